@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(cuspill VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CUSPILL_WERROR "Treat compiler warnings as errors" OFF)
+option(CUSPILL_BUILD_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+
+# Designated initialisers leave out the members that keep their default.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    $<$<BOOL:${CUSPILL_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # libstdc++ 12's own std::stable_sort calls a function that it deprecates, and Clang reports it.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
+
+# One library a folder. Each names what it may use, so the linker enforces the direction.
+function(cuspill_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(cuspill_${name} STATIC ${arg_SOURCES})
+  target_include_directories(cuspill_${name} PUBLIC ${PROJECT_SOURCE_DIR}/analyzer
+                                                    ${PROJECT_SOURCE_DIR})
+  target_link_libraries(cuspill_${name} PUBLIC cuspill_llvm ${arg_USES})
+endfunction()
+
+add_subdirectory(analyzer)
+add_subdirectory(checks)
+
+if(CUSPILL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

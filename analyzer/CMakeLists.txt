@@ -1,0 +1,3 @@
+foreach(folder support model target config command measure estimate baseline report driver cli)
+  add_subdirectory(${folder})
+endforeach()

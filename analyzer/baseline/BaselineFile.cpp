@@ -1,0 +1,185 @@
+#include "baseline/BaselineFile.h"
+
+#include "support/Files.h"
+#include "support/Yaml.h"
+
+namespace cuspill {
+namespace {
+
+constexpr unsigned formatVersion = 1;
+
+template <class Value> void put(YAML::Emitter &out, const char *key, const Value &value) {
+  out << YAML::Key << key << YAML::Value << value;
+}
+
+/// Left out where it has its default.
+template <class Value> void putIf(YAML::Emitter &out, const char *key, const Value &value) {
+  if (value != Value{})
+    out << YAML::Key << key << YAML::Value << YAML::Flow << value;
+}
+
+void print(YAML::Emitter &out, const TargetRecord &record) {
+  const Target &target = record.target;
+  const Figures &figures = record.figures;
+  out << YAML::BeginMap;
+  put(out, "arch", target.arch.name());
+  if (target.ptx != target.arch)
+    put(out, "ptx", target.ptx.virtualName());
+  putIf(out, "jit", target.jit);
+  out << YAML::Key << "toolkit" << YAML::Value << YAML::DoubleQuoted << target.toolkit;
+  if (record.stage != Stage::Final)
+    put(out, "stage", nameOf(record.stage).str());
+  put(out, "registers", figures.registers);
+  putIf(out, "stack_bytes", figures.stackBytes);
+  putIf(out, "spill_store_bytes", figures.spillStoreBytes);
+  putIf(out, "spill_load_bytes", figures.spillLoadBytes);
+  putIf(out, "shared_bytes", figures.sharedBytes);
+  putIf(out, "barriers", figures.barriers);
+  putIf(out, "runtime_frame_bytes", record.runtimeFrameBytes);
+  putIf(out, "abi_save_bytes", record.abiSaveBytes);
+  putIf(out, "max_threads", record.maxThreads);
+  putIf(out, "min_blocks", record.minBlocks);
+  if (record.cap != TargetRecord::uncapped)
+    put(out, "cap", record.cap);
+  putIf(out, "unattributed", !record.attributed);
+  putIf(out, "in_memory", record.inMemory);
+  putIf(out, "estimated_causes", record.causes);
+  out << YAML::EndMap;
+}
+
+void print(YAML::Emitter &out, const KernelRecord &kernel, StringRef source) {
+  out << YAML::BeginMap;
+  put(out, "name", kernel.id.name);
+  put(out, "signature", kernel.id.signature);
+  if (kernel.file != source)
+    put(out, "file", kernel.file);
+  std::vector<std::map<std::string, unsigned>> launches;
+  for (const auto &[threads, shared] : kernel.launches) {
+    launches.push_back({{"threads", threads}});
+    if (shared != 0)
+      launches.back()["shared_bytes"] = shared;
+  }
+  putIf(out, "launches", launches);
+  out << YAML::Key << "targets" << YAML::Value << YAML::BeginSeq;
+  for (const TargetRecord &target : kernel.targets)
+    print(out, target);
+  out << YAML::EndSeq << YAML::EndMap;
+}
+
+Arch readArch(const YAML::Node &node) {
+  auto arch = Arch::parse(yaml::text(node));
+  if (!arch)
+    yaml::reject(node, llvm::toString(arch.takeError()));
+  return *arch;
+}
+
+Stage readStage(const YAML::Node &node) {
+  if (!node)
+    return Stage::Final;
+  for (const Stage stage : {Stage::Final, Stage::BeforeLink, Stage::BeforeLto, Stage::Debug})
+    if (nameOf(stage) == yaml::text(node))
+      return stage;
+  yaml::reject(node, formatted("unknown stage '{0}'", yaml::text(node)));
+}
+
+unsigned naturalOr(const YAML::Node &node, unsigned fallback = 0) {
+  return node ? yaml::natural(node) : fallback;
+}
+
+TargetRecord readTarget(const YAML::Node &node) {
+  yaml::expectKeys(node, {"arch", "ptx", "jit", "toolkit", "stage", "registers", "stack_bytes",
+                          "spill_store_bytes", "spill_load_bytes", "shared_bytes", "barriers",
+                          "runtime_frame_bytes", "abi_save_bytes", "max_threads", "min_blocks",
+                          "cap", "unattributed", "in_memory", "estimated_causes"});
+  const auto integer = [&](const char *key) { return node[key] ? yaml::integer(node[key]) : 0; };
+  const auto flag = [&](const char *key) { return node[key] && node[key].as<bool>(); };
+  const Arch arch = readArch(yaml::required(node, "arch"));
+  TargetRecord record{.target = {arch, node["ptx"] ? readArch(node["ptx"]) : arch, flag("jit"),
+                                 yaml::text(yaml::required(node, "toolkit"))},
+                      .figures = {yaml::natural(yaml::required(node, "registers")),
+                                  naturalOr(node["stack_bytes"]), naturalOr(node["shared_bytes"]),
+                                  integer("spill_store_bytes"), integer("spill_load_bytes"),
+                                  naturalOr(node["barriers"])},
+                      .stage = readStage(node["stage"]),
+                      .runtimeFrameBytes = naturalOr(node["runtime_frame_bytes"]),
+                      .abiSaveBytes = naturalOr(node["abi_save_bytes"]),
+                      .maxThreads = naturalOr(node["max_threads"]),
+                      .minBlocks = naturalOr(node["min_blocks"]),
+                      .cap = naturalOr(node["cap"], TargetRecord::uncapped),
+                      .attributed = !flag("unattributed"),
+                      .inMemory = yaml::texts(node["in_memory"])};
+  if (const YAML::Node causes = node["estimated_causes"])
+    record.causes = causes.as<std::map<std::string, unsigned>>();
+  return record;
+}
+
+KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
+  yaml::expectKeys(node, {"name", "signature", "file", "launches", "targets"});
+  KernelRecord kernel{.id = {yaml::text(yaml::required(node, "name")),
+                             yaml::text(yaml::required(node, "signature"))},
+                      .file = node["file"] ? yaml::text(node["file"]) : source};
+  for (const YAML::Node &launch : yaml::elements(node["launches"])) {
+    yaml::expectKeys(launch, {"threads", "shared_bytes"});
+    const unsigned threads = yaml::natural(yaml::required(launch, "threads"));
+    kernel.launches.emplace_back(threads, naturalOr(launch["shared_bytes"]));
+  }
+  for (const YAML::Node &target : yaml::elements(yaml::required(node, "targets")))
+    kernel.targets.push_back(readTarget(target));
+  return kernel;
+}
+
+void readDocument(const YAML::Node &node, Baseline &baseline) {
+  const unsigned version = yaml::natural(yaml::required(node, "version"));
+  if (version != formatVersion)
+    yaml::reject(node["version"],
+                 formatted("this is format version {0}, and this cuspill reads version {1}",
+                           version, formatVersion));
+  if (!node["complete"] || node["complete"].Scalar() != "true")
+    yaml::reject(node, "its last line, 'complete: true', is missing, so it was cut off");
+  yaml::expectKeys(node, {"version", "sources", "complete"});
+  for (const YAML::Node &element : yaml::elements(yaml::required(node, "sources"))) {
+    yaml::expectKeys(element, {"source", "flags", "kernels"});
+    UnitRecord unit{yaml::text(yaml::required(element, "source")), yaml::texts(element["flags"])};
+    for (const YAML::Node &kernel : yaml::elements(yaml::required(element, "kernels")))
+      unit.kernels.push_back(readKernel(kernel, unit.source));
+    baseline.push_back(std::move(unit));
+  }
+}
+
+} // namespace
+
+std::string printBaseline(const Baseline &baseline) {
+  YAML::Emitter out;
+  out << YAML::Comment("What ptxas gave each kernel. Written by `cuspill baseline`.")
+      << YAML::BeginMap;
+  put(out, "version", formatVersion);
+  out << YAML::Key << "sources" << YAML::Value << YAML::BeginSeq;
+  for (const UnitRecord &unit : baseline) {
+    out << YAML::BeginMap;
+    put(out, "source", unit.source);
+    putIf(out, "flags", unit.flags);
+    out << YAML::Key << "kernels" << YAML::Value << YAML::BeginSeq;
+    for (const KernelRecord &kernel : unit.kernels)
+      print(out, kernel, unit.source);
+    out << YAML::EndSeq << YAML::EndMap;
+  }
+  out << YAML::EndSeq;
+  put(out, "complete", true);
+  out << YAML::EndMap << YAML::Newline;
+  return out.c_str();
+}
+
+Expected<Baseline> readBaseline(const std::string &path) {
+  if (!exists(path))
+    return failure("the baseline {0} does not exist; write it with 'cuspill baseline -o {0}'",
+                   path);
+  Baseline baseline;
+  if (Error error = yaml::read(path, [&](const YAML::Node &node) { readDocument(node, baseline); }))
+    return failure(
+        "the baseline cannot be used: {0}; restore it from version control, or delete it "
+        "and run 'cuspill baseline' again",
+        llvm::toString(std::move(error)));
+  return baseline;
+}
+
+} // namespace cuspill

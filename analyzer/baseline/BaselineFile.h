@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/Record.h"
+
+namespace cuspill {
+
+/// The YAML that docs/baselines.md describes.
+std::string printBaseline(const Baseline &baseline);
+
+/// A file that is missing, damaged, cut off or from a later release is an error.
+Expected<Baseline> readBaseline(const std::string &path);
+
+} // namespace cuspill

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/Kernel.h"
+
+#include <set>
+
+namespace cuspill {
+
+/// The key under which a record keeps a cause: "array held".
+std::string causeKey(const Cause &cause);
+
+/// The key under which a record keeps a variable in memory.
+std::string memoryKey(const LocalVariable &variable);
+
+/// The measured targets of a kernel.
+KernelRecord recordOf(const Kernel &kernel);
+
+/// Sorted by source, flags, name and target.
+Baseline baselineOf(llvm::ArrayRef<Kernel> kernels);
+
+/// The old baseline with the entries of the measured sources replaced. What the run says nothing
+/// of stays: other sources, and the other architectures of the kernels that are still there.
+Baseline updated(Baseline old, Baseline fresh, const std::set<std::string> &measuredSources);
+
+} // namespace cuspill

@@ -1,0 +1,6 @@
+cuspill_library(cli SOURCES Arguments.cpp Commands.cpp Doctor.cpp Progress.cpp
+                USES cuspill_driver cuspill_report)
+target_compile_definitions(cuspill_cli PRIVATE CUSPILL_VERSION="${PROJECT_VERSION}")
+
+add_executable(cuspill Main.cpp)
+target_link_libraries(cuspill PRIVATE cuspill_cli)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/Arguments.h"
+
+namespace cuspill {
+
+enum ExitStatus : uint8_t { Clean = 0, FindingsAtLevel = 1, Trouble = 2 };
+
+/// Takes the words after the program's name.
+int runCommandLine(const Installation &installation, llvm::ArrayRef<std::string> words);
+
+ExitStatus runDoctor(const RunOptions &options);
+
+} // namespace cuspill

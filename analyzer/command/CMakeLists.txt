@@ -1,0 +1,3 @@
+cuspill_library(command
+  SOURCES ClangCommand.cpp CompileCommand.cpp Database.cpp NvccCommand.cpp NvccOptions.cpp
+  USES cuspill_model ${CUSPILL_LIBCLANG})

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <optional>
+
+namespace cuspill {
+
+/// A compile as the build writes it down.
+struct DatabaseEntry {
+  std::string folder;
+  /// Absolute.
+  std::string file;
+  Strings arguments;
+};
+
+/// Reads compile_commands.json, the folder that holds it, or a folder with only a build.ninja.
+/// Gives the CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
+Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
+
+/// A compile_commands.json in the folder, above it, or in a `build` folder beside one of those,
+/// looking no higher than the root.
+std::optional<std::string> findDatabase(std::string folder, StringRef root);
+
+} // namespace cuspill

@@ -1,0 +1,1 @@
+cuspill_library(config SOURCES Config.cpp USES cuspill_model)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "baseline/Revision.h"
+#include "driver/Analysis.h"
+#include "driver/Selection.h"
+
+namespace cuspill {
+
+struct RevisionBaseline {
+  Baseline baseline;
+  /// Today's sources whose former selves did not compile, and so cannot be compared.
+  std::set<std::string> incomparable;
+};
+
+/// Measures the revision's version of the units, with today's compile commands.
+RevisionBaseline measureRevision(const Revision &revision, llvm::ArrayRef<Unit> units,
+                                 const Inputs &inputs, const RunOptions &options,
+                                 const Cache &cache, Project &project);
+
+/// Gives each target that has got worse the edited lines that its kernel is made of.
+void addChangedLines(const Revision &revision, std::vector<Kernel> &kernels);
+
+} // namespace cuspill

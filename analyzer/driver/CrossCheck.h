@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/Kernel.h"
+
+namespace cuspill {
+
+/// What the two sides gave for one file on one target. A side that did not run, or failed, is
+/// absent.
+struct TargetResult {
+  Target target;
+  /// From -maxrregcount, or zero.
+  unsigned maxRegisters = 0;
+  std::optional<std::vector<EstimatedKernel>> estimated;
+  std::optional<std::vector<MeasuredKernel>> measured;
+};
+
+/// Joins the sides and the targets, kernel by kernel. Where ptxas has spoken, it decides which
+/// kernels exist and which variables are in memory. The kernels' source and flags are left empty.
+std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results);
+
+/// The variables behind the measured slots, named from the estimate where it has them.
+std::vector<LocalVariable> confirmedVariables(llvm::ArrayRef<FrameSlot> frame,
+                                              llvm::ArrayRef<LocalVariable> candidates);
+
+} // namespace cuspill

@@ -1,0 +1,186 @@
+#include "driver/Driver.h"
+
+#include "baseline/BaselineFile.h"
+#include "baseline/Compare.h"
+#include "baseline/Records.h"
+#include "driver/Against.h"
+#include "driver/Findings.h"
+#include "target/Occupancy.h"
+
+#include <llvm/Support/FileSystem.h>
+
+#include <algorithm>
+
+namespace cuspill {
+namespace {
+
+/// A header's kernel is compiled by every source that includes it, mostly to the same code.
+void dropRepeats(std::vector<Kernel> &kernels) {
+  const auto identity = [](const Kernel &k) { return std::tie(k.location, k.id.signature); };
+  const auto figuresOf = [](const TargetFacts &facts) {
+    return std::tuple(facts.target,
+                      facts.measured ? std::optional<Figures>(*facts.measured) : std::nullopt,
+                      facts.estimate ? facts.estimate->registers : 0);
+  };
+  std::ranges::stable_sort(kernels, {}, identity);
+  kernels.erase(llvm::unique(kernels,
+                             [&](const Kernel &a, const Kernel &b) {
+                               return identity(a) == identity(b) &&
+                                      std::ranges::equal(a.targets, b.targets, {}, figuresOf,
+                                                         figuresOf);
+                             }),
+                kernels.end());
+}
+
+/// The steps that `check` and `baseline` share.
+class Run {
+public:
+  explicit Run(const RunOptions &options)
+      : options(options), inputs(readInputs(options)), project(inputs.root),
+        cache(options.cacheFolder) {}
+
+  void analyseSelection() {
+    Planner planner(options, project);
+    units = selectUnits(inputs, options, project, planner);
+    analysis = analyse(
+        units, [&] { return otherRelocatableUnits(inputs, units, options); }, options, cache,
+        project);
+    llvm::erase_if(analysis.kernels, [&](const Kernel &kernel) {
+      return project.excludes(kernel.source, kernel.location.file);
+    });
+    llvm::for_each(analysis.kernels, [&](Kernel &kernel) { applyConfiguration(kernel); });
+    cache.prune();
+  }
+
+  template <class Value> std::optional<Value> orProblem(Expected<Value> value, StringRef file) {
+    if (value)
+      return std::move(*value);
+    project.addProblem(file, Problem::Step::Baseline, llvm::toString(value.takeError()));
+    return std::nullopt;
+  }
+
+  BaselineSummary compareWith(const Baseline &baseline, const std::set<std::string> &incomparable) {
+    std::vector<Kernel> comparable;
+    std::vector<Kernel> others;
+    for (Kernel &kernel : analysis.kernels)
+      (incomparable.contains(kernel.source) ? others : comparable).push_back(std::move(kernel));
+    CompareResult result = compare(
+        baseline, comparable,
+        {.root = project.root(),
+         .measuredSources = analysis.analysedSources,
+         .selects =
+             [&](const std::string &source) { return inputs.covers(project.absolute(source)); },
+         .policyFor = [&](const Kernel &k) { return project.configFor(k.source)->policyFor(k.id); },
+         .coversAllTargets = !options.againstRevision.empty()});
+    analysis.kernels = std::move(comparable);
+    std::ranges::move(others, std::back_inserter(analysis.kernels));
+    llvm::for_each(result.notices, [&](const std::string &notice) { project.addNotice(notice); });
+    return {.name = options.baselineFile + options.againstRevision,
+            .changes = std::move(result.changes)};
+  }
+
+  Report finish(Report report = {}) {
+    report.root = project.root();
+    report.files = analysis.analysedSources.size();
+    report.kernels = std::move(analysis.kernels);
+    dropRepeats(report.kernels);
+    report.problems.assign(project.problems.begin(), project.problems.end());
+    report.notices = project.notices;
+    return report;
+  }
+
+  const RunOptions &options;
+  Inputs inputs;
+  Project project;
+  Cache cache;
+  std::vector<Unit> units;
+  Analysis analysis;
+
+private:
+  void applyConfiguration(Kernel &kernel) {
+    const Config &config = *project.configFor(kernel.source);
+    for (const unsigned threads : config.blockSizesFor(kernel.id))
+      if (llvm::none_of(kernel.launches,
+                        [&](const Launch &launch) { return launch.threads == threads; }))
+        kernel.launches.push_back({.threads = threads, .sharedUnknown = true});
+    if (config.policyFor(kernel.id).budget.occupancy &&
+        knownLaunches(kernel, kernel.targets.front()).empty())
+      project.addNotice(
+          formatted("the occupancy budget of '{0}' is not checked, because no block size "
+                    "is known; give it a 'block-size' in {1}",
+                    unqualifiedName(kernel.id.name), configFileName));
+  }
+};
+
+} // namespace
+
+Report check(const RunOptions &given) {
+  RunOptions options = given;
+  options.keepWholeUnits = !options.baselineFile.empty() || !options.againstRevision.empty();
+  // Through a cache, a source that has not changed since the revision is compiled only once.
+  const auto ownCache = options.cacheFolder.empty() && !options.againstRevision.empty()
+                            ? llvm::expectedToOptional(ScratchFolder::create())
+                            : std::nullopt;
+  if (ownCache)
+    options.cacheFolder = ownCache->path();
+
+  // A baseline that cannot be had is found out before anything is compiled.
+  Run run(options);
+  const auto stored = options.baselineFile.empty()
+                          ? std::nullopt
+                          : run.orProblem(readBaseline(options.baselineFile), options.baselineFile);
+  const auto revision =
+      options.againstRevision.empty()
+          ? std::nullopt
+          : run.orProblem(Revision::checkOut(run.project.root(), options.againstRevision),
+                          options.againstRevision);
+  if (!run.project.problems.empty())
+    return run.finish();
+  run.analyseSelection();
+
+  Report report;
+  if ((stored || revision) && !options.measure) {
+    run.project.addNotice(
+        "only measurements are compared with a baseline, and --estimate-only makes none");
+  } else if (stored) {
+    report.baseline = run.compareWith(*stored, {});
+  } else if (revision) {
+    const RevisionBaseline past =
+        measureRevision(*revision, run.units, run.inputs, options, run.cache, run.project);
+    report.baseline = run.compareWith(past.baseline, past.incomparable);
+    addChangedLines(*revision, run.analysis.kernels);
+  }
+  Verdicts verdicts =
+      findingsFor(run.analysis.kernels, run.project, report.baseline && !options.showKnown);
+  report.findings = std::move(verdicts.findings);
+  if (report.baseline)
+    report.baseline->knownFindings = verdicts.known;
+  return run.finish(std::move(report));
+}
+
+Report recordBaseline(const RunOptions &given, const std::string &file) {
+  RunOptions options = given;
+  options.keepWholeUnits = true;
+  Run run(options);
+  const bool updating = llvm::sys::fs::is_regular_file(file) &&
+                        !llvm::expectedToOptional(readBytes(file)).value_or("unread").empty();
+  auto old = updating ? run.orProblem(readBaseline(file), file) : Baseline();
+  if (!old)
+    return run.finish();
+  run.analyseSelection();
+  if (pendingSignal() != 0 ||
+      (run.analysis.analysedSources.empty() && !run.project.problems.empty()))
+    return run.finish();
+
+  llvm::erase_if(*old, [&](const UnitRecord &unit) {
+    const std::string path = run.project.absolute(unit.source);
+    return run.inputs.covers(path) && !exists(path);
+  });
+  const Baseline baseline =
+      updated(*old, baselineOf(run.analysis.kernels), run.analysis.analysedSources);
+  if (Error error = writeAtomically(file, printBaseline(baseline)))
+    run.project.addProblem(file, Problem::Step::Baseline, llvm::toString(std::move(error)));
+  return run.finish();
+}
+
+} // namespace cuspill

@@ -1,0 +1,123 @@
+#include "driver/Findings.h"
+
+#include "baseline/Compare.h"
+#include "checks/Rules.h"
+#include "driver/Nolint.h"
+#include "support/Files.h"
+
+#include <algorithm>
+
+namespace cuspill {
+namespace {
+
+/// A rule gives Error where it sets no limit, and an estimate is never more than a warning.
+Level levelOf(const Finding &finding, Level configured) {
+  return std::min({configured, finding.level,
+                   finding.evidence == Evidence::Measured ? Level::Error : Level::Warning});
+}
+
+Note othersNote(const Finding &group) {
+  constexpr size_t mostNamed = 3;
+  const std::string base = unqualifiedName(group.kernels.front());
+  const std::string archs = listed(group.archs());
+  const auto others = llvm::ArrayRef(group.kernels).drop_front();
+  if (llvm::all_of(others, [&](StringRef name) { return unqualifiedName(name) == base; }))
+    return {formatted("that is the worst of {0} instantiations of '{1}', on {2}",
+                      group.kernels.size(), base, archs),
+            group.location};
+  Strings names;
+  for (const std::string &name : others.take_front(mostNamed))
+    names.push_back("'" + shortened(name, 40) + "'");
+  if (others.size() > mostNamed)
+    names.push_back(counted(others.size() - mostNamed, "other kernel"));
+  return {formatted("that is the worst; the same goes for {0}, on {1}", listed(names), archs),
+          group.location};
+}
+
+size_t positionOf(StringRef check) {
+  return llvm::find_if(rules(), [&](const Rule &rule) { return rule.name == check; }) -
+         rules().begin();
+}
+
+class Silencer {
+public:
+  explicit Silencer(Project &project) : project(project) {}
+
+  bool silences(const Finding &finding, const Kernel &kernel) {
+    if (project.excludes(kernel.source, finding.location.file))
+      return true;
+    // A regression points at whichever line was edited, so it is also silenced at the kernel.
+    return isSilenced(textOf(finding.location.file), finding.location.line, finding.check) ||
+           (finding.check == regressionCheck &&
+            isSilenced(textOf(kernel.location.file), kernel.location.line, finding.check));
+  }
+
+private:
+  const std::string &textOf(const std::string &file) {
+    const auto [entry, added] = texts.try_emplace(file);
+    if (added)
+      entry->second = llvm::expectedToOptional(readBytes(project.absolute(file))).value_or("");
+    return entry->second;
+  }
+
+  Project &project;
+  std::map<std::string, std::string> texts;
+};
+
+} // namespace
+
+std::vector<Finding> grouped(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, [](const Finding &a, const Finding &b) {
+    return std::tuple(a.location, positionOf(a.check), a.topic, b.level, b.evidence, b.weight) <
+           std::tuple(b.location, positionOf(b.check), b.topic, a.level, a.evidence, a.weight);
+  });
+  std::vector<Finding> groups;
+  for (Finding &finding : findings) {
+    const auto key = [](const Finding &f) {
+      return std::tie(f.location, f.check, f.topic, f.level, f.evidence);
+    };
+    if (groups.empty() || key(groups.back()) != key(finding)) {
+      groups.push_back(std::move(finding));
+      continue;
+    }
+    Finding &group = groups.back();
+    if (!llvm::is_contained(group.kernels, finding.kernels.front()))
+      group.kernels.push_back(finding.kernels.front());
+    llvm::append_range(group.targets, finding.targets);
+  }
+  for (Finding &group : groups) {
+    llvm::sort(group.targets);
+    group.targets.erase(llvm::unique(group.targets), group.targets.end());
+    if (group.kernels.size() > 1)
+      group.notes.insert(group.notes.begin(), othersNote(group));
+  }
+  return groups;
+}
+
+Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hideKnown) {
+  Silencer silencer(project);
+  std::vector<Finding> shown;
+  std::vector<Finding> known;
+  for (const Kernel &kernel : kernels) {
+    const Config &config = *project.configFor(kernel.source);
+    const Policy policy = config.policyFor(kernel.id);
+    for (const Rule &rule : rules()) {
+      const auto configured = config.levels.find(rule.name.str());
+      for (Finding &finding : rule.check(kernel, policy)) {
+        finding.check = rule.name;
+        finding.level =
+            levelOf(finding, configured == config.levels.end() ? rule.level : configured->second);
+        if (finding.level == Level::Off || silencer.silences(finding, kernel))
+          continue;
+        if (kernel.location.library && finding.location.library)
+          finding.notes.push_back(
+              {"this source instantiates it", {.file = kernel.source, .line = 1}});
+        const bool hidden = hideKnown && rule.name != regressionCheck && isKnown(finding, kernel);
+        (hidden ? known : shown).push_back(std::move(finding));
+      }
+    }
+  }
+  return {grouped(std::move(shown)), static_cast<unsigned>(grouped(std::move(known)).size())};
+}
+
+} // namespace cuspill

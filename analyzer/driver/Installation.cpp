@@ -1,0 +1,12 @@
+#include "driver/Installation.h"
+
+#include "support/Files.h"
+
+namespace cuspill {
+
+Installation Installation::ofExecutable(const std::string &executable) {
+  return {executable, resolvePath("../share/cuspill/shims", parentOf(executable)),
+          resolvePath(CUSPILL_CLANG_RESOURCE_DIR)};
+}
+
+} // namespace cuspill

@@ -1,0 +1,200 @@
+#include "estimate/FrontEnd.h"
+
+#include "estimate/Launches.h"
+#include "estimate/SourceFiles.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+std::optional<Cure> cureFor(unsigned diagnostic) {
+  switch (diagnostic) {
+  case clang::diag::err_shared_var_init:
+    return Cure::SharedInitialiser;
+  case clang::diag::err_pragma_loop_precedes_nonloop:
+  case clang::diag::err_pragma_loop_compatibility:
+  case clang::diag::err_pragma_loop_invalid_argument_type:
+  case clang::diag::err_requires_positive_value:
+    return Cure::UnrollPragma;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Keeps the first errors, and cures those that have a cure for the next attempt.
+class ErrorCollector : public clang::DiagnosticConsumer {
+public:
+  ErrorCollector(SourceFiles &files, const PathContext &paths) : files(files), paths(paths) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &info) override {
+    constexpr unsigned mostErrors = 3;
+    if (level < clang::DiagnosticsEngine::Error)
+      return;
+    DiagnosticConsumer::HandleDiagnostic(level, info);
+    llvm::SmallString<128> message;
+    info.FormatDiagnostic(message);
+    std::string place;
+    if (info.getLocation().isValid() && info.hasSourceManager()) {
+      const clang::SourceManager &sources = info.getSourceManager();
+      const Location at = locationOf(info.getLocation(), sources, paths);
+      place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
+      const clang::SourceLocation inFile = sources.getFileLoc(info.getLocation());
+      // Each instantiation repeats the error, and the cure must not move on to another line.
+      if (const auto cure = cureFor(info.getID()); cure && treated.insert(inFile).second)
+        cured |= files.cure(*cure, sources.getFilename(inFile), sources.getFileOffset(inFile));
+    }
+    if (getNumErrors() <= mostErrors)
+      errors += formatted("\n  {0}error: {1}", place, message.str().take_front(400));
+  }
+
+  std::string errors;
+  bool cured = false;
+
+private:
+  SourceFiles &files;
+  const PathContext &paths;
+  std::set<clang::SourceLocation> treated;
+};
+
+unsigned valueOf(const clang::Expr *expression, const clang::ASTContext &ast) {
+  clang::Expr::EvalResult result;
+  if (expression == nullptr || !expression->EvaluateAsInt(result, ast) ||
+      result.Val.getInt().isNegative())
+    return 0;
+  return result.Val.getInt().getLimitedValue(UINT32_MAX);
+}
+
+LaunchBounds boundsOf(const clang::FunctionDecl &kernel, const PathContext &paths) {
+  const clang::ASTContext &ast = kernel.getASTContext();
+  LaunchBounds bounds;
+  if (const auto *attribute = kernel.getAttr<clang::CUDALaunchBoundsAttr>()) {
+    bounds.maxThreads = valueOf(attribute->getMaxThreads(), ast);
+    bounds.minBlocks = valueOf(attribute->getMinBlocks(), ast);
+    bounds.location = locationOf(attribute->getLocation(), ast.getSourceManager(), paths);
+  }
+  for (const auto *attribute : kernel.specific_attrs<clang::AnnotateAttr>())
+    if (attribute->getAnnotation() == "cuspill.maxnreg" && attribute->args_size() == 1) {
+      bounds.maxRegisters = valueOf(*attribute->args_begin(), ast);
+      bounds.location = locationOf(attribute->getLocation(), ast.getSourceManager(), paths);
+    }
+  return bounds;
+}
+
+/// Runs after code generation, while the AST is still there.
+class KernelCollector : public clang::ASTConsumer {
+public:
+  KernelCollector(clang::CodeGenerator &generator, const PathContext &paths, ParsedFile &result)
+      : generator(generator), paths(paths), result(result) {}
+
+  void HandleTranslationUnit(clang::ASTContext &ast) override {
+    if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
+      return;
+    auto launches = findLaunches(ast, paths);
+    for (const llvm::Function &function : *generator.GetModule()) {
+      if (function.getCallingConv() != llvm::CallingConv::PTX_Kernel || function.isDeclaration())
+        continue;
+      const auto *kernel = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+          generator.GetDeclForMangledName(function.getName()));
+      if (kernel == nullptr)
+        continue;
+      const clang::FunctionDecl *pattern = kernel->getTemplateInstantiationPattern();
+      const clang::SourceLocation name = (pattern ? pattern : kernel)->getLocation();
+      result.kernels.push_back({.symbol = function.getName().str(),
+                                .location = locationOf(name, ast.getSourceManager(), paths),
+                                .bounds = boundsOf(*kernel, paths),
+                                .launches = std::move(launches[kernel->getCanonicalDecl()])});
+    }
+    result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
+  }
+
+private:
+  clang::CodeGenerator &generator;
+  const PathContext &paths;
+  ParsedFile &result;
+};
+
+class DeviceCodeAction : public clang::ASTFrontendAction {
+public:
+  DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, ParsedFile &result)
+      : context(context), paths(paths), result(result) {}
+
+protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        StringRef file) override {
+    auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
+    auto collector = std::make_unique<KernelCollector>(*generator, paths, result);
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::move(generator));
+    consumers.push_back(std::move(collector));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+private:
+  llvm::LLVMContext &context;
+  const PathContext &paths;
+  ParsedFile &result;
+};
+
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &request,
+                                                         ErrorCollector &errors) {
+  std::vector<const char *> arguments;
+  for (const std::string &argument : request.arguments)
+    arguments.push_back(argument.c_str());
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::CreateInvocationOptions options;
+  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request.paths.folder);
+  options.Diags =
+      clang::CompilerInstance::createDiagnostics(*options.VFS, diagnosticOptions, &errors,
+                                                 /*ShouldOwnClient=*/false);
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(arguments, options);
+  if (!invocation)
+    return nullptr;
+  // The driver allows optimised NVPTX code line tables only, and attribution needs the variables.
+  clang::CodeGenOptions &code = invocation->getCodeGenOpts();
+  code.setDebugInfo(llvm::codegenoptions::DebugInfoConstructor);
+  code.setDebugSimpleTemplateNames(llvm::codegenoptions::DebugTemplateNamesKind::Simple);
+  code.DebugColumnInfo = true;
+  invocation->getLangOpts().GPUAllowDeviceInit = true;
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getDiagnosticOpts().ShowCarets = false; // or Clang prints a count of the errors
+  return invocation;
+}
+
+} // namespace
+
+Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context) {
+  constexpr unsigned mostAttempts = 4;
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request.paths.folder);
+  for (unsigned attempt = 1;; ++attempt) {
+    ErrorCollector errors(*files, request.paths);
+    ParsedFile result;
+    if (auto invocation = invocationFor(request, errors)) {
+      clang::CompilerInstance compiler(std::move(invocation));
+      compiler.setVirtualFileSystem(files);
+      compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+      DeviceCodeAction action(context, request.paths, result);
+      compiler.ExecuteAction(action);
+    }
+    if (result.module && errors.getNumErrors() == 0) {
+      result.lookups = files->lookups();
+      return result;
+    }
+    if (!errors.cured || attempt == mostAttempts)
+      return failure("Clang cannot parse it:{0}", errors.errors);
+  }
+}
+
+} // namespace cuspill

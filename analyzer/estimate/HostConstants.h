@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+namespace clang {
+class ASTContext;
+class Expr;
+class FunctionDecl;
+} // namespace clang
+
+namespace cuspill {
+
+/// Values in host code that never change, though C++ does not call them constant: it sees through
+/// local variables that are initialised once and afterwards only read.
+class HostConstants {
+public:
+  explicit HostConstants(const clang::ASTContext &ast) : ast(ast) {}
+
+  std::optional<int64_t> integer(const clang::Expr *expression, unsigned depth = 0) const;
+  std::optional<std::array<int64_t, 3>> dim3(const clang::Expr *expression,
+                                             unsigned depth = 0) const;
+  /// The kernel that an expression names, or null.
+  const clang::FunctionDecl *kernel(const clang::Expr *expression, unsigned depth = 0) const;
+
+private:
+  const clang::ASTContext &ast;
+};
+
+} // namespace cuspill

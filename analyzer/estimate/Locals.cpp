@@ -1,0 +1,214 @@
+#include "estimate/Locals.h"
+
+#include "estimate/Pressure.h"
+#include "model/KernelName.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace cuspill {
+namespace {
+
+/// What is done with an object's address.
+struct AddressUses {
+  std::vector<const llvm::Instruction *> indexed;
+  std::vector<const llvm::Instruction *> calls;
+  std::vector<const llvm::Instruction *> escapes;
+  bool written = false;
+  bool isVolatile = false;
+  bool printfArguments = false;
+};
+
+void noteCall(const llvm::CallBase &call, const llvm::Use &use, AddressUses &uses) {
+  if (const auto *copy = llvm::dyn_cast<llvm::MemIntrinsic>(&call)) {
+    uses.written |= use.getOperandNo() == 0;
+    if (!llvm::isa<llvm::Constant>(copy->getLength()))
+      uses.indexed.push_back(&call);
+    return;
+  }
+  // nvcc passes and returns structs by value in registers.
+  if (llvm::isa<llvm::IntrinsicInst>(call) || !call.isArgOperand(&use) ||
+      call.isByValArgument(use.getOperandNo()) ||
+      call.paramHasAttr(use.getOperandNo(), llvm::Attribute::StructRet))
+    return;
+  const llvm::Function *callee = call.getCalledFunction();
+  if (callee != nullptr && callee->getName() == "vprintf")
+    uses.printfArguments = true;
+  else
+    (call.isInlineAsm() ? uses.escapes : uses.calls).push_back(&call);
+}
+
+AddressUses followAddress(const llvm::Value &object) {
+  AddressUses uses;
+  llvm::SetVector<const llvm::Value *> pointers;
+  pointers.insert(&object);
+  for (size_t at = 0; at < pointers.size(); ++at)
+    for (const llvm::Use &use : pointers[at]->uses()) {
+      const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
+      const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+      uses.isVolatile |= user->isVolatile();
+      if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
+          (address && !address->hasAllConstantIndices()))
+        uses.indexed.push_back(user);
+      if (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1)
+        uses.written = true;
+      else if (llvm::isa<llvm::StoreInst, llvm::PtrToIntInst>(user))
+        uses.escapes.push_back(user);
+      else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(user))
+        noteCall(*call, use, uses);
+      else if (user->getType()->isPointerTy() && !llvm::isa<llvm::LoadInst>(user))
+        pointers.insert(user);
+    }
+  return uses;
+}
+
+class FrameBuilder {
+public:
+  FrameBuilder(SourceIndex &source, const MathMode &math) : source(source), math(math) {}
+
+  Frame build(llvm::Function &kernel) {
+    functions.insert(&kernel);
+    for (size_t at = 0; at < functions.size(); ++at)
+      survey(*functions[at]);
+    for (const llvm::Argument &parameter : kernel.args())
+      if (parameter.hasByValAttr())
+        addParameter(parameter);
+    for (const llvm::AllocaInst *local : allocas)
+      addLocal(*local);
+    addPromoted();
+    frame.bytes = llvm::alignTo(frame.bytes + printfBytes + slowPathBytes, 8);
+    return std::move(frame);
+  }
+
+private:
+  void survey(llvm::Function &function) {
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      if (const auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+        allocas.push_back(local);
+      else if (llvm::Function *callee = outOfLineCallee(instruction))
+        functions.insert(callee);
+      else if (const auto cost = mathCostOf(instruction, math))
+        slowPathBytes = std::max(slowPathBytes, cost->frameBytes);
+      for (const llvm::DbgVariableRecord &record :
+           llvm::filterDbgVars(instruction.getDbgRecordRange()))
+        noteRecord(record);
+    }
+  }
+
+  void noteRecord(const llvm::DbgVariableRecord &record) {
+    const SourceVariable *variable = source.variable(record.getVariable());
+    if (variable == nullptr)
+      return;
+    mentioned.insert(variable);
+    const bool describesMemory = record.isDbgDeclare() || record.getExpression()->startsWithDeref();
+    if (!describesMemory || record.isKillLocation() || record.getNumVariableLocationOps() != 1 ||
+        !record.getVariableLocationOp(0)->getType()->isPointerTy())
+      return;
+    // An inlined function's parameter or result can share its caller's object.
+    const SourceVariable *&name = names[llvm::getUnderlyingObject(record.getVariableLocationOp(0))];
+    if (name == nullptr || (name->location.library && !variable->location.library))
+      name = variable;
+  }
+
+  LocalVariable describe(const llvm::Value &object, uint64_t bytes, const AddressUses &uses) {
+    LocalVariable local{.bytes = static_cast<unsigned>(bytes)};
+    if (const SourceVariable *variable = names.lookup(&object)) {
+      local.name = variable->name;
+      local.location = variable->location;
+      local.uses = variable->uses;
+      mentioned.remove(variable);
+    }
+    if (!uses.calls.empty())
+      force(local, MemoryReason::PassedToCall, uses.calls);
+    else if (!uses.indexed.empty())
+      force(local, MemoryReason::RunTimeIndex, uses.indexed);
+    else if (!uses.escapes.empty())
+      force(local, MemoryReason::AddressEscapes, uses.escapes);
+    else if (uses.isVolatile)
+      local.reason = MemoryReason::Other;
+    if (!local.location.known())
+      local.location = local.forcedAt;
+    return local;
+  }
+
+  /// Blames the first in the source.
+  void force(LocalVariable &local, MemoryReason reason,
+             llvm::ArrayRef<const llvm::Instruction *> culprits) {
+    local.reason = reason;
+    const auto rank = [](const Location &at) { return std::tuple(!at.known(), at.library, at); };
+    for (const llvm::Instruction *culprit : culprits) {
+      const Location at = source.authorsLine(culprit->getDebugLoc().get());
+      if (culprit != culprits.front() && rank(at) >= rank(local.forcedAt))
+        continue;
+      local.forcedAt = at;
+      const auto *call = llvm::dyn_cast<llvm::CallBase>(culprit);
+      if (reason == MemoryReason::PassedToCall && call->getCalledFunction() != nullptr)
+        local.callee = KernelName::ofSymbol(call->getCalledFunction()->getName()).name;
+    }
+  }
+
+  /// A parameter stays in its constant bank, even under a run-time index, as long as it is only
+  /// read.
+  void addParameter(const llvm::Argument &parameter) {
+    const llvm::Function &kernel = *parameter.getParent();
+    AddressUses uses = followAddress(parameter);
+    if (!uses.written)
+      uses.indexed.clear();
+    if (kernel.getAttributes().hasParamAttr(parameter.getArgNo(), "nvvm.grid_constant"))
+      uses = {};
+    LocalVariable local = describe(
+        parameter, kernel.getDataLayout().getTypeAllocSize(parameter.getParamByValType()), uses);
+    local.parameter = parameter.getArgNo() + 1;
+    add(std::move(local));
+  }
+
+  void addLocal(const llvm::AllocaInst &object) {
+    const uint64_t bytes =
+        object.getAllocationSize(object.getDataLayout()).value_or(llvm::TypeSize::getZero());
+    const AddressUses uses = followAddress(object);
+    if (uses.printfArguments && uses.indexed.empty())
+      printfBytes = std::max<unsigned>(printfBytes, bytes);
+    else
+      add(describe(object, bytes, uses));
+  }
+
+  void add(LocalVariable local) {
+    if (llvm::is_contained(frame.locals, local)) // inlined twice, the copies share their space
+      return;
+    frame.bytes += local.reason == MemoryReason::None ? 0 : local.bytes;
+    frame.locals.push_back(std::move(local));
+  }
+
+  void addPromoted() {
+    constexpr size_t mostPromoted = 48;
+    auto promoted = mentioned.takeVector();
+    llvm::erase_if(promoted, [](const SourceVariable *variable) { return !variable->aggregate; });
+    std::ranges::stable_sort(promoted, std::greater(), &SourceVariable::bytes);
+    for (const SourceVariable *variable : llvm::ArrayRef(promoted).take_front(mostPromoted))
+      add({.name = variable->name,
+           .location = variable->location,
+           .bytes = variable->bytes,
+           .uses = variable->uses});
+  }
+
+  SourceIndex &source;
+  const MathMode &math;
+  llvm::SetVector<llvm::Function *> functions;
+  std::vector<const llvm::AllocaInst *> allocas;
+  llvm::DenseMap<const llvm::Value *, const SourceVariable *> names;
+  llvm::SetVector<const SourceVariable *> mentioned;
+  unsigned printfBytes = 0;
+  unsigned slowPathBytes = 0;
+  Frame frame;
+};
+
+} // namespace
+
+Frame frameOf(llvm::Function &kernel, SourceIndex &source, const MathMode &math) {
+  return FrameBuilder(source, math).build(kernel);
+}
+
+} // namespace cuspill

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "estimate/Estimator.h"
+#include "estimate/SourceIndex.h"
+
+namespace cuspill {
+
+struct Frame {
+  /// Variables in memory and runtime frames; spills come on top.
+  unsigned bytes = 0;
+  /// Those in memory, then the largest of those that were promoted, since nvcc may decide
+  /// otherwise.
+  std::vector<LocalVariable> locals;
+};
+
+/// Of a kernel and the functions that it calls.
+Frame frameOf(llvm::Function &kernel, SourceIndex &source, const MathMode &math);
+
+} // namespace cuspill

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "estimate/Holders.h"
+#include "estimate/MathCost.h"
+
+#include <map>
+
+namespace cuspill {
+
+struct LiveValue {
+  const llvm::Value *value = nullptr;
+  unsigned registers = 0;
+};
+
+/// The point of a function where the most registers are in use. They add up: the live values, and
+/// the math routine or the callee that runs there.
+struct Pressure {
+  unsigned registers = 0;
+  /// The peak if math routines needed no temporaries.
+  unsigned withoutMath = 0;
+  const llvm::Instruction *at = nullptr;
+  std::vector<LiveValue> live;
+  std::optional<MathCost> math;
+  /// Of a function that is called there, out of line.
+  const Pressure *callee = nullptr;
+};
+
+/// Liveness over optimised IR, for each function once.
+class PressureAnalysis {
+public:
+  PressureAnalysis(const Architecture &arch, const MathMode &math) : arch(arch), math(math) {}
+
+  const Pressure &of(llvm::Function &function, Schedule schedule);
+
+private:
+  class Scan;
+
+  const Architecture &arch;
+  MathMode math;
+  std::map<std::pair<const llvm::Function *, Schedule>, Pressure> results;
+};
+
+/// The function that the instruction calls out of line, if its body is at hand.
+llvm::Function *outOfLineCallee(const llvm::Instruction &instruction);
+
+} // namespace cuspill

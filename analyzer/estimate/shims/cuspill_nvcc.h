@@ -1,0 +1,112 @@
+// What nvcc gives every CUDA file and Clang does not. Only the register use of this code matters:
+// it is never run.
+#pragma once
+#pragma clang system_header
+
+#undef __maxnreg__
+#define __maxnreg__(n) __attribute__((annotate("cuspill.maxnreg", n)))
+#undef __local_maxnreg__
+#define __local_maxnreg__(n)
+#undef __inline_hint__
+#define __inline_hint__
+#undef __nv_pure__
+#define __nv_pure__ __attribute__((pure))
+
+// Stands in for __shared__ on a variable with a constructor, and is as long.
+#define __SHARED__ __device__
+#define __STATIC__ static __device__
+
+// GCC's omp.h names a deallocator here.
+#define __malloc__(...) __malloc__
+
+#define CUSPILL_BUILTIN static __device__ __forceinline__
+
+template <class T> struct __cuspill_same {
+  typedef T type;
+};
+#define CUSPILL_VALUE(T) typename __cuspill_same<T>::type
+
+// Loads and stores with a cache hint.
+template <class T> CUSPILL_BUILTIN T __ldca(const T *p) { return *p; }
+template <class T> CUSPILL_BUILTIN T __ldlu(const T *p) { return *p; }
+template <class T> CUSPILL_BUILTIN void __stcg(T *p, CUSPILL_VALUE(T) value) { *p = value; }
+template <class T> CUSPILL_BUILTIN void __stcs(T *p, CUSPILL_VALUE(T) value) { *p = value; }
+template <class T> CUSPILL_BUILTIN void __stwb(T *p, CUSPILL_VALUE(T) value) { *p = value; }
+
+CUSPILL_BUILTIN float __tanhf(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+#if __CUDA_ARCH__ >= 700
+#include <crt/sm_70_rt.hpp>
+#endif
+
+// Packed single-precision arithmetic, from sm_100.
+#define CUSPILL_PACKED(mode)                                                                       \
+  CUSPILL_BUILTIN float2 __fadd2_##mode(float2 a, float2 b) {                                      \
+    return make_float2(a.x + b.x, a.y + b.y);                                                      \
+  }                                                                                                \
+  CUSPILL_BUILTIN float2 __fmul2_##mode(float2 a, float2 b) {                                      \
+    return make_float2(a.x * b.x, a.y * b.y);                                                      \
+  }                                                                                                \
+  CUSPILL_BUILTIN float2 __ffma2_##mode(float2 a, float2 b, float2 c) {                            \
+    return make_float2(a.x * b.x + c.x, a.y * b.y + c.y);                                          \
+  }
+CUSPILL_PACKED(rn)
+CUSPILL_PACKED(rz)
+CUSPILL_PACKED(ru)
+CUSPILL_PACKED(rd)
+
+// The built-in atomics of CUDA 12.8. Their order and scope cost no registers.
+enum {
+  __NV_ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define CUSPILL_ATOMIC(operation)                                                                  \
+  template <class T>                                                                               \
+  CUSPILL_BUILTIN T __nv_atomic_fetch_##operation(T *p, CUSPILL_VALUE(T) value, int, int = 0) {    \
+    return __atomic_fetch_##operation(p, value, __ATOMIC_RELAXED);                                 \
+  }                                                                                                \
+  template <class T>                                                                               \
+  CUSPILL_BUILTIN void __nv_atomic_##operation(T *p, CUSPILL_VALUE(T) value, int, int = 0) {       \
+    __atomic_fetch_##operation(p, value, __ATOMIC_RELAXED);                                        \
+  }
+CUSPILL_ATOMIC(add)
+CUSPILL_ATOMIC(sub)
+CUSPILL_ATOMIC(min)
+CUSPILL_ATOMIC(max)
+#define __nv_atomic_fetch_and(p, value, ...) __atomic_fetch_and(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_fetch_or(p, value, ...) __atomic_fetch_or(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_fetch_xor(p, value, ...) __atomic_fetch_xor(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_and __nv_atomic_fetch_and
+#define __nv_atomic_or __nv_atomic_fetch_or
+#define __nv_atomic_xor __nv_atomic_fetch_xor
+#define __nv_atomic_load(p, result, ...) __atomic_load(p, result, __ATOMIC_RELAXED)
+#define __nv_atomic_load_n(p, ...) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define __nv_atomic_store(p, value, ...) __atomic_store(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_store_n(p, value, ...) __atomic_store_n(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_exchange(p, value, result, ...)                                                \
+  __atomic_exchange(p, value, result, __ATOMIC_RELAXED)
+#define __nv_atomic_exchange_n(p, value, ...) __atomic_exchange_n(p, value, __ATOMIC_RELAXED)
+#define __nv_atomic_compare_exchange(p, expected, desired, weak, ...)                              \
+  __atomic_compare_exchange(p, expected, desired, weak, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#define __nv_atomic_compare_exchange_n(p, expected, desired, weak, ...)                            \
+  __atomic_compare_exchange_n(p, expected, desired, weak, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#define __nv_atomic_thread_fence(...) __threadfence()
+
+#undef CUSPILL_ATOMIC
+#undef CUSPILL_PACKED
+#undef CUSPILL_VALUE
+#undef CUSPILL_BUILTIN

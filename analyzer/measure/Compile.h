@@ -1,0 +1,25 @@
+#pragma once
+
+#include "measure/Job.h"
+#include "support/Cache.h"
+
+namespace cuspill {
+
+/// What the user's compiler and ptxas produce for a job.
+struct Compilation {
+  std::string ptx;
+  /// The output of ptxas -v.
+  std::string log;
+  std::string cubin;
+  /// The paths in the PTX and the cubin are those of the checkout that was compiled, which for a
+  /// cached compilation may be another than the job's.
+  PathContext paths;
+};
+
+/// Compiles the device code alone. Nothing is written outside a temporary folder and the cache.
+Expected<Compilation> compile(const Job &job, const Cache &cache);
+
+/// Every file that the job's source includes, with links resolved.
+Expected<Strings> includedFiles(const Job &job);
+
+} // namespace cuspill

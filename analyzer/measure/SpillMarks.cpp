@@ -1,0 +1,152 @@
+#include "measure/SpillMarks.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/DataExtractor.h>
+
+namespace cuspill {
+namespace {
+
+using LineTable = llvm::DWARFDebugLine::LineTable;
+
+/// The code offsets that a .nv.info section marks as spills. A record is a format byte, an id byte
+/// and two bytes that for format 4 give the size of a payload.
+std::vector<uint32_t> markedOffsets(StringRef section) {
+  constexpr uint8_t sizedFormat = 0x04;
+  constexpr uint8_t annotationsId = 0x55;
+  constexpr uint32_t spillKind = 1;
+  const llvm::DataExtractor data(section, /*IsLittleEndian=*/true, 8);
+  std::vector<uint32_t> offsets;
+  for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, 4);) {
+    const uint8_t format = data.getU8(&at);
+    const uint8_t id = data.getU8(&at);
+    const uint16_t size = data.getU16(&at);
+    if (format != sizedFormat)
+      continue;
+    const uint64_t end = at + size;
+    if (end > section.size() || (id == annotationsId && size % 8 != 0))
+      return {};
+    while (id == annotationsId && at < end) {
+      if (data.getU32(&at) != spillKind)
+        return {}; // another kind may have another length
+      offsets.push_back(data.getU32(&at));
+    }
+    at = end;
+  }
+  return offsets;
+}
+
+struct Cubin {
+  std::map<std::string, std::vector<uint32_t>> marks;
+  std::string debugLine;
+  /// Each function's line sequence starts at a relocated address: its place in .debug_line.
+  std::map<std::string, uint64_t> relocations;
+};
+
+Cubin readSections(const llvm::object::ObjectFile &object) {
+  Cubin cubin;
+  for (const llvm::object::SectionRef &section : object.sections()) {
+    StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
+    const auto contents = [&] {
+      return llvm::expectedToOptional(section.getContents()).value_or("");
+    };
+    if (name == ".debug_line") {
+      cubin.debugLine = contents();
+    } else if (name == ".rel.debug_line" || name == ".rela.debug_line") {
+      for (const llvm::object::RelocationRef &relocation : section.relocations())
+        if (const auto symbol = relocation.getSymbol(); symbol != object.symbol_end())
+          cubin.relocations[llvm::expectedToOptional(symbol->getName()).value_or("").str()] =
+              relocation.getOffset();
+    } else if (name.consume_front(".nv.info.")) {
+      if (auto offsets = markedOffsets(contents()); !offsets.empty())
+        cubin.marks[name.str()] = std::move(offsets);
+    }
+  }
+  return cubin;
+}
+
+/// Every function's code starts at address zero. This gives each a range of its own, as a linker
+/// would, and returns where each starts.
+std::map<std::string, uint64_t> relocate(Cubin &cubin) {
+  std::map<std::string, uint64_t> starts;
+  for (const auto &[symbol, offset] : cubin.relocations) {
+    if (offset > cubin.debugLine.size() || cubin.debugLine.size() - offset < sizeof(uint64_t))
+      continue;
+    const uint64_t start = (starts.size() + 1) << 32;
+    starts[symbol] = start;
+    llvm::support::endian::write64le(&cubin.debugLine[offset], start);
+  }
+  return starts;
+}
+
+class LineFinder {
+public:
+  LineFinder(const LineTable &table, const PathContext &paths) : table(table), paths(paths) {}
+
+  std::vector<SpillLine> linesAt(uint64_t start, llvm::ArrayRef<uint32_t> offsets) {
+    std::map<Location, unsigned> counts;
+    for (const uint32_t offset : offsets) {
+      const uint32_t row =
+          table.lookupAddress({start + offset, llvm::object::SectionedAddress::UndefSection});
+      if (row == table.UnknownRowIndex)
+        return {};
+      Location location = fileOf(table.Rows[row].File);
+      location.line = table.Rows[row].Line;
+      if (location.known() && !location.file.empty())
+        ++counts[location];
+    }
+    std::vector<SpillLine> lines;
+    for (const auto &[location, count] : counts)
+      lines.push_back({location, count});
+    std::ranges::stable_sort(lines, std::greater(), &SpillLine::instructions);
+    return lines;
+  }
+
+private:
+  const Location &fileOf(unsigned index) {
+    const auto [entry, added] = files.try_emplace(index);
+    std::string path;
+    if (added &&
+        table.getFileNameByIndex(
+            index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path))
+      entry->second = paths.locate(path);
+    return entry->second;
+  }
+
+  const LineTable &table;
+  const PathContext &paths;
+  std::map<unsigned, Location> files;
+};
+
+} // namespace
+
+std::map<std::string, std::vector<SpillLine>> readSpillLines(StringRef bytes,
+                                                             const PathContext &paths) {
+  const auto object = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "cubin")));
+  if (!object)
+    return {};
+  Cubin cubin = readSections(**object);
+  if (cubin.marks.empty())
+    return {};
+  const auto starts = relocate(cubin);
+
+  // The reader warns of NVIDIA's extension to the table's prologue, and carries on.
+  const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
+  const auto context = llvm::DWARFContext::create({}, 8, /*isLittleEndian=*/true, ignore, ignore);
+  llvm::DWARFDataExtractor data(cubin.debugLine, /*IsLittleEndian=*/true, 8);
+  LineTable table;
+  uint64_t at = 0;
+  if (llvm::errorToBool(table.parse(data, &at, *context, nullptr, ignore)))
+    return {};
+
+  LineFinder finder(table, paths);
+  std::map<std::string, std::vector<SpillLine>> lines;
+  for (const auto &[symbol, offsets] : cubin.marks)
+    if (const auto start = starts.find(symbol); start != starts.end())
+      lines[symbol] = finder.linesAt(start->second, offsets);
+  return lines;
+}
+
+} // namespace cuspill

@@ -1,0 +1,2 @@
+cuspill_library(model SOURCES Finding.cpp Kernel.cpp KernelName.cpp Location.cpp Target.cpp
+                USES cuspill_support)

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "model/Launch.h"
+
+#include <vector>
+
+namespace cuspill {
+
+enum class CauseKind : uint8_t { LocalArray, UnrolledLoop, OutOfLineCall, PreciseMath, WideIndex };
+
+/// A construct that holds registers where the pressure peaks. One value can count for two causes:
+/// an array's element may be a copy made by unrolling, and 64 bits wide.
+struct Cause {
+  CauseKind kind = CauseKind::LocalArray;
+  Location location;
+  /// The variable, the callee or the operation; empty for a loop.
+  std::string subject;
+  unsigned registers = 0;
+  /// The live elements of an array, the live copies in a loop, or the live 64-bit values.
+  unsigned count = 0;
+  /// All the elements of an array; zero for anything else.
+  unsigned total = 0;
+  /// Math on floats that a double operand has widened.
+  bool accidentalDouble = false;
+
+  bool operator==(const Cause &) const = default;
+};
+inline auto fields(Cause &v) {
+  return std::tie(v.kind, v.location, v.subject, v.registers, v.count, v.total, v.accidentalDouble);
+}
+
+/// Why a variable needs an address.
+enum class MemoryReason : uint8_t { None, RunTimeIndex, PassedToCall, AddressEscapes, Other };
+
+/// An array, struct or address-taken variable of a kernel, or of a function that it calls.
+struct LocalVariable {
+  /// Empty for a temporary, and where only ptxas has seen the variable.
+  std::string name;
+  Location location;
+  unsigned bytes = 0;
+  /// The position, from 1, among the kernel's by-value parameters; zero for a local.
+  unsigned parameter = 0;
+  /// None for a variable that stays in registers.
+  MemoryReason reason = MemoryReason::None;
+  /// The index, call or escape that forces it into memory.
+  Location forcedAt;
+  std::string callee;
+  /// The lines that name the variable.
+  std::vector<Location> uses;
+
+  bool operator==(const LocalVariable &) const = default;
+};
+inline auto fields(LocalVariable &v) {
+  return std::tie(v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee, v.uses);
+}
+
+/// What Clang's IR suggests for one kernel on one target.
+struct Estimate {
+  /// What ptxas is expected to take, and a range for it.
+  unsigned registers = 0;
+  unsigned low = 0;
+  unsigned high = 0;
+  /// The least that would avoid a spill, whatever the cap, and a range for it.
+  unsigned demand = 0;
+  unsigned demandLow = 0;
+  unsigned demandHigh = 0;
+  unsigned stackBytes = 0;
+  bool spill = false;
+
+  /// Where the most values are live, and the innermost loop still standing around that place.
+  Location peak;
+  Location peakLoop;
+  /// The heaviest first.
+  std::vector<Cause> causes;
+  std::vector<LocalVariable> locals;
+
+  bool operator==(const Estimate &) const = default;
+};
+inline auto fields(Estimate &v) {
+  return std::tie(v.registers, v.low, v.high, v.demand, v.demandLow, v.demandHigh, v.stackBytes,
+                  v.spill, v.peak, v.peakLoop, v.causes, v.locals);
+}
+
+struct EstimatedKernel {
+  std::string symbol;
+  Location location;
+  LaunchBounds bounds;
+  std::vector<Launch> launches;
+  Estimate estimate;
+
+  bool operator==(const EstimatedKernel &) const = default;
+};
+inline auto fields(EstimatedKernel &v) {
+  return std::tie(v.symbol, v.location, v.bounds, v.launches, v.estimate);
+}
+
+} // namespace cuspill

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/Kernel.h"
+
+namespace cuspill {
+
+/// In rising order.
+enum class Level : uint8_t { Off, Note, Warning, Error };
+
+StringRef nameOf(Level level);
+StringRef nameOf(Evidence evidence);
+
+struct Note {
+  std::string message;
+  Location location;
+
+  bool operator==(const Note &) const = default;
+};
+
+struct Finding {
+  std::string check;
+  /// As a rule returns it, the highest level that the finding deserves; the check's level applies
+  /// below that.
+  Level level = Level::Error;
+  Evidence evidence = Evidence::Measured;
+  std::string message;
+  Location location;
+  /// The worst first.
+  Strings kernels;
+  std::vector<Target> targets;
+  std::vector<Note> notes;
+  /// Tells apart the things that one check can say at one place, so that they are not grouped.
+  std::string topic;
+  /// How bad it is beside other findings of the same check; the worst one speaks for a group.
+  unsigned weight = 0;
+
+  /// The names of the targets' architectures, each once.
+  Strings archs() const;
+};
+
+/// A file that one side, or both, could not analyse.
+struct Problem {
+  enum class Step : uint8_t { Input, Estimate, Measure, Baseline };
+  std::string file;
+  Step step = Step::Input;
+  std::string message;
+  /// False where the file was measured all the same and only its causes are missing.
+  bool fatal = true;
+
+  auto operator<=>(const Problem &) const = default;
+};
+
+StringRef nameOf(Problem::Step step);
+
+} // namespace cuspill

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/Record.h"
+
+namespace cuspill {
+
+enum class Evidence : uint8_t { Estimated, Measured };
+
+/// Both sides' facts about a kernel on one target, after the cross-check.
+struct TargetFacts {
+  Target target;
+  std::optional<Estimate> estimate;
+  std::optional<Measurement> measured;
+  LaunchBounds bounds;
+  RegisterCap cap;
+  /// The variables in local memory: ptxas's, named by Clang, or Clang's alone if not measured.
+  std::vector<LocalVariable> inMemory;
+  /// Present if there is a baseline that covers this target.
+  std::optional<Comparison> comparison;
+
+  /// The measurement if it can confirm or refute the estimate, which a debug build cannot.
+  const Measurement *verdict() const;
+  Evidence evidence() const { return verdict() ? Evidence::Measured : Evidence::Estimated; }
+  /// The spill stores that ptxas prints only because calls save registers.
+  unsigned abiSaveBytes() const;
+  /// The spill stores for want of registers.
+  unsigned spillBytes() const;
+  /// The stack that is nobody's mistake: printf's arguments, math slow paths, the call ABI.
+  unsigned runtimeFrameBytes() const;
+};
+
+/// One instantiation of a kernel, as one compile command builds it.
+struct Kernel {
+  KernelName id;
+  Location location;
+  /// The file that is compiled, and the flags that shape its code.
+  std::string source;
+  Strings flags;
+  std::vector<Launch> launches;
+  std::vector<TargetFacts> targets;
+
+  /// The target's label, with its toolkit if the kernel was built with several.
+  std::string labelOf(const TargetFacts &facts) const;
+};
+
+} // namespace cuspill

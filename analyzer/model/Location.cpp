@@ -1,0 +1,17 @@
+#include "model/Location.h"
+
+#include "support/Files.h"
+
+namespace cuspill {
+
+Location PathContext::locate(StringRef path) const {
+  const std::string resolved = resolveFolderOf(path, folder);
+  // A project may list its own tree with -isystem, or be checked out under /usr/include.
+  const bool library = llvm::any_of(libraryFolders, [&](const std::string &libraryFolder) {
+    return isWithin(resolved, libraryFolder) &&
+           !(isWithin(resolved, root) && isWithin(root, libraryFolder));
+  });
+  return {.file = relativeTo(resolved, root), .library = library};
+}
+
+} // namespace cuspill

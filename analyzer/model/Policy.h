@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+namespace cuspill {
+
+/// Where the checks start to speak. docs/configuration.md describes each.
+struct Thresholds {
+  unsigned spillBytes = 1;
+  unsigned localBytes = 1;
+  /// A kernel with more registers than this suffers even without a spill.
+  unsigned registers = 255;
+  unsigned causePercent = 25;
+  unsigned cliffRegisters = 4;
+  unsigned growthPercent = 50;
+};
+
+/// How much worse than its baseline a kernel may get.
+struct Tolerances {
+  unsigned spillBytes = 0;
+  unsigned stackBytes = 0;
+  /// Percentage points.
+  unsigned occupancy = 0;
+};
+
+/// What a kernel may use at most, whatever its baseline.
+struct Budget {
+  std::optional<unsigned> registers;
+  std::optional<unsigned> spillBytes;
+  std::optional<unsigned> stackBytes;
+  std::optional<unsigned> sharedBytes;
+  /// A least percentage.
+  std::optional<unsigned> occupancy;
+};
+
+/// The configuration as it applies to one kernel.
+struct Policy {
+  Thresholds thresholds;
+  Tolerances tolerances;
+  Budget budget;
+};
+
+} // namespace cuspill

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/Finding.h"
+
+#include <array>
+
+namespace cuspill {
+
+/// One row of the comparison with a baseline.
+struct Change {
+  /// In the order in which they are shown.
+  enum class Status : uint8_t { Worse, New, Improved, Changed, Removed };
+  struct Side {
+    Figures figures;
+    std::optional<Occupancy> occupancy;
+  };
+
+  Status status = Status::Changed;
+  std::string kernel;
+  std::string source;
+  Target target;
+  std::optional<Side> before;
+  std::optional<Side> after;
+  /// How the toolkit or flags differ from the baseline's, if they do.
+  std::string mismatch;
+};
+
+inline StringRef nameOf(Change::Status status) {
+  constexpr std::array names{"worse", "new", "improved", "changed", "removed"};
+  return names.at(static_cast<size_t>(status));
+}
+
+struct BaselineSummary {
+  /// The file or revision.
+  std::string name;
+  std::vector<Change> changes;
+  /// Findings left out because the baseline has them too.
+  unsigned knownFindings = 0;
+};
+
+/// All that a run has to say.
+struct Report {
+  /// What relative paths start from.
+  std::string root;
+  /// How many files were analysed.
+  unsigned files = 0;
+  std::vector<Kernel> kernels;
+  std::vector<Finding> findings;
+  std::vector<Problem> problems;
+  /// Choices made for the user, and limits of the figures.
+  Strings notices;
+  std::optional<BaselineSummary> baseline;
+};
+
+} // namespace cuspill

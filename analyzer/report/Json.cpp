@@ -1,0 +1,184 @@
+#include "report/Json.h"
+
+#include "target/Occupancy.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace cuspill {
+namespace {
+
+constexpr int formatVersion = 1;
+
+class JsonPrinter {
+public:
+  explicit JsonPrinter(llvm::raw_ostream &out) : json(out, 2) {}
+
+  void print(const Report &report) {
+    json.attribute("version", formatVersion);
+    objects("kernels", report.kernels);
+    objects("findings", report.findings);
+    objects("problems", report.problems);
+    texts("notices", report.notices);
+    if (report.baseline)
+      object("baseline", report.baseline);
+  }
+
+  llvm::json::OStream json;
+
+private:
+  /// A path need not be UTF-8, and JSON must be.
+  static std::string valid(StringRef text) {
+    return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+  }
+  void text(StringRef key, StringRef value) { json.attribute(key, valid(value)); }
+  void texts(StringRef key, const Strings &values) {
+    json.attributeArray(
+        key, [&] { llvm::for_each(values, [&](StringRef v) { json.value(valid(v)); }); });
+  }
+  template <class Value> void object(StringRef key, const std::optional<Value> &value) {
+    if (value)
+      json.attributeObject(key, [&] { print(*value); });
+    else
+      json.attribute(key, nullptr);
+  }
+  template <class Value> void objects(StringRef key, const std::vector<Value> &values) {
+    json.attributeArray(key, [&] {
+      for (const Value &value : values)
+        json.object([&] { print(value); });
+    });
+  }
+
+  void print(const Location &location) {
+    text("file", location.file);
+    json.attribute("line", location.line);
+    json.attribute("column", std::max(location.column, 1U));
+  }
+
+  void print(const Target &target) {
+    text("arch", target.arch.name());
+    text("toolkit", target.release());
+    text("ptx", target.ptx.virtualName());
+    json.attribute("jit", target.jit);
+  }
+
+  void print(const Estimate &estimate) {
+    json.attribute("registers", estimate.registers);
+    json.attribute("low", estimate.low);
+    json.attribute("high", estimate.high);
+    json.attribute("stack_bytes", estimate.stackBytes);
+    json.attribute("spill", estimate.spill);
+    json.attribute("demand", estimate.demand);
+    objects("causes", estimate.causes);
+  }
+
+  void print(const Cause &cause) {
+    constexpr std::array kinds{"local-array", "unrolled-loop", "noinline-call", "precise-math",
+                               "wide-index"};
+    text("kind", kinds.at(static_cast<size_t>(cause.kind)));
+    text("subject", cause.subject);
+    json.attribute("registers", cause.registers);
+    print(cause.location);
+  }
+
+  void print(const Figures &figures) {
+    json.attribute("registers", figures.registers);
+    json.attribute("stack_bytes", figures.stackBytes);
+    json.attribute("shared_bytes", figures.sharedBytes);
+    json.attribute("spill_store_bytes", figures.spillStoreBytes);
+    json.attribute("spill_load_bytes", figures.spillLoadBytes);
+  }
+
+  void print(const Occupancy &occupancy) {
+    json.attribute("block_threads", occupancy.threads);
+    json.attribute("blocks_per_sm", occupancy.blocks);
+    json.attribute("percent", occupancy.percent);
+  }
+
+  void print(const LocalVariable &variable) {
+    text("name", variable.name);
+    json.attribute("bytes", variable.bytes);
+    print(variable.location);
+  }
+
+  void print(const Kernel &kernel, const TargetFacts &facts) {
+    print(facts.target);
+    json.attribute("register_cap", facts.cap.registers);
+    object("estimate", facts.estimate);
+    object("measured", facts.measured ? std::optional<Figures>(*facts.measured) : std::nullopt);
+    if (!facts.measured)
+      return;
+    text("stage", nameOf(facts.measured->stage));
+    json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
+    if (facts.verdict() != nullptr)
+      objects("in_memory", facts.inMemory);
+    json.attribute("largest_block", largestBlock(facts, *facts.measured));
+    object("occupancy", lowestOccupancy(kernel, facts));
+  }
+
+  void print(const Kernel &kernel) {
+    text("name", kernel.id.name);
+    text("signature", kernel.id.signature);
+    text("file", kernel.location.file);
+    json.attribute("line", kernel.location.line);
+    text("source", kernel.source);
+    json.attributeArray("targets", [&] {
+      for (const TargetFacts &facts : kernel.targets)
+        json.object([&] { print(kernel, facts); });
+    });
+  }
+
+  void print(const Note &note) {
+    text("message", note.message);
+    print(note.location);
+  }
+
+  void print(const Finding &finding) {
+    text("check", finding.check);
+    text("level", nameOf(finding.level));
+    text("evidence", nameOf(finding.evidence));
+    text("message", finding.message);
+    print(finding.location);
+    texts("kernels", finding.kernels);
+    texts("archs", finding.archs());
+    objects("notes", finding.notes);
+  }
+
+  void print(const Problem &problem) {
+    text("file", problem.file);
+    text("stage", nameOf(problem.step));
+    text("message", problem.message);
+    json.attribute("fatal", problem.fatal);
+  }
+
+  void print(const Change::Side &side) {
+    print(side.figures);
+    object("occupancy", side.occupancy);
+  }
+
+  void print(const Change &change) {
+    text("status", nameOf(change.status));
+    text("kernel", change.kernel);
+    text("source", change.source);
+    print(change.target);
+    object("before", change.before);
+    object("after", change.after);
+    if (!change.mismatch.empty())
+      text("mismatch", change.mismatch);
+  }
+
+  void print(const BaselineSummary &baseline) {
+    text("name", baseline.name);
+    json.attribute("known_findings", baseline.knownFindings);
+    objects("changes", baseline.changes);
+  }
+};
+
+} // namespace
+
+void printJson(const Report &report, llvm::raw_ostream &out) {
+  JsonPrinter printer(out);
+  printer.json.object([&] { printer.print(report); });
+  out << "\n";
+}
+
+} // namespace cuspill

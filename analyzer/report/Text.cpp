@@ -1,0 +1,167 @@
+#include "report/Text.h"
+
+#include "report/Table.h"
+#include "report/TextTables.h"
+#include "support/Files.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+using Colors = llvm::raw_ostream::Colors;
+
+void printBold(llvm::raw_ostream &out, Colors colour, StringRef text) {
+  out.changeColor(colour, /*Bold=*/true) << printable(text);
+  out.resetColor();
+}
+
+void printLevel(llvm::raw_ostream &out, Level level) {
+  const Colors colour = level == Level::Error     ? Colors::RED
+                        : level == Level::Warning ? Colors::MAGENTA
+                                                  : Colors::CYAN;
+  printBold(out, colour, nameOf(level).str() + ": ");
+}
+
+/// A path that the user's terminal can open.
+std::string shownPath(const Report &report, StringRef file) {
+  const std::string path = joinPath(report.root, file);
+  return exists(path) ? relativeTo(path, currentFolder()) : file.str();
+}
+
+class FindingPrinter {
+public:
+  FindingPrinter(const Report &report, llvm::raw_ostream &out) : report(report), out(out) {}
+
+  void print(const Finding &finding) {
+    printPlace(finding.location, finding.level);
+    printBold(out, Colors::SAVEDCOLOR, finding.message);
+    out << " [" << finding.check << "]\n";
+    printExcerpt(finding.location);
+    std::set<Location> shown{finding.location};
+    for (const Note &note : finding.notes) {
+      const Location &location = note.location.known() ? note.location : finding.location;
+      printPlace(location, Level::Note);
+      out << printable(note.message) << "\n";
+      if (llvm::none_of(shown, [&](const Location &other) { return other.sameLine(location); }))
+        printExcerpt(location);
+      shown.insert(location);
+    }
+  }
+
+private:
+  void printPlace(const Location &location, Level level) {
+    printBold(out, Colors::SAVEDCOLOR,
+              formatted("{0}:{1}:{2}: ", shownPath(report, location.file), location.line,
+                        std::max(location.column, 1U)));
+    printLevel(out, level);
+  }
+
+  static std::string visible(StringRef text) { return printable(replaceAll(text, "\t", "    ")); }
+
+  void printExcerpt(const Location &location) {
+    constexpr size_t context = 100; // bytes on each side of the caret
+    const auto [text, added] = texts.try_emplace(location.file);
+    if (added)
+      text->second =
+          llvm::expectedToOptional(readBytes(joinPath(report.root, location.file))).value_or("");
+    const std::vector<StringRef> lines = linesOf(text->second);
+    if (!location.known() || location.line > lines.size())
+      return;
+    const StringRef line = lines[location.line - 1];
+    const size_t caret = std::min<size_t>(std::max(location.column, 1U) - 1, line.size());
+    StringRef head = line.take_front(caret);
+    head.consume_front("\xEF\xBB\xBF");
+    const std::string before =
+        (head.size() > context ? "..." : "") + visible(head.take_back(context));
+    out << formatted("{0,5} | {1}{2}{3}\n", location.line, before,
+                     visible(line.substr(caret, context)),
+                     line.size() > caret + context ? "..." : "");
+    if (location.column == 0)
+      return;
+    out << "      | " << std::string(widthOf(before), ' ');
+    printBold(out, Colors::GREEN, "^");
+    out << "\n";
+  }
+
+  const Report &report;
+  llvm::raw_ostream &out;
+  std::map<std::string, std::string> texts;
+};
+
+std::string totalsOf(const Report &report) {
+  Strings counts;
+  for (const Level level : {Level::Error, Level::Warning, Level::Note})
+    if (const auto count =
+            llvm::count_if(report.findings, [&](auto &f) { return f.level == level; }))
+      counts.push_back(counted(count, nameOf(level)));
+  std::array<std::set<StringRef>, 2> troubled; // without causes, not analysed
+  for (const Problem &problem : report.problems)
+    troubled.at(problem.fatal ? 1 : 0).insert(problem.file);
+
+  const bool anyMeasured = llvm::any_of(report.kernels, [](const Kernel &kernel) {
+    return llvm::any_of(kernel.targets,
+                        [](const TargetFacts &facts) { return facts.measured.has_value(); });
+  });
+  std::string totals = formatted("{0} in {1}{2}: {3}", counted(report.kernels.size(), "kernel"),
+                                 counted(report.files, "file"),
+                                 anyMeasured || report.kernels.empty() ? "" : ", estimated only",
+                                 counts.empty() ? "no findings" : llvm::join(counts, ", "));
+  if (report.files == 0 && report.kernels.empty())
+    totals = "nothing was analysed";
+  if (report.baseline && report.baseline->knownFindings > 0)
+    totals +=
+        formatted("; {0} already in the baseline (--show-known)", report.baseline->knownFindings);
+  if (!troubled[0].empty())
+    totals += formatted("; causes are missing for {0}", counted(troubled[0].size(), "file"));
+  if (!troubled[1].empty() && report.files > 0)
+    totals += formatted("; {0} could not be analysed", counted(troubled[1].size(), "file"));
+  return totals;
+}
+
+} // namespace
+
+void printText(const Report &report, llvm::raw_ostream &out) {
+  FindingPrinter printer(report, out);
+  for (const Finding &finding : report.findings)
+    printer.print(finding);
+  if (!report.findings.empty())
+    out << "\n";
+  if (report.baseline)
+    printChanges(*report.baseline, out);
+  else
+    printWorstKernels(report.kernels, out);
+  printBold(out, Colors::SAVEDCOLOR, totalsOf(report));
+  out << "\n";
+}
+
+void printRemarks(const Report &report, llvm::raw_ostream &out) {
+  for (const std::string &notice : report.notices) {
+    out << "cuspill: ";
+    printLevel(out, Level::Note);
+    out << printable(notice) << "\n";
+  }
+  // A missing toolkit is one problem, however many files it stops.
+  llvm::MapVector<StringRef, std::vector<const Problem *>> alike;
+  for (const Problem &problem : report.problems)
+    alike[problem.message].push_back(&problem);
+  for (const auto &[message, problems] : alike) {
+    constexpr size_t mostNamed = 5;
+    Strings files;
+    for (const Problem *problem : llvm::ArrayRef(problems).take_front(mostNamed))
+      files.push_back(shownPath(report, problem->file));
+    if (problems.size() > mostNamed)
+      files.push_back(counted(problems.size() - mostNamed, "other file"));
+    out << "cuspill: ";
+    printLevel(out, problems.front()->fatal ? Level::Error : Level::Warning);
+    const bool namesItself =
+        problems.size() == 1 &&
+        message.take_until([](char c) { return c == '\n'; }).contains(problems.front()->file);
+    out << printable((namesItself ? "" : listed(files) + ": ") + message.str()) << "\n";
+  }
+}
+
+} // namespace cuspill

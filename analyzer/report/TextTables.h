@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/Report.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace cuspill {
+
+/// For each target the few kernels that spill most, then have the most stack, then registers.
+void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out);
+
+void printChanges(const BaselineSummary &baseline, llvm::raw_ostream &out);
+
+} // namespace cuspill

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "support/Text.h"
+
+#include <optional>
+#include <string>
+
+namespace cuspill {
+
+/// A hash of the parts, in hexadecimal.
+std::string digest(llvm::ArrayRef<std::string> parts);
+
+/// What changes when a program is replaced: its path, size and time.
+std::string identityOf(const std::string &program);
+
+/// Values on disk by key, safe to share between processes. It never fails: an entry that is
+/// damaged, or could not be written, is a miss.
+class Cache {
+public:
+  /// With no folder the cache is off.
+  explicit Cache(std::string folder = "") : folder(std::move(folder)) {}
+
+  static std::string defaultFolder();
+
+  bool enabled() const { return !folder.empty(); }
+  std::optional<std::string> get(StringRef key) const;
+  void put(StringRef key, StringRef value) const;
+
+  /// Drops the least recently used entries above the size bound.
+  void prune() const;
+
+private:
+  std::string pathOf(StringRef key) const;
+  std::string folder;
+};
+
+} // namespace cuspill

@@ -1,0 +1,113 @@
+#include "support/Files.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <filesystem>
+
+namespace cuspill {
+
+namespace fs = llvm::sys::fs;
+
+Expected<std::string> readBytes(const std::string &path) {
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+  if (!buffer)
+    return failure("cannot read {0}: {1}", path, buffer.getError().message());
+  return (*buffer)->getBuffer().str();
+}
+
+Expected<std::string> readText(const std::string &path) {
+  auto bytes = readBytes(path);
+  if (bytes && bytes->starts_with("\xEF\xBB\xBF"))
+    bytes->erase(0, 3);
+  return bytes;
+}
+
+Error writeAtomically(const std::string &path, StringRef contents) {
+  const auto cannotWrite = [&](std::error_code error) {
+    return failure("cannot write {0}: {1}", path, error.message());
+  };
+  // A device or a pipe is written in place: a rename would replace it with a file.
+  const bool inPlace = exists(path) && !fs::is_regular_file(path);
+  const std::string destination = inPlace ? path : resolvePath(path);
+  llvm::SmallString<256> written(destination);
+  if (!inPlace)
+    fs::createUniquePath(destination + ".%%%%%%%%.tmp", written, /*MakeAbsolute=*/false);
+
+  std::error_code error;
+  llvm::raw_fd_ostream out(written, error);
+  if (error)
+    return cannotWrite(error);
+  out << contents;
+  out.close();
+  error = out.error();
+  out.clear_error();
+  if (!error && !inPlace)
+    error = fs::rename(written, destination);
+  if (error && !inPlace)
+    std::ignore = fs::remove(written);
+  return error ? cannotWrite(error) : Error::success();
+}
+
+bool exists(const std::string &path) { return fs::exists(path); }
+bool isFolder(const std::string &path) { return fs::is_directory(path); }
+std::string currentFolder() { return resolvePath("."); }
+std::string parentOf(StringRef path) { return llvm::sys::path::parent_path(path).str(); }
+std::string fileNameOf(StringRef path) { return llvm::sys::path::filename(path).str(); }
+
+std::string joinPath(StringRef folder, StringRef path) {
+  return std::filesystem::path(folder.str()) / path.str();
+}
+
+std::string resolvePath(StringRef path, StringRef base) {
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(joinPath(base, path), error);
+  const auto resolved = std::filesystem::weakly_canonical(absolute, error);
+  std::string result = error ? absolute.lexically_normal() : resolved;
+  if (result.size() > 1 && result.ends_with('/'))
+    result.pop_back();
+  return result;
+}
+
+std::string resolveFolderOf(StringRef path, StringRef base) {
+  const std::string joined = joinPath(base, path);
+  if (isFolder(joined))
+    return resolvePath(joined);
+  return joinPath(resolvePath(joinPath(parentOf(joined), ".")), fileNameOf(joined));
+}
+
+bool isWithin(StringRef path, StringRef folder) {
+  return path.consume_front(folder.rtrim('/')) && (path.empty() || path.starts_with("/"));
+}
+
+std::string relativeTo(StringRef path, StringRef folder) {
+  if (!isWithin(path, folder) || path == folder)
+    return path.str();
+  return path.drop_front(folder.rtrim('/').size() + 1).str();
+}
+
+std::optional<std::string> findFolderUpward(std::string folder, StringRef name) {
+  for (; !folder.empty(); folder = parentOf(folder))
+    if (exists(joinPath(folder, name)))
+      return folder;
+  return std::nullopt;
+}
+
+Expected<ScratchFolder> ScratchFolder::create() {
+  llvm::SmallString<256> path;
+  if (const std::error_code error = fs::createUniqueDirectory("cuspill", path))
+    return failure("cannot make a temporary folder: {0}; set TMPDIR to a writable one",
+                   error.message());
+  return ScratchFolder(resolvePath(path));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  if (!folder.empty())
+    std::filesystem::remove_all(folder, ignored);
+}
+
+} // namespace cuspill

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <optional>
+#include <string>
+
+namespace cuspill {
+
+Expected<std::string> readBytes(const std::string &path);
+
+/// The file's bytes after any UTF-8 byte order mark.
+Expected<std::string> readText(const std::string &path);
+
+/// Readers see the old contents or the new, never a part.
+Error writeAtomically(const std::string &path, StringRef contents);
+
+bool exists(const std::string &path);
+bool isFolder(const std::string &path);
+std::string currentFolder();
+std::string parentOf(StringRef path);
+std::string fileNameOf(StringRef path);
+std::string joinPath(StringRef folder, StringRef path);
+
+/// An absolute path with no links or dots in it. The file need not exist.
+std::string resolvePath(StringRef path, StringRef base = "");
+
+/// Like resolvePath, but a file that is itself a link keeps its own name and folder, since a
+/// compiler looks for quoted includes beside the link.
+std::string resolveFolderOf(StringRef path, StringRef base = "");
+
+/// Whether the path is the folder or lies under it, by spelling alone.
+bool isWithin(StringRef path, StringRef folder);
+
+/// The path from the folder down, or the path unchanged if it lies elsewhere.
+std::string relativeTo(StringRef path, StringRef folder);
+
+/// The nearest of the folder and its ancestors that holds the name.
+std::optional<std::string> findFolderUpward(std::string folder, StringRef name);
+
+/// A private folder under the system's temporary folder, removed with its contents.
+class ScratchFolder {
+public:
+  static Expected<ScratchFolder> create();
+  ScratchFolder(ScratchFolder &&other) noexcept : folder(std::exchange(other.folder, {})) {}
+  ScratchFolder &operator=(ScratchFolder &&) = delete;
+  ~ScratchFolder();
+
+  const std::string &path() const { return folder; }
+  std::string file(StringRef name) const { return joinPath(folder, name); }
+
+private:
+  explicit ScratchFolder(std::string folder) : folder(std::move(folder)) {}
+  std::string folder;
+};
+
+} // namespace cuspill

@@ -1,0 +1,14 @@
+#include "support/Parallel.h"
+
+#include <llvm/Support/ThreadPool.h>
+
+namespace cuspill {
+
+void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(size_t)> work) {
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
+  for (size_t index = 0; index < count; ++index)
+    pool.async([work, index] { work(index); });
+  pool.wait();
+}
+
+} // namespace cuspill

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <cstddef>
+
+namespace cuspill {
+
+/// Calls work(0) to work(count - 1), starting them in order on that many threads (zero: one a
+/// core).
+void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(size_t)> work);
+
+} // namespace cuspill

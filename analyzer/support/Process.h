@@ -1,0 +1,46 @@
+#pragma once
+
+#include "support/Error.h"
+
+#include <chrono>
+#include <map>
+#include <optional>
+
+namespace cuspill {
+
+/// The longest that one compiler run may take unless the user says otherwise.
+constexpr std::chrono::seconds defaultTimeLimit{1800};
+
+/// A program to run directly, never through a shell.
+struct Process {
+  Strings arguments;
+  std::string folder;
+  /// Changes to the environment; no value removes the variable.
+  std::map<std::string, std::optional<std::string>> environment;
+  std::chrono::seconds timeLimit = defaultTimeLimit;
+};
+
+struct ProcessOutput {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+/// Fails if the program cannot start, is killed, runs out of time or is interrupted. An exit
+/// status other than zero is no failure.
+Expected<ProcessOutput> run(const Process &process);
+
+/// Like run, and also fails, with the program's own complaint, if its status is not zero.
+Expected<ProcessOutput> runToSuccess(const Process &process);
+
+/// The lines of a failed tool's output that say what is wrong, indented to follow a message.
+std::string complaintIn(StringRef output);
+
+/// From now on SIGINT, SIGTERM and SIGHUP stop the children and make every run fail, so that the
+/// program unwinds and removes its temporary files.
+void stopChildrenOnSignal();
+
+/// The signal that has arrived, or zero.
+int pendingSignal();
+
+} // namespace cuspill

@@ -1,0 +1,99 @@
+#include "support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+
+namespace cuspill {
+
+std::string counted(int64_t count, StringRef noun) {
+  return formatted("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string listed(llvm::ArrayRef<std::string> items) {
+  if (items.size() < 2)
+    return llvm::join(items, "");
+  return llvm::join(items.drop_back(), ", ") + " and " + items.back();
+}
+
+std::string suggestion(StringRef word, llvm::ArrayRef<std::string> candidates) {
+  const auto distance = [&](StringRef candidate) {
+    return candidate.ends_with_insensitive(word) ? 1U : word.edit_distance_insensitive(candidate);
+  };
+  const auto *nearest = std::ranges::min_element(candidates, {}, distance);
+  if (nearest != candidates.end() && distance(*nearest) <= std::max<size_t>(2, word.size() / 3))
+    return formatted("; did you mean '{0}'?", *nearest);
+  return "; the choices are " + listed(candidates);
+}
+
+std::vector<StringRef> linesOf(StringRef text) {
+  std::vector<StringRef> lines;
+  while (!text.empty()) {
+    auto [line, rest] = text.split('\n');
+    lines.push_back(line.rtrim('\r'));
+    text = rest;
+  }
+  return lines;
+}
+
+Strings wordsOf(StringRef commandLine) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char *> words;
+  llvm::cl::TokenizeGNUCommandLine(commandLine, saver, words);
+  return {words.begin(), words.end()};
+}
+
+std::string unescaped(StringRef text) {
+  std::string result;
+  for (size_t at = 0; at < text.size(); ++at) {
+    unsigned byte = 0;
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      result += text[at];
+    } else if (llvm::to_integer(text.substr(at + 1, 3), byte, 8)) {
+      result += static_cast<char>(byte);
+      at += 3;
+    } else {
+      result += text[++at];
+    }
+  }
+  return result;
+}
+
+std::string replaceAll(StringRef text, StringRef from, StringRef to) {
+  return llvm::join(llvm::split(text, from), to);
+}
+
+bool matchesWildcard(StringRef pattern, StringRef text) {
+  llvm::SmallVector<StringRef> parts;
+  pattern.split(parts, '*');
+  if (parts.size() == 1)
+    return pattern == text;
+  if (!text.consume_front(parts.front()) || !text.consume_back(parts.back()))
+    return false;
+  for (const StringRef part : llvm::ArrayRef(parts).drop_front().drop_back()) {
+    const size_t at = text.find(part);
+    if (at == StringRef::npos)
+      return false;
+    text = text.drop_front(at + part.size());
+  }
+  return true;
+}
+
+std::string printable(StringRef text) {
+  std::string result;
+  for (const char c : llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte < ' ' && c != '\n' && c != '\t') || c == '\x7f')
+      result += "\\x" + llvm::utohexstr(byte, /*LowerCase=*/true, 2);
+    else
+      result += c;
+  }
+  return result;
+}
+
+} // namespace cuspill

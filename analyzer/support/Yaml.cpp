@@ -1,0 +1,81 @@
+#include "support/Yaml.h"
+
+#include "support/Files.h"
+
+#include <set>
+
+namespace cuspill::yaml {
+
+Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)> reader) {
+  auto contents = readBytes(path);
+  if (!contents)
+    return contents.takeError();
+  try {
+    reader(YAML::Load(*contents));
+  } catch (const YAML::Exception &error) {
+    return failure("{0}:{1}: {2}", path, std::max(error.mark.line + 1, 1), error.msg);
+  }
+  return Error::success();
+}
+
+void reject(const YAML::Node &node, const std::string &reason) {
+  throw YAML::Exception(node.Mark(), reason);
+}
+
+void expectKeys(const YAML::Node &node, const Strings &keys) {
+  if (node.IsNull())
+    return;
+  if (!node.IsMap())
+    reject(node, "expected 'key: value' lines here, with keys among " + listed(keys));
+  std::set<std::string> seen;
+  for (const auto &entry : node) {
+    const std::string key = text(entry.first);
+    if (!llvm::is_contained(keys, key))
+      reject(entry.first, formatted("unknown key '{0}'{1}", key, suggestion(key, keys)));
+    if (!seen.insert(key).second)
+      reject(entry.first, formatted("the key '{0}' is given twice", key));
+  }
+}
+
+YAML::Node required(const YAML::Node &mapping, const char *key) {
+  if (!mapping.IsMap() || !mapping[key])
+    reject(mapping, formatted("the key '{0}' is missing", key));
+  return mapping[key];
+}
+
+std::vector<YAML::Node> elements(const YAML::Node &node) {
+  if (!node || node.IsNull())
+    return {};
+  if (node.IsSequence())
+    return {node.begin(), node.end()};
+  return {node};
+}
+
+std::string text(const YAML::Node &node) {
+  if (!node.IsScalar())
+    reject(node, "expected a single value here");
+  return node.Scalar();
+}
+
+Strings texts(const YAML::Node &node) {
+  Strings result;
+  for (const YAML::Node &element : elements(node))
+    result.push_back(text(element));
+  return result;
+}
+
+int integer(const YAML::Node &node) {
+  int value = 0;
+  if (StringRef(text(node)).getAsInteger(10, value))
+    reject(node, formatted("expected a whole number, not '{0}'", text(node)));
+  return value;
+}
+
+unsigned natural(const YAML::Node &node) {
+  const int value = integer(node);
+  if (value < 0)
+    reject(node, formatted("expected a number that is not negative, not {0}", value));
+  return value;
+}
+
+} // namespace cuspill::yaml

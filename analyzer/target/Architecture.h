@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/Target.h"
+
+namespace cuspill {
+
+// The same on every architecture.
+constexpr unsigned warpSize = 32;
+constexpr unsigned maxBlockThreads = 1024;
+constexpr unsigned maxThreadRegisters = 255;
+constexpr unsigned registersPerSm = 65536;
+/// A thread's registers are allocated in steps of this many.
+constexpr unsigned registerStep = 8;
+
+struct Architecture {
+  unsigned number;
+  unsigned threadsPerSm;
+  unsigned blocksPerSm;
+  unsigned sharedKiBPerSm;
+  /// With the opt-in to more than 48 KiB.
+  unsigned sharedKiBPerBlock;
+  unsigned registersPerBlock;
+  /// Each holds an equal part of the register file, and whole warps.
+  unsigned subPartitions;
+  /// Zero where barriers never limit the blocks.
+  unsigned barriersPerSm;
+
+  /// Shared memory that the driver keeps in every block.
+  unsigned reservedSharedBytes() const { return number >= 80 ? 1024 : 0; }
+  unsigned sharedStepBytes() const { return number >= 80 ? 128 : 256; }
+  bool hasUniformRegisters() const { return number >= 75; }
+};
+
+/// Those of CUDA 12.0 to 13.2, in rising order.
+llvm::ArrayRef<Architecture> architectures();
+
+/// Null for an architecture that is not in the table.
+const Architecture *findArchitecture(Arch arch);
+
+/// The architecture's row, which must be there.
+const Architecture &architectureOf(Arch arch);
+
+} // namespace cuspill

@@ -1,0 +1,71 @@
+#include "checks/Wording.h"
+#include "target/Occupancy.h"
+
+namespace cuspill {
+namespace {
+
+/// Why the launch cannot start; empty if it can.
+std::string obstacle(const TargetFacts &facts, const Launch &launch) {
+  if (launch.threads > maxBlockThreads)
+    return formatted("a block has at most {0} threads", maxBlockThreads);
+  if (facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads)
+    return formatted("{0} allows at most {1} threads", facts.bounds.spelling(),
+                     facts.bounds.maxThreads);
+  const Measurement *measured = facts.verdict();
+  if (measured == nullptr)
+    return "";
+  const Architecture &arch = architectureOf(facts.target.arch);
+  if (const unsigned most = largestBlock(arch, measured->registers); launch.threads > most)
+    return formatted("with {0} registers per thread a block has at most {1} threads",
+                     measured->registers, most);
+  const uint64_t shared = uint64_t{measured->sharedBytes} + launch.dynamicSharedBytes;
+  if (const unsigned most = arch.sharedKiBPerBlock * 1024; shared > most)
+    return formatted("it needs {0} bytes of shared memory, and a block has at most {1}", shared,
+                     most);
+  return "";
+}
+
+Finding launchFailure(const Kernel &kernel, const Launch &launch,
+                      llvm::ArrayRef<Affected> targets) {
+  const TargetFacts &worst = *targets.front().facts;
+  Finding finding =
+      findingOn(kernel, targets, launch.location,
+                formatted("{0} {1} with {2} threads per block on {3}: {4}", quotedName(kernel),
+                          hedged(worst, "cannot start", "fail to start"), launch.threads,
+                          labelsOf(kernel, targets), obstacle(worst, launch)));
+  if (launch.conditional && targets.size() < kernel.targets.size()) {
+    finding.level = Level::Warning;
+    finding.notes.push_back(
+        {"this is no error, since a run-time condition may keep the launch from those GPUs",
+         launch.location});
+  }
+  if (!launch.location.known())
+    finding.notes.push_back({"the block size comes from .cuspill.yaml", kernel.location});
+  const Architecture &arch = architectureOf(worst.target.arch);
+  const Measurement *measured = worst.verdict();
+  if (measured != nullptr && launch.threads <= maxBlockThreads && worst.bounds.maxThreads == 0 &&
+      launch.threads > largestBlock(arch, measured->registers)) {
+    finding.notes.push_back(
+        {formatted("__launch_bounds__({0}) would cap it at the {1} registers that fit",
+                   launch.threads, mostRegisters(arch, launch.threads, 1)),
+         kernel.location});
+    llvm::append_range(finding.notes, causeNotes(worst));
+  }
+  return finding;
+}
+
+} // namespace
+
+Findings checkLaunchFailure(const Kernel &kernel, const Policy & /*policy*/) {
+  Findings findings;
+  for (const Launch &launch : kernel.launches) {
+    const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
+      return obstacle(facts, launch).empty() ? 0 : std::max(registersNeeded(facts), 1U);
+    });
+    if (!targets.empty())
+      findings.push_back(launchFailure(kernel, launch, targets));
+  }
+  return findings;
+}
+
+} // namespace cuspill

@@ -1,0 +1,84 @@
+#include "checks/Wording.h"
+#include "target/Occupancy.h"
+
+namespace cuspill {
+namespace {
+
+/// Above this an SM has warps enough, and a step is not worth a warning.
+constexpr unsigned highestOccupancyPercent = 50;
+/// The blocks must grow by a quarter or more.
+constexpr unsigned leastGainPercent = 25;
+
+struct Cliff {
+  unsigned registers = 0;
+  Occupancy now;
+  Occupancy then;
+};
+
+std::optional<Cliff> cliffOf(const TargetFacts &facts, const Launch &launch, const Policy &policy) {
+  const Measurement *measured = facts.verdict();
+  if (measured == nullptr || measured->stage != Stage::Final || facts.spillBytes() > 0 ||
+      sharedMemoryUnknown(launch, *measured) || launch.threads > largestBlock(facts, *measured))
+    return std::nullopt;
+  const Architecture &arch = architectureOf(facts.target.arch);
+  Cliff cliff{.now = occupancyOf(arch, *measured, launch)};
+  // The author has said how many blocks are wanted, and has them.
+  const bool asked = facts.bounds.minBlocks != 0 && !measured->minBlocksIgnored;
+  if (cliff.now.blocks == 0 || cliff.now.percent > highestOccupancyPercent || asked)
+    return std::nullopt;
+  Figures fewer = *measured;
+  cliff.registers = fewer.registers = mostRegisters(arch, launch.threads, cliff.now.blocks + 1);
+  cliff.then = occupancyOf(arch, fewer, launch);
+  if (cliff.registers >= measured->registers ||
+      measured->registers - cliff.registers > policy.thresholds.cliffRegisters ||
+      100 * cliff.then.blocks < (100 + leastGainPercent) * cliff.now.blocks)
+    return std::nullopt;
+  return cliff;
+}
+
+/// At the launch that would gain most.
+std::optional<std::pair<Launch, Cliff>>
+steepestCliff(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
+  std::optional<std::pair<Launch, Cliff>> steepest;
+  for (const Launch &launch : knownLaunches(kernel, facts))
+    if (const auto cliff = cliffOf(facts, launch, policy))
+      if (!steepest || cliff->now.blocks < steepest->second.now.blocks)
+        steepest = {launch, *cliff};
+  return steepest;
+}
+
+} // namespace
+
+Findings checkOccupancyCliff(const Kernel &kernel, const Policy &policy) {
+  const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
+    const auto found = steepestCliff(kernel, facts, policy);
+    return found ? 100 * found->second.then.blocks / found->second.now.blocks : 0;
+  });
+  const auto found =
+      targets.empty() ? std::nullopt : steepestCliff(kernel, *targets.front().facts, policy);
+  if (!found)
+    return {};
+  const TargetFacts &worst = *targets.front().facts;
+  const auto &[launch, cliff] = *found;
+  Finding finding = findingOn(
+      kernel, targets, kernel.location,
+      formatted("{0} uses {1} registers on {2}; {3} would fit {4} blocks of {5} threads on an SM "
+                "instead of {6} (occupancy {7}% instead of {8}%)",
+                quotedName(kernel), worst.verdict()->registers, kernel.labelOf(worst),
+                cliff.registers, cliff.then.blocks, launch.threads, cliff.now.blocks,
+                cliff.then.percent, cliff.now.percent));
+  if (targets.size() > 1)
+    finding.notes.push_back(
+        {"it is as near a step on " + labelsOf(kernel, llvm::ArrayRef(targets).drop_front()),
+         kernel.location});
+  finding.notes.push_back(
+      {formatted("__launch_bounds__({0}, {1}) asks ptxas for that, at the risk of a spill",
+                 launch.threads, cliff.then.blocks),
+       kernel.location});
+  if (launch.location.known())
+    finding.notes.push_back({"the block size comes from here", launch.location});
+  llvm::append_range(finding.notes, causeNotes(worst));
+  return {finding};
+}
+
+} // namespace cuspill

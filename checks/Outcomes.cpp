@@ -1,0 +1,138 @@
+#include "checks/Outcomes.h"
+
+#include "checks/Wording.h"
+
+#include <algorithm>
+
+namespace cuspill {
+namespace {
+
+/// Fewer than this are within the estimate's own error, whatever their share.
+constexpr unsigned leastMaterialRegisters = 4;
+
+unsigned sufferingOn(const TargetFacts &facts, const Policy &policy) {
+  if (const unsigned bytes = spillOn(facts, policy))
+    return bytes;
+  if (const Measurement *measured = facts.verdict())
+    return measured->registers > policy.thresholds.registers ? 1 : 0;
+  return facts.estimate && facts.estimate->low > policy.thresholds.registers ? 1 : 0;
+}
+
+std::string outcomeOf(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
+  const std::string target = kernel.labelOf(facts);
+  const Measurement *measured = facts.verdict();
+  if (spillOn(facts, policy) > 0)
+    return measured ? formatted("spills {0} bytes per thread on {1}", facts.spillBytes(), target)
+                    : formatted("is estimated to spill on {0}", target);
+  return formatted("{0} on {1}, above the threshold of {2}",
+                   measured ? formatted("uses {0} registers", measured->registers)
+                            : "is estimated to use " + demandOf(facts),
+                   target, policy.thresholds.registers);
+}
+
+bool isSame(const LocalVariable &a, const LocalVariable &b) {
+  return a.location == b.location && a.name == b.name && a.parameter == b.parameter;
+}
+
+} // namespace
+
+std::vector<Affected> affectedTargets(const Kernel &kernel,
+                                      llvm::function_ref<unsigned(const TargetFacts &)> amountOn) {
+  std::vector<Affected> affected;
+  for (const TargetFacts &facts : kernel.targets)
+    if (const unsigned amount = amountOn(facts))
+      affected.push_back({&facts, amount});
+  const auto isMeasured = [](const Affected &target) { return target.facts->verdict() != nullptr; };
+  if (llvm::any_of(affected, isMeasured))
+    llvm::erase_if(affected, std::not_fn(isMeasured));
+  std::ranges::stable_sort(affected, std::greater(), &Affected::amount);
+  return affected;
+}
+
+Finding findingOn(const Kernel &kernel, llvm::ArrayRef<Affected> targets, const Location &location,
+                  std::string message) {
+  const TargetFacts &worst = *targets.front().facts;
+  Finding finding{.evidence = worst.evidence(),
+                  .message = std::move(message),
+                  .location = location.known() ? location : kernel.location,
+                  .kernels = {kernel.id.name},
+                  .weight = targets.front().amount};
+  for (const Affected &target : targets)
+    finding.targets.push_back(target.facts->target);
+  if (const Measurement *measured = worst.verdict(); measured && measured->stage != Stage::Final) {
+    const bool lto = measured->stage == Stage::BeforeLto;
+    finding.message += lto ? " (before link-time optimisation)" : " (before the device link)";
+    finding.level = lto ? Level::Warning : Level::Error;
+  }
+  return finding;
+}
+
+unsigned spillOn(const TargetFacts &facts, const Policy &policy) {
+  unsigned bytes = 0;
+  if (facts.verdict() != nullptr)
+    bytes = facts.spillBytes();
+  else if (facts.estimate && facts.estimate->spill)
+    bytes = 4 * (facts.estimate->demand - facts.cap.registers);
+  return bytes >= policy.thresholds.spillBytes ? bytes : 0;
+}
+
+unsigned registersNeeded(const TargetFacts &facts) {
+  const Measurement *measured = facts.verdict();
+  return std::max(facts.estimate ? facts.estimate->demand : 0, measured ? measured->registers : 0);
+}
+
+std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind) {
+  for (const Cause &cause : estimate.causes)
+    if (cause.kind == kind && !cause.location.library)
+      return cause;
+  return std::nullopt;
+}
+
+Findings blameCause(const Kernel &kernel, const Policy &policy,
+                    llvm::function_ref<std::optional<Cause>(const Estimate &)> pick,
+                    llvm::function_ref<std::string(const Cause &, const Estimate &)> describe) {
+  const auto materialOn = [&](const TargetFacts &facts) -> std::optional<Cause> {
+    auto cause = facts.estimate ? pick(*facts.estimate) : std::nullopt;
+    if (cause && cause->registers >= leastMaterialRegisters &&
+        100 * cause->registers >= policy.thresholds.causePercent * registersNeeded(facts))
+      return cause;
+    return std::nullopt;
+  };
+  const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
+    return materialOn(facts) ? sufferingOn(facts, policy) : 0;
+  });
+  if (targets.empty())
+    return {};
+  const TargetFacts &worst = *targets.front().facts;
+  const auto cause = materialOn(worst);
+  if (!cause || !worst.estimate)
+    return {};
+  return {findingOn(kernel, targets, cause->location,
+                    formatted("{0} in {1}, which {2}", describe(*cause, *worst.estimate),
+                              quotedName(kernel), outcomeOf(kernel, worst, policy)))};
+}
+
+std::vector<InMemory> variablesInMemory(const Kernel &kernel, const Policy &policy) {
+  std::vector<InMemory> variables;
+  for (const TargetFacts &facts : kernel.targets)
+    for (const LocalVariable &variable : facts.inMemory) {
+      const auto isKnown = [&](const InMemory &known) { return isSame(*known.variable, variable); };
+      if (variable.location.library || llvm::any_of(variables, isKnown))
+        continue;
+      const auto copyOn = [&](const TargetFacts &target) -> const LocalVariable * {
+        const auto copy =
+            llvm::find_if(target.inMemory, [&](auto &other) { return isSame(other, variable); });
+        return copy == target.inMemory.end() || copy->bytes < policy.thresholds.localBytes ? nullptr
+                                                                                           : &*copy;
+      };
+      auto targets = affectedTargets(kernel, [&](const TargetFacts &target) {
+        const LocalVariable *copy = copyOn(target);
+        return copy ? copy->bytes : 0;
+      });
+      if (!targets.empty())
+        variables.push_back({copyOn(*targets.front().facts), targets});
+    }
+  return variables;
+}
+
+} // namespace cuspill

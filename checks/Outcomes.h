@@ -1,0 +1,50 @@
+#pragma once
+
+// What a kernel suffers, and which causes are a material part of it.
+
+#include "checks/Rules.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace cuspill {
+
+/// A target on which a kernel is affected, and by how much.
+struct Affected {
+  const TargetFacts *facts = nullptr;
+  unsigned amount = 0;
+};
+
+/// The targets with an amount above zero, the worst first. Estimates count only where no target
+/// has a measured amount, so that one finding has one kind of evidence.
+std::vector<Affected> affectedTargets(const Kernel &kernel,
+                                      llvm::function_ref<unsigned(const TargetFacts &)> amountOn);
+
+/// A finding about those targets, with the evidence and the weight of the first.
+Finding findingOn(const Kernel &kernel, llvm::ArrayRef<Affected> targets, const Location &location,
+                  std::string message);
+
+/// The measured spill stores if they reach the threshold, else the estimated shortfall in bytes.
+unsigned spillOn(const TargetFacts &facts, const Policy &policy);
+
+/// The registers that a cause's share is a share of.
+unsigned registersNeeded(const TargetFacts &facts);
+
+/// For a kernel that spills or is above the register threshold: a finding at the heaviest cause of
+/// that kind if it is material. `describe` gives the message up to the kernel's outcome.
+Findings blameCause(const Kernel &kernel, const Policy &policy,
+                    llvm::function_ref<std::optional<Cause>(const Estimate &)> pick,
+                    llvm::function_ref<std::string(const Cause &, const Estimate &)> describe);
+
+/// The heaviest cause of the kind that lies in the author's code.
+std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind);
+
+/// A variable in memory, with the targets on which it is.
+struct InMemory {
+  const LocalVariable *variable = nullptr;
+  std::vector<Affected> targets;
+};
+
+/// Those that reach the threshold and that the author can change.
+std::vector<InMemory> variablesInMemory(const Kernel &kernel, const Policy &policy);
+
+} // namespace cuspill

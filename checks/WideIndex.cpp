@@ -1,0 +1,38 @@
+#include "checks/Wording.h"
+
+namespace cuspill {
+namespace {
+
+/// One wide value never matters, so they count together, at the heaviest.
+std::optional<Cause> allWideValues(const Estimate &estimate) {
+  auto wide = heaviest(estimate, CauseKind::WideIndex);
+  if (!wide)
+    return wide;
+  wide->registers = wide->count = 0;
+  for (const Cause &cause : estimate.causes)
+    if (cause.kind == CauseKind::WideIndex && !cause.location.library) {
+      wide->registers += cause.registers;
+      wide->count += cause.count;
+    }
+  return wide;
+}
+
+std::string describe(const Cause &wide, const Estimate &estimate) {
+  const Cause first = heaviest(estimate, CauseKind::WideIndex).value_or(wide);
+  const std::string name = first.subject.empty() ? "this expression" : "'" + first.subject + "'";
+  if (first.count == 0)
+    return formatted("this {0} and live 64-bit indices add an estimated {1} registers",
+                     first.subject, wide.registers);
+  return formatted("{0} live 64-bit indices and pointers, {1} of them in {2}, add an estimated {3} "
+                   "registers",
+                   wide.count, first.count == wide.count ? "all" : std::to_string(first.count),
+                   name, wide.registers);
+}
+
+} // namespace
+
+Findings checkWideIndex(const Kernel &kernel, const Policy &policy) {
+  return blameCause(kernel, policy, allWideValues, describe);
+}
+
+} // namespace cuspill
