@@ -24,15 +24,16 @@ unsigned gapBetween(const TargetFacts &worse, const TargetFacts &better, const P
   if (high == nullptr || low == nullptr ||
       high->instructions > largestCodeRatio * low->instructions)
     return 0;
+  // With unequal caps the difference is the author's own, and cuspill-register-spill says so.
+  if (low->registers > worse.cap.registers || high->registers > better.cap.registers)
+    return 0;
   const unsigned spill = spillOn(worse, policy);
   const unsigned otherSpill = better.spillBytes();
   const bool grown = grownSpills && spill >= otherSpill + leastExtraSpillBytes &&
                      100 * spill >= (100 + leastExtraSpillPercent) * otherSpill;
   if (spill > 0 && (otherSpill == 0 || grown))
     return spillWeight + spill - otherSpill;
-  // Where the author's own bounds are tighter on one target, the difference is meant.
-  const bool far =
-      otherSpill == 0 && better.cap.registers >= high->registers &&
+  const bool far = otherSpill == 0 &&
       high->registers >= low->registers + leastExtraRegisters &&
       100 * high->registers >= (100 + policy.thresholds.growthPercent) * low->registers;
   return far ? high->registers - low->registers : 0;

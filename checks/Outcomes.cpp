@@ -18,6 +18,14 @@ unsigned sufferingOn(const TargetFacts &facts, const Policy &policy) {
   return facts.estimate && facts.estimate->low > policy.thresholds.registers ? 1 : 0;
 }
 
+/// A register tile that misses by a fraction of itself was sized on purpose, and the cure may lie
+/// anywhere. The spill's notes still name it.
+bool isNearMiss(const Cause &cause, unsigned spillBytes) {
+  const bool tile = cause.kind == CauseKind::LocalArray || cause.kind == CauseKind::UnrolledLoop;
+  const unsigned tileBytes = 4 * cause.registers;
+  return tile && spillBytes > 0 && 4 * spillBytes < tileBytes;
+}
+
 std::string outcomeOf(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
   const std::string target = kernel.labelOf(facts);
   const Measurement *measured = facts.verdict();
@@ -81,6 +89,11 @@ unsigned registersNeeded(const TargetFacts &facts) {
   return std::max(facts.estimate ? facts.estimate->demand : 0, measured ? measured->registers : 0);
 }
 
+bool estimateExplains(const TargetFacts &facts) {
+  constexpr unsigned leastPercent = 70;
+  return facts.estimate && 100 * facts.estimate->demand >= leastPercent * registersNeeded(facts);
+}
+
 std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind) {
   for (const Cause &cause : estimate.causes)
     if (cause.kind == kind && !cause.location.library)
@@ -92,14 +105,15 @@ Findings blameCause(const Kernel &kernel, const Policy &policy,
                     llvm::function_ref<std::optional<Cause>(const Estimate &)> pick,
                     llvm::function_ref<std::string(const Cause &, const Estimate &)> describe) {
   const auto materialOn = [&](const TargetFacts &facts) -> std::optional<Cause> {
-    auto cause = facts.estimate ? pick(*facts.estimate) : std::nullopt;
+    auto cause = facts.estimate && estimateExplains(facts) ? pick(*facts.estimate) : std::nullopt;
     if (cause && cause->registers >= leastMaterialRegisters &&
         100 * cause->registers >= policy.thresholds.causePercent * registersNeeded(facts))
       return cause;
     return std::nullopt;
   };
   const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
-    return materialOn(facts) ? sufferingOn(facts, policy) : 0;
+    const auto cause = materialOn(facts);
+    return cause && !isNearMiss(*cause, spillOn(facts, policy)) ? sufferingOn(facts, policy) : 0;
   });
   if (targets.empty())
     return {};

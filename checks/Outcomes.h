@@ -29,6 +29,10 @@ unsigned spillOn(const TargetFacts &facts, const Policy &policy);
 /// The registers that a cause's share is a share of.
 unsigned registersNeeded(const TargetFacts &facts);
 
+/// Whether there is an estimate, and it finds enough live values to account for what ptxas took.
+/// If it does not, the registers go to something that it cannot see, and its causes would mislead.
+bool estimateExplains(const TargetFacts &facts);
+
 /// For a kernel that spills or is above the register threshold: a finding at the heaviest cause of
 /// that kind if it is material. `describe` gives the message up to the kernel's outcome.
 Findings blameCause(const Kernel &kernel, const Policy &policy,

@@ -135,9 +135,18 @@ std::vector<Note> causeNotes(const TargetFacts &facts) {
   std::vector<Note> notes;
   if (!facts.estimate)
     return notes;
-  for (const Cause &cause : facts.estimate->causes)
-    if (notes.size() < mostNotes && 100 * cause.registers >= leastPercent * registersNeeded(facts))
-      notes.push_back({formatted("{0} (an estimated {1})", describeCause(cause, *facts.estimate),
+  const Estimate &estimate = *facts.estimate;
+  if (!estimateExplains(facts))
+    return {{formatted("the values that are live in the source explain only an estimated {0} "
+                       "registers, so the cause is not known",
+                       estimate.demand),
+             {}}};
+  // A loop that only fills an array says nothing that the array's note does not.
+  const auto array = heaviest(estimate, CauseKind::LocalArray);
+  for (const Cause &cause : estimate.causes)
+    if (notes.size() < mostNotes && 100 * cause.registers >= leastPercent * registersNeeded(facts) &&
+        (cause.kind != CauseKind::UnrolledLoop || !array || array->registers != cause.registers))
+      notes.push_back({formatted("{0} (an estimated {1})", describeCause(cause, estimate),
                                  counted(cause.registers, "register")),
                        cause.location});
   return notes;

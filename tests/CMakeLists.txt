@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# The oracle for occupancy is the toolkit's own header.
+cmake_path(GET CUSPILL_NVCC PARENT_PATH nvcc_folder)
+find_path(CUSPILL_OCCUPANCY_FOLDER cuda_occupancy.h HINTS ${nvcc_folder}/..
+          PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include REQUIRED)
+
+cuspill_library(test_support SOURCES support/Json.cpp support/Oracle.cpp support/Sandbox.cpp
+                                     support/Snippets.cpp
+                USES cuspill_cli GTest::gmock GTest::gtest GTest::gtest_main)
+target_compile_definitions(cuspill_test_support PRIVATE
+  CUSPILL_EXECUTABLE="$<TARGET_FILE:cuspill>" CUSPILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+function(cuspill_tests folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  add_executable(${folder}_tests ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE cuspill_test_support)
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${folder}_tests cuspill)
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 900)
+endfunction()
+
+cuspill_tests(unit BaselineTest.cpp CommandTest.cpp ConfigTest.cpp NamesTest.cpp OccupancyTest.cpp
+                   ReadersTest.cpp SupportTest.cpp)
+set_source_files_properties(unit/OccupancyTest.cpp PROPERTIES
+                            COMPILE_OPTIONS "-isystem;${CUSPILL_OCCUPANCY_FOLDER}")
+cuspill_tests(checks CausesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
+cuspill_tests(toolchain ClangTest.cpp PtxasTest.cpp)
+cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
+                  CheckTest.cpp LibrariesTest.cpp TargetsTest.cpp)

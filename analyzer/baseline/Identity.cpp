@@ -51,10 +51,15 @@ public:
     };
     for (size_t at = 0; at < former.size(); ++at)
       definitions.try_emplace(key(former[at]), at);
-    for (size_t at = 0; at < current.size(); ++at)
-      if (const auto same = definitions.find(key(current[at]));
-          !matches[at] && same != definitions.end())
+    for (size_t at = 0; at < current.size(); ++at) {
+      const auto same = definitions.find(key(current[at]));
+      if (matches[at] || same == definitions.end())
+        continue;
+      const UnitRecord &now = *current[at].unit;
+      const UnitRecord &then = *former[same->second].unit;
+      if (now.source != then.source || now.flags != then.flags)
         matches[at] = same->second;
+    }
   }
 
   std::vector<std::optional<size_t>> matches;

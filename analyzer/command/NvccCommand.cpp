@@ -251,7 +251,8 @@ private:
     if (!ptx)
       return ptx.takeError();
     if (codes.empty())
-      codes = {virtualArch.str(), ptx->virtualName()};
+      codes = virtualArch.starts_with("compute_") ? Strings{virtualArch.str()}
+                                                  : Strings{virtualArch.str(), ptx->virtualName()};
     for (const StringRef name : codes) {
       auto real = Arch::parse(name);
       if (!real)

@@ -109,6 +109,8 @@ Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hide
             levelOf(finding, configured == config.levels.end() ? rule.level : configured->second);
         if (finding.level == Level::Off || silencer.silences(finding, kernel))
           continue;
+        for (Note &note : finding.notes)
+          note.location = note.location.known() ? note.location : finding.location;
         if (kernel.location.library && finding.location.library)
           finding.notes.push_back(
               {"this source instantiates it", {.file = kernel.source, .line = 1}});

@@ -4,9 +4,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -203,7 +201,7 @@ private:
       add({.kind = peak.math->cause,
            .location = at,
            .subject = peak.math->name,
-           .registers = peak.registers - peak.withoutMath,
+           .registers = peak.registers - std::min(peak.registers, peak.withoutMath),
            .accidentalDouble = isWidenedFloat(*peak.at)});
     } else if (peak.callee != nullptr) {
       // Inlined, the callee's values could have been scheduled among the caller's.
@@ -236,20 +234,13 @@ private:
   std::vector<Cause> found;
 };
 
-Location loopAround(const llvm::Instruction &instruction, SourceIndex &source) {
-  const llvm::DominatorTree dominators(const_cast<llvm::Function &>(*instruction.getFunction()));
-  const llvm::LoopInfo loops(dominators);
-  const llvm::Loop *loop = loops.getLoopFor(instruction.getParent());
-  return loop ? source.locate(startOfLoop(loop->getLoopID())) : Location{};
-}
-
 } // namespace
 
 void attribute(const Pressure &peak, SourceIndex &source, Estimate &estimate) {
   for (const Pressure *point = &peak; point != nullptr && point->at != nullptr;
        point = point->callee) {
     estimate.peak = source.authorsLine(point->at->getDebugLoc().get());
-    estimate.peakLoop = loopAround(*point->at, source);
+    estimate.peakLoop = source.locate(startOfLoop(point->loop));
     llvm::append_range(estimate.causes, Attribution(*point, source).causes());
   }
   llvm::erase_if(estimate.causes, [](const Cause &cause) {

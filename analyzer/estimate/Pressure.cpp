@@ -1,7 +1,9 @@
 #include "estimate/Pressure.h"
 
 #include <llvm/ADT/SparseSet.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -29,8 +31,12 @@ public:
     numberValues();
     findLiveOut();
     live.setUniverse(values.size());
-    for (const llvm::BasicBlock &block : function)
+    const llvm::DominatorTree dominators(function);
+    const llvm::LoopInfo loops(dominators);
+    for (const llvm::BasicBlock &block : function) {
+      loop = loops.getLoopFor(&block);
       scanBlock(block);
+    }
     return std::move(peak);
   }
 
@@ -139,8 +145,12 @@ private:
 
   void consider(Pressure point) {
     peak.withoutMath = point.withoutMath = std::max(point.withoutMath, peak.withoutMath);
-    if (point.registers <= peak.registers)
+    // Of two points that are as good as equal, the one in a loop tells the author more.
+    const unsigned rank = 2 * point.registers + (loop == nullptr ? 0 : 3);
+    if (rank <= peakRank)
       return;
+    peakRank = rank;
+    point.loop = loop == nullptr ? nullptr : loop->getLoopID();
     for (const unsigned number : live)
       point.live.push_back(values[number]);
     peak = std::move(point);
@@ -157,7 +167,9 @@ private:
 
   llvm::SparseSet<unsigned> live;
   unsigned registers = 0;
+  const llvm::Loop *loop = nullptr;
   Pressure peak;
+  unsigned peakRank = 0;
 };
 
 const Pressure &PressureAnalysis::of(llvm::Function &function, Schedule schedule) {

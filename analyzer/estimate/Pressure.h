@@ -19,6 +19,8 @@ struct Pressure {
   /// The peak if math routines needed no temporaries.
   unsigned withoutMath = 0;
   const llvm::Instruction *at = nullptr;
+  /// The metadata of the innermost loop around that place.
+  const llvm::MDNode *loop = nullptr;
   std::vector<LiveValue> live;
   std::optional<MathCost> math;
   /// Of a function that is called there, out of line.

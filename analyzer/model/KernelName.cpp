@@ -66,19 +66,25 @@ std::string adopt(char *text) {
   return result;
 }
 
-/// The text with whatever lies deeper than that many angle brackets replaced.
-std::string elideBelow(StringRef name, unsigned depthKept, StringRef replacement) {
+/// The text with whatever lies deeper than that many brackets replaced.
+std::string elideBelow(StringRef name, unsigned depthKept, StringRef replacement,
+                       StringRef brackets = "<>") {
   std::string result;
   unsigned depth = 0;
   for (const char c : name) {
-    if (c == '>' && depth > 0)
+    if (c == brackets.back() && depth > 0)
       --depth;
     if (depth <= depthKept)
       result += c;
-    if (c == '<' && depth++ == depthKept)
+    if (c == brackets.front() && depth++ == depthKept)
       result += replacement;
   }
   return result;
+}
+
+/// Without parameter lists, and the casts that the demangler puts before enumerators.
+std::string withoutParentheses(StringRef name) {
+  return replaceAll(elideBelow(name, 0, "", "()"), "()", "");
 }
 
 } // namespace
@@ -97,15 +103,7 @@ std::string withoutLambdaDetails(StringRef name) {
   if (!name.contains("'lambda") && !name.contains("$_"))
     return name.str();
   static const llvm::Regex lambda(R"('lambda[0-9]*'|\$_[0-9]+)");
-  std::string result;
-  unsigned depth = 0;
-  for (const char c : substituteAll(lambda, name, "'lambda'")) {
-    depth += c == '(' ? 1 : 0;
-    if (depth == 0)
-      result += c;
-    depth -= c == ')' && depth > 0 ? 1 : 0;
-  }
-  return result;
+  return withoutParentheses(substituteAll(lambda, name, "'lambda'"));
 }
 
 std::string unqualifiedName(StringRef name) {
@@ -115,8 +113,9 @@ std::string unqualifiedName(StringRef name) {
 }
 
 std::string shortened(StringRef name, size_t width) {
-  std::string result =
-      name.size() > width ? replaceAll(name, "(anonymous namespace)::", "") : name.str();
+  if (name.size() <= width)
+    return name.str();
+  std::string result = withoutParentheses(replaceAll(name, "(anonymous namespace)::", ""));
   for (unsigned depth = 3; depth > 0 && result.size() > width; --depth)
     result = elideBelow(result, depth, "...");
   if (result.size() <= width)

@@ -43,7 +43,7 @@ public:
     printExcerpt(finding.location);
     std::set<Location> shown{finding.location};
     for (const Note &note : finding.notes) {
-      const Location &location = note.location.known() ? note.location : finding.location;
+      const Location &location = note.location;
       printPlace(location, Level::Note);
       out << printable(note.message) << "\n";
       if (llvm::none_of(shown, [&](const Location &other) { return other.sameLine(location); }))

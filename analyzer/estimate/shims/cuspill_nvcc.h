@@ -3,6 +3,16 @@
 #pragma once
 #pragma clang system_header
 
+// nvcc's own headers bring these in, and code relies on it.
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include <new>
+#include <utility>
+
 #undef __maxnreg__
 #define __maxnreg__(n) __attribute__((annotate("cuspill.maxnreg", n)))
 #undef __local_maxnreg__

@@ -1,0 +1,119 @@
+#include "tests/support/Snippets.h"
+
+namespace cuspill::test {
+namespace {
+
+constexpr const char *good = "__global__ void good(int *p) { *p = 1; }\n";
+
+void expectTrouble(const Result &result, const std::string &words) {
+  EXPECT_EQ(result.status, 2) << words;
+  EXPECT_THAT(result.err, HasSubstr(words));
+}
+
+TEST(BadInput, UsageErrorsSayWhatToDo) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  const std::pair<const char *, const char *> mistakes[] = {
+      {"", "name a command"},
+      {"chek k.cu", "did you mean 'check'?"},
+      {"check k.cu --archs 90", "did you mean '--arch'?"},
+      {"check k.cu -O3", "compiler flags go after --"},
+      {"check k.cu --arch", "--arch needs a value"},
+      {"check k.cu --arch hopper", "write it as sm_90"},
+      {"check k.cu --arch sm_91", "has no sm_91; choose among"},
+      {"check k.cu -j0", "above zero"},
+      {"check k.cu --format xml", "unknown value 'xml'"},
+      {"check k.cu --estimate-only --measure-only", "cannot be given together"},
+      {"check k.cu -o no/folder/out.json", "its folder does not exist"},
+      {"check k.cu --arch 90 -o /dev/full", "No space left"},
+      {"check k.cu --nvcc /no/nvcc", "/no/nvcc: there is no such program"},
+      {"check k.cu --nvcc /bin/true", "does not answer --dryrun as nvcc does"},
+      {"check k.cu --arch 90 -- --no-such-flag", "no-such-flag"},
+      {"baseline k.cu", "-o FILE"}};
+  for (const auto &[arguments, message] : mistakes)
+    expectTrouble(sandbox.cuspill(arguments), message);
+}
+
+TEST(BadInput, TheOtherFilesAreStillReported) {
+  const Sandbox sandbox;
+  sandbox.write("good.cu", good);
+  sandbox.write("broken.cu", "__global__ void k() { undeclared(); }");
+  sandbox.write("notes.txt", "");
+  sandbox.shell("mkdir empty");
+  const Result result = sandbox.check("broken.cu gone.cu good.cu notes.txt empty --arch 80,90 --fail-on never");
+  expectTrouble(result, "broken.cu(1): error: identifier \"undeclared\" is undefined");
+  EXPECT_THAT(result.json()["problems"].texts("file"), ElementsAre("broken.cu", "empty", "gone.cu", "notes.txt"));
+  EXPECT_EQ(result.json()["problems"][0]["stage"].text(), "measure");
+  EXPECT_THAT(result.json()["kernels"].texts("name"), ElementsAre("good"));
+  EXPECT_THAT(sandbox.cuspill("check broken.cu good.cu --arch 90").out, HasSubstr("1 file could not be analysed"));
+  EXPECT_EQ(sandbox.cuspill("check broken.cu --arch 90").out, "nothing was analysed\n");
+}
+
+TEST(BadInput, AFileThatOnlyClangRejectsOrCrashesOnIsStillMeasured) {
+  for (const std::string trouble : {"#error not for Clang", "#pragma clang __debug crash"}) {
+    const Sandbox sandbox;
+    sandbox.write("k.cu", "#ifndef __NVCC__\n" + trouble + "\n#endif\n" + caseText("unroll.cu"));
+    const Result result = sandbox.check("k.cu --arch 90");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.finding("cuspill-register-spill")["line"].number(), 20);
+    EXPECT_THAT(result.json()["problems"].the("stage", "estimate")["message"].text(), HasSubstr("its causes are missing"));
+    expectTrouble(sandbox.check("k.cu --arch 90 --estimate-only"), "cannot be estimated");
+  }
+}
+
+TEST(BadInput, ACompileDatabaseThatCannotBeUsed) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  sandbox.write("other.cu", good);
+  expectTrouble(sandbox.check("-p build"), "the build folder build does not exist");
+  sandbox.write("build/CMakeCache.txt", "");
+  expectTrouble(sandbox.check("-p build"), "CMAKE_EXPORT_COMPILE_COMMANDS");
+  const std::pair<const char *, const char *> databases[] = {
+      {R"([{"directory": "..", "file": "k.cu", "comm)", "is not valid JSON"},
+      {"{}", "expected a list"},
+      {"[]", "no CUDA compile"},
+      {R"([{"directory": "..", "command": "nvcc k.cu"}])", "entry 1 is damaged"},
+      {R"([{"directory": "..", "file": "gone.cu", "command": "nvcc -c gone.cu"}])", "if it is generated, build first"},
+      {R"([{"directory": "../gone", "file": "../k.cu", "command": "nvcc -c ../k.cu"}])", "configure the build again"},
+      {R"([{"directory": "..", "file": "k.cu", "command": "/old/nvcc -c k.cu"}])", "/old/nvcc does not exist"},
+      {R"([{"directory": "..", "file": "k.cu", "command": "hipcc -c k.cu"}])", "neither nvcc nor Clang"}};
+  for (const auto &[text, message] : databases) {
+    sandbox.write("build/compile_commands.json", text);
+    expectTrouble(sandbox.check("-p build"), message);
+  }
+  sandbox.write("build/compile_commands.json", R"([{"directory": "..", "file": "k.cu", "command": "nvcc -c k.cu"}])");
+  expectTrouble(sandbox.check("other.cu -p build --arch 90"), "neither compiles it nor has a file that includes it");
+}
+
+TEST(BadInput, ADamagedConfigurationStopsItsFiles) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  sandbox.write(".cuspill.yaml", "architectures: 90\nexclued: x\n");
+  const Result result = sandbox.check("k.cu");
+  expectTrouble(result, ".cuspill.yaml:2: unknown key 'exclued'; did you mean 'exclude'?");
+  EXPECT_THAT(result.json()["kernels"].items(), IsEmpty());
+}
+
+TEST(Faults, AKilledOrHangingCompilerCostsOneFileAndLeavesNothing) {
+  const Sandbox sandbox;
+  for (const char *file : {"good.cu", "killed.cu", "hangs.cu"})
+    sandbox.write(file, good);
+  const std::string nvcc = sandbox.wrapNvcc(
+      R"(case "$*" in *killed.cu) kill -9 $$ ;; *hangs.cu) touch "$TMPDIR/litter"; sleep 600 & wait ;; esac)");
+  const Result result = sandbox.check(". --arch 90 --measure-only --timeout 15 --nvcc " + nvcc);
+  expectTrouble(result, "killed.cu: cannot be measured on sm_90: nvcc was ended by signal 9");
+  expectTrouble(result, "raise --timeout");
+  EXPECT_THAT(result.json()["kernels"].texts("file"), ElementsAre("good.cu"));
+  EXPECT_EQ(sandbox.shell("ls -A $TMPDIR"), "");
+}
+
+TEST(Faults, ASignalStopsTheCompilerAndLeavesNothing) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  const std::string nvcc = sandbox.wrapNvcc(R"(case "$*" in *k.cu) echo $$ > child; kill -TERM $PPID; exec sleep 600 ;; esac)");
+  EXPECT_EQ(sandbox.cuspill("baseline k.cu --arch 90 -o b.yaml --nvcc " + nvcc).status, 143);
+  EXPECT_EQ(sandbox.shell("ls -A $TMPDIR; ls; ! test -e /proc/$(cat child)"), "child\nk.cu\n");
+}
+
+} // namespace
+} // namespace cuspill::test

@@ -1,0 +1,19 @@
+# What only the tests need: a second toolkit, CUTLASS, and the tools that write compile databases.
+# ./dev test installs it into .toolchain/tests.
+name: cuspill-tests
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version=12.8
+  - cuda-nvcc-impl
+  - cuda-cudart-dev
+  - cuda-cccl
+  - cutlass
+  - bear
+  - ccache
+  - git
+  - make
+  - meson
+  - sccache
+  - shellcheck

@@ -1,0 +1,80 @@
+#include "tests/support/Sandbox.h"
+
+#include "measure/Toolchain.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace cuspill::test {
+
+std::string executable() { return CUSPILL_EXECUTABLE; }
+std::string sourcePath(StringRef relative) { return joinPath(CUSPILL_SOURCE_DIR, relative); }
+std::string caseText(StringRef name) { return must(readBytes(sourcePath("tests/cases/" + name.str()))); }
+
+std::string toolFrom(const char *variable) {
+  const char *value = std::getenv(variable);
+  if (value == nullptr || !exists(value))
+    throw std::runtime_error(formatted("{0} must name an existing path; ./dev test sets it", variable));
+  return value;
+}
+
+Sandbox::Sandbox(StringRef name) : scratch(must(ScratchFolder::create())), folder(scratch.file(name)) {
+  std::filesystem::create_directories(folder);
+  std::filesystem::create_directories(temporaryFolder());
+  environment = {{"XDG_CACHE_HOME", scratch.file("cache")},
+                 {"TMPDIR", temporaryFolder()},
+                 {"NVCC", must(defaultNvcc())},
+                 {"CUSPILL", executable()},
+                 {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                 {"GIT_AUTHOR_NAME", "test"},
+                 {"GIT_AUTHOR_EMAIL", "test@example.invalid"},
+                 {"GIT_COMMITTER_NAME", "test"},
+                 {"GIT_COMMITTER_EMAIL", "test@example.invalid"}};
+}
+
+std::string Sandbox::path(StringRef relative) const {
+  return relative.empty() ? folder : joinPath(folder, relative);
+}
+
+void Sandbox::write(StringRef file, StringRef text) const {
+  std::filesystem::create_directories(parentOf(path(file)));
+  if (Error error = writeAtomically(path(file), text))
+    throw std::runtime_error(llvm::toString(std::move(error)));
+}
+
+void Sandbox::edit(StringRef file, StringRef from, StringRef to) const {
+  const std::string text = read(file);
+  if (!StringRef(text).contains(from))
+    throw std::runtime_error(formatted("{0} does not contain '{1}'", file, from));
+  write(file, replaceAll(text, from, to));
+}
+
+std::string Sandbox::wrapNvcc(StringRef lines) const {
+  std::string script = scratch.file("wrapper/nvcc");
+  write(script, "#!/bin/sh\n" + lines.str() + "\nexec \"$NVCC\" \"$@\"\n");
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  return script;
+}
+
+Result Sandbox::cuspill(StringRef arguments, StringRef folder) const {
+  Process process{.arguments = {executable()}, .folder = path(folder), .environment = environment};
+  llvm::append_range(process.arguments, wordsOf(arguments));
+  return {must(run(process))};
+}
+
+Result Sandbox::check(StringRef arguments, StringRef folder) const {
+  return cuspill("check --format json " + arguments.str(), folder);
+}
+
+std::string Sandbox::shell(StringRef command) const {
+  const ProcessOutput output = must(run({{"bash", "-ec", command.str()}, folder, environment}));
+  if (output.status != 0)
+    throw std::runtime_error(formatted("`{0}` failed:\n{1}{2}", command, output.out, output.err));
+  return output.out + output.err;
+}
+
+void Sandbox::commit() const { shell("git init -q . && git add -A && git commit -qm change"); }
+
+std::string Sandbox::listing() const { return shell("find . -type f -exec cksum {} + | sort; find . | sort"); }
+
+} // namespace cuspill::test

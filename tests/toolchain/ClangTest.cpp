@@ -1,0 +1,142 @@
+// What Clang needs to read code that was written for nvcc.
+
+#include "tests/support/Snippets.h"
+
+namespace cuspill::test {
+namespace {
+
+/// Both compilers accept it, and each measured kernel has found its estimate.
+void expectBothSides(StringRef source, StringRef arguments = "") {
+  const Snippet snippet = analysed(source, arguments);
+  ASSERT_THAT(snippet.report.kernels, Not(IsEmpty()));
+  for (const Kernel &kernel : snippet.report.kernels)
+    for (const TargetFacts &facts : kernel.targets)
+      EXPECT_TRUE(facts.estimate && facts.measured) << kernel.id.name;
+}
+
+TEST(Clang, KnowsNvccsIntrinsics) {
+  expectBothSides(R"(
+    #include <cuda_bf16.h>
+    #include <cuda_fp16.h>
+    __global__ void k(int4 *v, float *f, __half *h, unsigned *u) {
+      __stcs(v, __ldca(v + 1)); __stcg(f, __ldlu(f + 1)); __stwb(f + 2, 1); __stcs(h, __ldcs(h + 1));
+      u[0] = __match_any_sync(~0u, u[1]); __nanosleep(10); f[3] = rsqrtf(f[4]) + __tanhf(f[5]);
+      u[2] = __nv_atomic_fetch_add(u + 3, 1u, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+      __nv_atomic_store_n(u + 4, __reduce_add_sync(~0u, u[5]), __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+    })");
+}
+
+TEST(Clang, AcceptsASharedVariableWithAConstructor) {
+  expectBothSides(R"(
+    #include <cooperative_groups.h>
+    #include <cuda/barrier>
+    #include <cuda/pipeline>
+    template <int N> __global__ void k(int *p) {
+      __shared__ cuda::barrier<cuda::thread_scope_block> first;
+      static __shared__ cuda::barrier<cuda::thread_scope_block> second[N];
+      __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, N> state;
+      init(&first, 32); init(second, 32);
+      auto pipeline = cuda::make_pipeline(cooperative_groups::this_thread_block(), &state);
+      first.arrive_and_wait();
+    }
+    template __global__ void k<2>(int *);
+    template __global__ void k<3>(int *);)");
+}
+
+TEST(Clang, AcceptsLooseUnrollPragmasAndKeepsTheOthers) {
+  const Snippet snippet = analysed(R"(
+    template <int N> __device__ void fill(int *p) {
+    #pragma unroll
+      int first = p[0];
+    #pragma unroll -1
+      for (int i = 0; i < p[1]; ++i) p[i] = first;
+    #pragma unroll(N)
+      for (int i = 0; i < p[2]; ++i) p[i] += N;
+    }
+    __global__ void k(int *p) {
+      int ^a[8];
+    #pragma unroll 1
+      for (int i = 0; i < 8; ++i) a[i] = p[i];
+      fill<2>(p); fill<4>(p);
+      p[0] = a[3];
+    })",
+                                   "--estimate-only");
+  EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 1"));
+}
+
+TEST(Clang, AcceptsHostCallsThatTheDeviceNeverRunsAndHostHeaders) {
+  expectBothSides(R"(
+    #include <algorithm>
+    #include <complex>
+    #include <iostream>
+    #include <omp.h>
+    #include <vector>
+    template <class T> struct Box;
+    template <class T> std::ostream &operator<<(std::ostream &out, const Box<T> &);
+    template <class T> struct Box { friend std::ostream &operator<< <>(std::ostream &, const Box &); };
+    int onHost();
+    template <class T> __host__ __device__ T either() { return onHost(); }
+    std::vector<std::vector<std::vector<int>> > nested;
+    __managed__ int counter;
+    __global__ void k(int *p, long n) { int narrow[1] = {n}; p[0] = std::min(p[1], narrow[0]) + counter; }
+    int host() { k<<<1, 1>>>(nullptr, 1); return either<int>(); })",
+                  "-- --expt-relaxed-constexpr");
+}
+
+TEST(Clang, HasTheHeadersThatNvccIncludesUnasked) {
+  expectBothSides("__global__ void k() {}\nlong ticks() { return CLOCKS_PER_SEC + isdigit('1'); }");
+}
+
+TEST(Clang, SeesNvccsMacros) {
+  expectBothSides(R"(
+    #if __CUDACC_VER_MAJOR__ < 12 || !defined(__CUDACC_VER_MINOR__) || !defined(__CUDACC_EXTENDED_LAMBDA__)
+    #error no version
+    #endif
+    constexpr int archs[] = {__CUDA_ARCH_LIST__};
+    static_assert(sizeof archs == 3 * sizeof(int) && archs[0] == 900 && archs[2] == 1200);
+    #if __CUDA_ARCH__ == 900 && !defined(__CUDA_ARCH_FEAT_SM90_ALL)
+    #error not sm_90a
+    #elif __CUDA_ARCH__ > 900 && __CUDA_ARCH_FAMILY_SPECIFIC__ != __CUDA_ARCH__
+    #error no family
+    #endif
+    __global__ void k() {})",
+                  "--arch sm_90a,sm_100f,sm_120f -- --extended-lambda");
+}
+
+constexpr const char *awkwardNames = R"(
+  namespace { __global__ void hidden(int *p) { *p = 1; } }
+  static __global__ void local(int *p) { *p = 2; }
+  extern "C" __global__ void plain(int *p) { *p = 3; }
+  __global__ void overloaded(int *p) { *p = 4; }
+  __global__ void overloaded(float *p) { *p = 5; }
+  template <class F> __global__ void apply(F f) { f(threadIdx.x); }
+  template <class T> struct Id { using type = T; };
+  template <class T, int N = sizeof(T) * 2> __global__ void dependent(typename Id<T>::type (*p)[N + 1]) {}
+  void host(int *p) {
+    hidden<<<1, 1>>>(p); local<<<1, 1>>>(p); dependent<int><<<1, 1>>>(nullptr);
+    [&](int i) { p[i] = 0; }(0);
+    apply<<<1, 1>>>([=] __device__(int i) { p[i] = 1; });
+    apply<<<1, 1>>>([=] __device__(int i) { int table[16] = {}; table[p[i]] = 1; p[i] = table[p[1]]; });
+    apply<<<1, 1>>>([=] __host__ __device__(int i) { p[i] = 3; });
+  })";
+
+TEST(Clang, FindsNvccsKernelsAgainWhateverTheirMangling) {
+  expectBothSides(awkwardNames, "-- --extended-lambda");
+  expectBothSides(awkwardNames, "-- --extended-lambda -rdc=true");
+  EXPECT_THAT(analysed(awkwardNames, "-- --extended-lambda").finding("cuspill-local-array").message,
+              HasSubstr("'table'"));
+}
+
+TEST(Clang, ReadsDeviceSideLaunches) {
+  expectBothSides(R"(
+    __global__ void child(int *p) { *p = 1; }
+    __global__ void parent(int *p) { child<<<1, 32>>>(p); })",
+                  "-- -rdc=true");
+}
+
+TEST(Clang, WorksWithAToolkitThatHasNoCurand) {
+  expectBothSides("__global__ void k(float *p) { *p = sinf(*p); }", "--nvcc " + toolFrom("CUSPILL_TEST_NVCC"));
+}
+
+} // namespace
+} // namespace cuspill::test

@@ -1,0 +1,93 @@
+#include "driver/Nolint.h"
+#include "estimate/SourceFiles.h"
+#include "support/Archive.h"
+#include "support/Cache.h"
+#include "tests/support/Sandbox.h"
+
+namespace cuspill::test {
+namespace {
+
+TEST(Text, Wildcards) {
+  EXPECT_TRUE(matchesWildcard("gemm<*, 8>", "gemm<float *, 8>"));
+  EXPECT_TRUE(matchesWildcard("*", ""));
+  EXPECT_FALSE(matchesWildcard("a*a", "a"));
+  EXPECT_FALSE(matchesWildcard("k[0]", "k0"));
+}
+
+TEST(Text, TerminalEscapesAndBrokenBytesStayText) {
+  EXPECT_EQ(printable("a\x1b[2J\r\xe9 é\n"), "a\\x1b[2J\\x0d\xEF\xBF\xBD é\n");
+}
+
+TEST(Process, PassesArgumentsWithoutAShell) {
+  EXPECT_EQ(must(run({{"printf", "%s|", "$HOME", "a b", "`id`;"}})).out, "$HOME|a b|`id`;|");
+}
+
+TEST(Process, NamesEachWayOfFailing) {
+  EXPECT_THAT(errorOf(run({{"no-such-program"}})), HasSubstr("cannot run no-such-program"));
+  EXPECT_THAT(errorOf(run({{"sh", "-c", "kill -9 $$"}})), HasSubstr("signal 9"));
+  EXPECT_THAT(errorOf(run({.arguments = {"sleep", "600"}, .timeLimit = std::chrono::seconds(1)})),
+              HasSubstr("stopped after 1 second"));
+  EXPECT_EQ(errorOf(runToSuccess({{"sh", "-c", "echo noise >&2; echo 'k.cu(1): error: bad' >&2; exit 3"}})),
+            "sh failed with status 3:\n  k.cu(1): error: bad");
+}
+
+TEST(Files, AnAtomicWriteFollowsALinkAndLeavesNothingBehind) {
+  const Sandbox sandbox;
+  sandbox.shell("echo old > real; ln -s real link");
+  sandbox.write("link", "new");
+  EXPECT_EQ(sandbox.shell("cat real; readlink link; ls"), "newreal\nlink\nreal\n");
+}
+
+TEST(Cache, ADamagedEntryIsAMiss) {
+  const Sandbox sandbox;
+  const Cache cache(sandbox.path("cache"));
+  cache.put("key", std::string(1000, 'x'));
+  EXPECT_EQ(cache.get("key"), std::string(1000, 'x'));
+  const std::string whole = sandbox.read("cache/llvmcache-key");
+  for (size_t at = 0; at < whole.size(); ++at) {
+    std::string flipped = whole;
+    flipped[at] = static_cast<char>(~flipped[at]);
+    for (const std::string &damaged : {flipped, whole.substr(0, at)}) {
+      sandbox.write("cache/llvmcache-key", damaged);
+      EXPECT_EQ(cache.get("key"), std::nullopt) << at;
+    }
+  }
+}
+
+TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
+  const Location at{"k\xff.cu", 1, 2, true};
+  const EstimatedKernel kernel{
+      "_Z1kv", at, {1, 2, 3, at}, {{at, 4, 5, true, true}},
+      {1, 2, 3, 4, 5, 6, 7, true, at, at, {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
+       {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}}}}};
+  const std::string bytes = pack(kernel);
+  EXPECT_EQ(unpack<EstimatedKernel>(bytes), kernel);
+  for (size_t size = 0; size < bytes.size(); ++size)
+    EXPECT_EQ(unpack<EstimatedKernel>(bytes.substr(0, size)), std::nullopt);
+}
+
+TEST(Nolint, WorksAsInClangTidy) {
+  const auto silenced = [](StringRef text, unsigned line = 1) { return isSilenced(text, line, "cuspill-local-array"); };
+  EXPECT_TRUE(silenced("int a; // NOLINT"));
+  EXPECT_TRUE(silenced("int a; /* NOLINT(other, cuspill-local-array): meant */"));
+  EXPECT_TRUE(silenced("int a; // NOLINT(cuspill-*)"));
+  EXPECT_TRUE(silenced("// NOLINTNEXTLINE(cuspill-local-array)\r\nint a;\r\n", 2));
+  EXPECT_TRUE(silenced("// NOLINTBEGIN\n\nint a;\n// NOLINTEND", 3));
+  EXPECT_FALSE(silenced("int a; // NOLINT(cuspill-register-spill)"));
+  EXPECT_FALSE(silenced("int a; // NOLINT()"));
+  EXPECT_FALSE(silenced("int a; // NOLINTNEXTLINE"));
+  EXPECT_FALSE(silenced("// NOLINT\nint a;", 2));
+  EXPECT_FALSE(silenced("// NOLINTNEXTLINE\n\nint a;", 3));
+  EXPECT_FALSE(silenced("// NOLINTBEGIN\nint a;", 2));
+  EXPECT_FALSE(silenced("// NOLINTBEGIN\n// NOLINTEND\nint a;\n// NOLINTBEGIN\n// NOLINTEND", 3));
+}
+
+TEST(LaunchBrackets, AreJoinedWithoutMovingAColumn) {
+  const auto mended = [](std::string text) { return mendLaunchBrackets(text), text; };
+  EXPECT_EQ(mended("k<A<B<int>> > << <g, n >> 1 >> >(p);"), "k<A<B<int>> > <<< g, n >> 1 >>> (p);");
+  EXPECT_EQ(mended("k < < <1, 2> > > (p);"), "k <<<  1, 2>>>   (p);");
+  EXPECT_EQ(mended("friend T operator<< <A<B<C>> >(T);"), "friend T operator<< <A<B<C>> >(T);");
+}
+
+} // namespace
+} // namespace cuspill::test
