@@ -33,8 +33,8 @@ unsigned gapBetween(const TargetFacts &worse, const TargetFacts &better, const P
                      100 * spill >= (100 + leastExtraSpillPercent) * otherSpill;
   if (spill > 0 && (otherSpill == 0 || grown))
     return spillWeight + spill - otherSpill;
-  const bool far = otherSpill == 0 &&
-      high->registers >= low->registers + leastExtraRegisters &&
+  const bool far =
+      otherSpill == 0 && high->registers >= low->registers + leastExtraRegisters &&
       100 * high->registers >= (100 + policy.thresholds.growthPercent) * low->registers;
   return far ? high->registers - low->registers : 0;
 }

@@ -14,9 +14,10 @@ Findings checkLocalArray(const Kernel &kernel, const Policy &policy) {
                             amountsOn(kernel, targets, "bytes per thread"))));
     findings.back().notes = reasonNotes(*variable);
     if (variable->reason == MemoryReason::RunTimeIndex && targets.size() < kernel.targets.size())
-      findings.back().notes.push_back({"it stays in registers on the other targets; if the index counts "
-                                       "a loop, '#pragma unroll' may be all that is missing",
-                                       variable->forcedAt});
+      findings.back().notes.push_back(
+          {"it stays in registers on the other targets; if the index counts "
+           "a loop, '#pragma unroll' may be all that is missing",
+           variable->forcedAt});
   }
   llvm::append_range(findings,
                      blameCause(

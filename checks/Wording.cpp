@@ -25,6 +25,16 @@ std::string describeArray(const Cause &cause, const Estimate &estimate) {
                    cause.subject, where);
 }
 
+std::vector<Note> indexNotes(const LocalVariable &variable) {
+  constexpr size_t mostNotes = 3;
+  std::vector<Note> notes{{"it is indexed here by a value known only at run time, and registers cannot be indexed",
+                           variable.forcedAt}};
+  for (const Location &line : variable.indexedAt)
+    if (notes.size() < mostNotes && !line.library && !line.sameLine(variable.forcedAt))
+      notes.push_back({"and here", line});
+  return notes;
+}
+
 } // namespace
 
 std::string quotedName(const Kernel &kernel) { return "'" + shortened(kernel.id.name) + "'"; }
@@ -144,7 +154,8 @@ std::vector<Note> causeNotes(const TargetFacts &facts) {
   // A loop that only fills an array says nothing that the array's note does not.
   const auto array = heaviest(estimate, CauseKind::LocalArray);
   for (const Cause &cause : estimate.causes)
-    if (notes.size() < mostNotes && 100 * cause.registers >= leastPercent * registersNeeded(facts) &&
+    if (notes.size() < mostNotes &&
+        100 * cause.registers >= leastPercent * registersNeeded(facts) &&
         (cause.kind != CauseKind::UnrolledLoop || !array || array->registers != cause.registers))
       notes.push_back({formatted("{0} (an estimated {1})", describeCause(cause, estimate),
                                  counted(cause.registers, "register")),
@@ -157,9 +168,10 @@ std::vector<Note> reasonNotes(const LocalVariable &variable) {
     return {};
   switch (variable.reason) {
   case MemoryReason::RunTimeIndex:
-    return {
-        {"it is indexed here by a value known only at run time, and registers cannot be indexed",
-         variable.forcedAt}};
+    return indexNotes(variable);
+  case MemoryReason::ChosenAtRunTime:
+    return {{"it is reached here through a pointer that is chosen at run time; choose between values instead",
+             variable.forcedAt}};
   case MemoryReason::PassedToCall:
     return {{formatted("its address is passed here to {0}, which is not inlined",
                        variable.callee.empty() ? "a function pointer"

@@ -72,6 +72,7 @@ constexpr NvccOption table[] = {
     {"--host-linker-script", "-hls", Value, Drop},
     {"--augment-host-linker-script", "-aug-hls", None, Drop},
     {"--relocatable-link", "-r", None, Drop},
+    {"--host-relocatable-link", "-r", None, Drop},
     {"--relocatable-ptx", "-reloc-ptx", None, Drop},
     {"--forward-unknown-to-host-linker", "-forward-unknown-to-host-linker", None, Drop},
     // Diagnostics and line tables

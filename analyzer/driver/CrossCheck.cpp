@@ -40,7 +40,7 @@ LocalVariable explain(const FrameSlot &slot, const LocalVariable *variable) {
                        .parameter = slot.parameter,
                        .reason = slot.reason,
                        .forcedAt = slot.forcedAt,
-                       .callee = slot.callee};
+                       .callee = slot.callee, .indexedAt = slot.indexedAt};
   if (variable == nullptr) {
     const auto authors = llvm::find_if(slot.uses, [](const Location &use) { return !use.library; });
     if (!result.location.known() && !slot.uses.empty())
@@ -51,8 +51,16 @@ LocalVariable explain(const FrameSlot &slot, const LocalVariable *variable) {
   result.location = variable->location;
   result.parameter = variable->parameter;
   result.bytes = std::min(slot.bytes, variable->bytes);
-  if (variable->reason == slot.reason && variable->callee == slot.callee &&
-      variable->forcedAt.known())
+  if (variable->reason != slot.reason)
+    return result;
+  if (result.indexedAt.empty())
+    result.indexedAt = variable->indexedAt;
+  for (Location &line : result.indexedAt)
+    for (const Location &exact : variable->indexedAt)
+      line = line.sameLine(exact) ? exact : line;
+  if (slot.reason == MemoryReason::RunTimeIndex && !result.indexedAt.empty())
+    result.forcedAt = result.indexedAt.front();
+  else if (variable->callee == slot.callee && variable->forcedAt.known())
     result.forcedAt = variable->forcedAt;
   return result;
 }

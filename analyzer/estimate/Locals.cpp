@@ -15,6 +15,7 @@ namespace {
 /// What is done with an object's address.
 struct AddressUses {
   std::vector<const llvm::Instruction *> indexed;
+  std::vector<const llvm::Instruction *> choices;
   std::vector<const llvm::Instruction *> calls;
   std::vector<const llvm::Instruction *> escapes;
   bool written = false;
@@ -41,6 +42,12 @@ void noteCall(const llvm::CallBase &call, const llvm::Use &use, AddressUses &use
     (call.isInlineAsm() ? uses.escapes : uses.calls).push_back(&call);
 }
 
+bool mayLeadElsewhere(const llvm::Instruction &pointer, const llvm::Value &object) {
+  llvm::SmallVector<const llvm::Value *> objects;
+  llvm::getUnderlyingObjects(&pointer, objects);
+  return llvm::any_of(objects, [&](const llvm::Value *other) { return other != &object; });
+}
+
 AddressUses followAddress(const llvm::Value &object) {
   AddressUses uses;
   llvm::SetVector<const llvm::Value *> pointers;
@@ -50,9 +57,8 @@ AddressUses followAddress(const llvm::Value &object) {
       const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
       const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
       uses.isVolatile |= user->isVolatile();
-      if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
-          (address && !address->hasAllConstantIndices()))
-        uses.indexed.push_back(user);
+      if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) || (address && !address->hasAllConstantIndices()))
+        (mayLeadElsewhere(*user, object) ? uses.choices : uses.indexed).push_back(user);
       if (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1)
         uses.written = true;
       else if (llvm::isa<llvm::StoreInst, llvm::PtrToIntInst>(user))
@@ -125,6 +131,8 @@ private:
       force(local, MemoryReason::PassedToCall, uses.calls);
     else if (!uses.indexed.empty())
       force(local, MemoryReason::RunTimeIndex, uses.indexed);
+    else if (!uses.choices.empty())
+      force(local, MemoryReason::ChosenAtRunTime, uses.choices);
     else if (!uses.escapes.empty())
       force(local, MemoryReason::AddressEscapes, uses.escapes);
     else if (uses.isVolatile)
@@ -134,20 +142,31 @@ private:
     return local;
   }
 
+  /// An address that was hoisted has lost its line, but the accesses through it have theirs.
+  void addLines(const llvm::Instruction &culprit, std::vector<Location> &lines, unsigned depth = 0) {
+    constexpr unsigned deepest = 3;
+    lines.push_back(source.authorsLine(culprit.getDebugLoc().get()));
+    if (!lines.back().known() && culprit.getType()->isPointerTy() && depth < deepest)
+      for (const llvm::User *user : culprit.users())
+        addLines(*llvm::cast<llvm::Instruction>(user), lines, depth + 1);
+  }
+
   /// Blames the first in the source.
-  void force(LocalVariable &local, MemoryReason reason,
-             llvm::ArrayRef<const llvm::Instruction *> culprits) {
+  void force(LocalVariable &local, MemoryReason reason, llvm::ArrayRef<const llvm::Instruction *> culprits) {
+    std::vector<Location> lines;
+    for (const llvm::Instruction *culprit : culprits)
+      addLines(*culprit, lines);
+    keepDistinctLines(lines);
     local.reason = reason;
-    const auto rank = [](const Location &at) { return std::tuple(!at.known(), at.library, at); };
-    for (const llvm::Instruction *culprit : culprits) {
-      const Location at = source.authorsLine(culprit->getDebugLoc().get());
-      if (culprit != culprits.front() && rank(at) >= rank(local.forcedAt))
-        continue;
-      local.forcedAt = at;
-      const auto *call = llvm::dyn_cast<llvm::CallBase>(culprit);
-      if (reason == MemoryReason::PassedToCall && call->getCalledFunction() != nullptr)
-        local.callee = KernelName::ofSymbol(call->getCalledFunction()->getName()).name;
-    }
+    local.forcedAt = lines.empty() ? Location{} : lines.front();
+    if (reason == MemoryReason::RunTimeIndex)
+      local.indexedAt = std::move(lines);
+    if (reason != MemoryReason::PassedToCall)
+      return;
+    for (const llvm::Instruction *call : culprits)
+      if (const llvm::Function *callee = llvm::cast<llvm::CallBase>(call)->getCalledFunction();
+          callee != nullptr && source.authorsLine(call->getDebugLoc().get()) == local.forcedAt)
+        local.callee = KernelName::ofSymbol(callee->getName()).name;
   }
 
   /// A parameter stays in its constant bank, even under a run-time index, as long as it is only
@@ -156,7 +175,7 @@ private:
     const llvm::Function &kernel = *parameter.getParent();
     AddressUses uses = followAddress(parameter);
     if (!uses.written)
-      uses.indexed.clear();
+      uses.indexed = uses.choices = {};
     if (kernel.getAttributes().hasParamAttr(parameter.getArgNo(), "nvvm.grid_constant"))
       uses = {};
     LocalVariable local = describe(

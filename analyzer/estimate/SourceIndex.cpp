@@ -72,9 +72,7 @@ void SourceIndex::indexVariable(llvm::DbgVariableRecord &declaration) {
       if (const auto *use = llvm::dyn_cast<llvm::Instruction>(user);
           use != nullptr && use->getDebugLoc() && !use->isLifetimeStartOrEnd())
         variable.uses.push_back(locate(use->getDebugLoc().get()));
-  llvm::sort(variable.uses);
-  variable.uses.erase(llvm::unique(variable.uses, std::mem_fn(&Location::sameLine)),
-                      variable.uses.end());
+  keepDistinctLines(variable.uses);
   variables[debug] = std::move(variable);
 }
 

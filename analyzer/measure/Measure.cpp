@@ -76,8 +76,9 @@ std::vector<FunctionProperties> calleeProperties(const LoggedKernel &kernel,
   return callees;
 }
 
-/// ptxas can still promote a slot to registers. It cannot if the slot is indexed at run time or its
-/// address leaves the function; any other slot counts only if the stack has no other explanation.
+/// ptxas can still promote a slot to registers, even an indexed one if it has registers to spare.
+/// So a slot counts only if the stack has room for it, and one that has no evident reason to be in
+/// memory only if nothing else explains that room.
 std::vector<FrameSlot> slotsInMemory(const CallGraph &graph, unsigned stackBytes, bool spills) {
   std::vector<FrameSlot> slots;
   for (const Function &function : graph.reached)
@@ -88,7 +89,8 @@ std::vector<FrameSlot> slotsInMemory(const CallGraph &graph, unsigned stackBytes
   std::ranges::stable_partition(slots, std::not_fn(isDoubtful));
   unsigned unexplained = stackBytes;
   llvm::erase_if(slots, [&](const FrameSlot &slot) {
-    if (slot.bytes > stackBytes || (isDoubtful(slot) && (spills || slot.bytes > unexplained)))
+    if (slot.bytes + (spills ? 4 : 0) > stackBytes ||
+        (isDoubtful(slot) && (spills || slot.bytes > unexplained)))
       return true;
     unexplained -= std::min(unexplained, slot.bytes); // callees that never nest share their space
     return false;

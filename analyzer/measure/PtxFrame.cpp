@@ -40,13 +40,14 @@ bool isFramePointer(StringRef operand) { return operand == "%SP" || operand == "
 struct Provenance {
   /// The offsets of the slots that it may point into.
   std::set<unsigned> slots;
-  /// The first computation that gave the address a run-time part.
-  const PtxInstruction *indexedAt = nullptr;
+  /// The address has a run-time offset.
+  bool indexed = false;
+  /// A select, a branch or a loop picks it among several.
+  bool chosen = false;
   /// The kernel parameter, from 1, that it points to or was loaded from.
   unsigned parameter = 0;
   /// It comes from the table of 2/pi that trigonometric argument reduction reads.
   bool reductionTable = false;
-  const PtxInstruction *definedAt = nullptr;
 
   bool operator==(const Provenance &) const = default;
 };
@@ -65,6 +66,9 @@ public:
   explicit FrameReader(const PtxFrameInput &input) : input(input) {
     for (const PtxInstruction &instruction : input.instructions)
       code.push_back(decode(instruction));
+    for (const Decoded &instruction : code)
+      if (!instruction.operands.empty() && instruction.address != 0U)
+        ++definitions[instruction.operands.front()];
   }
 
   std::vector<FrameSlot> read() {
@@ -79,8 +83,10 @@ public:
 
     std::vector<FrameSlot> frame;
     for (auto &[offset, slot] : slots) {
-      llvm::sort(slot.uses);
-      slot.uses.erase(llvm::unique(slot.uses), slot.uses.end());
+      keepDistinctLines(slot.uses);
+      keepDistinctLines(slot.indexedAt);
+      if (slot.reason == MemoryReason::RunTimeIndex && !slot.indexedAt.empty())
+        slot.forcedAt = slot.indexedAt.front();
       frame.push_back(std::move(slot));
     }
     return frame;
@@ -129,7 +135,7 @@ private:
     if (instruction.operands.size() < 2)
       return;
     if (const auto offset = objectOffset(instruction); offset && slots.contains(*offset)) {
-      define(instruction.operands[0], {.slots = {*offset}}, instruction);
+      define(instruction.operands[0], {.slots = {*offset}});
     } else if (instruction.is("ld") && instruction.address) {
       const Provenance address = addressOf(instruction);
       const bool fromParameter = instruction.opcode.contains(".param");
@@ -137,13 +143,12 @@ private:
            llvm::ArrayRef(instruction.operands).take_front(*instruction.address))
         define(result,
                {.parameter = fromParameter ? address.parameter : 0,
-                .reductionTable = address.reductionTable},
-               instruction);
+                .reductionTable = address.reductionTable});
     } else if (llvm::is_contained(
                    {"add", "sub", "mad", "or", "mov", "cvta", "cvt", "selp", "mul", "shr", "and"},
                    instruction.opcode.split('.').first) &&
                !instruction.opcode.contains(".f")) {
-      define(instruction.operands[0], combine(instruction), instruction);
+      define(instruction.operands[0], combine(instruction));
     }
   }
 
@@ -154,27 +159,25 @@ private:
       const Provenance source = provenanceOf(operand);
       variables += operand.starts_with("%") ? 1 : 0;
       result.slots.insert(source.slots.begin(), source.slots.end());
-      result.indexedAt = result.indexedAt ? result.indexedAt : source.indexedAt;
+      result.indexed |= source.indexed;
+      result.chosen |= source.chosen;
       result.parameter = std::max(result.parameter, source.parameter);
       result.reductionTable |= source.reductionTable;
     }
-    if (!result.slots.empty() && variables > 1 && result.indexedAt == nullptr)
-      result.indexedAt = instruction.source;
+    if (!result.slots.empty() && variables > 1)
+      (instruction.is("selp") ? result.chosen : result.indexed) = true;
     return result;
   }
 
-  void define(StringRef name, Provenance value, const Decoded &instruction) {
+  void define(StringRef name, Provenance value) {
     if (value == Provenance{} || !name.starts_with("%"))
       return;
     Provenance &known = registers[name];
-    value.definedAt = known.definedAt ? known.definedAt : instruction.source;
     value.slots.insert(known.slots.begin(), known.slots.end());
     value.parameter = std::max(value.parameter, known.parameter);
     value.reductionTable |= known.reductionTable;
-    value.indexedAt = known.indexedAt ? known.indexedAt : value.indexedAt;
-    // A pointer with two definitions walks in a loop or is chosen by a branch.
-    if (value.indexedAt == nullptr && !value.slots.empty() && value.definedAt != instruction.source)
-      value.indexedAt = instruction.source;
+    value.indexed |= known.indexed;
+    value.chosen |= known.chosen || (!value.slots.empty() && definitions.lookup(name) > 1);
     changed |= value != known;
     known = std::move(value);
   }
@@ -196,8 +199,13 @@ private:
     for (const unsigned offset : address.slots) {
       FrameSlot &slot = slots[offset];
       llvm::append_range(slot.uses, *instruction.source->origin);
-      if (address.indexedAt != nullptr)
+      // Only a generic access can go through a pointer that may also lead elsewhere.
+      if (address.chosen && !instruction.opcode.contains(".local")) {
+        force(slot, MemoryReason::ChosenAtRunTime, instruction);
+      } else if (address.indexed || address.chosen) {
         force(slot, MemoryReason::RunTimeIndex, instruction);
+        slot.indexedAt.push_back(authorsLine(*instruction.source));
+      }
     }
     if (instruction.is("st"))
       for (const StringRef value : stored)
@@ -254,6 +262,7 @@ private:
   std::vector<Decoded> code;
   std::map<unsigned, FrameSlot> slots;
   llvm::StringMap<Provenance> registers;
+  llvm::StringMap<unsigned> definitions;
   /// The slots whose addresses wait in the parameters of the next call.
   std::vector<unsigned> arguments;
   bool changed = true;

@@ -168,8 +168,10 @@ private:
     };
     const Position position = takePosition(text);
     const auto file = files.find(position[0]);
-    if (file == files.end() || position[1] == 0)
+    if (file == files.end() || position[1] == 0) { // merged or moved code belongs to no line
+      origins.emplace_back();
       return;
+    }
     Location location = file->second;
     location.line = position[1];
     location.column = position[2];

@@ -30,7 +30,7 @@ inline auto fields(Cause &v) {
 }
 
 /// Why a variable needs an address.
-enum class MemoryReason : uint8_t { None, RunTimeIndex, PassedToCall, AddressEscapes, Other };
+enum class MemoryReason : uint8_t { None, RunTimeIndex, PassedToCall, AddressEscapes, ChosenAtRunTime, Other };
 
 /// An array, struct or address-taken variable of a kernel, or of a function that it calls.
 struct LocalVariable {
@@ -47,11 +47,13 @@ struct LocalVariable {
   std::string callee;
   /// The lines that name the variable.
   std::vector<Location> uses;
+  /// Every line that indexes it at run time, in order. All must change before it can be promoted.
+  std::vector<Location> indexedAt;
 
   bool operator==(const LocalVariable &) const = default;
 };
 inline auto fields(LocalVariable &v) {
-  return std::tie(v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee, v.uses);
+  return std::tie(v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee, v.uses, v.indexedAt);
 }
 
 /// What Clang's IR suggests for one kernel on one target.

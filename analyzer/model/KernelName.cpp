@@ -48,14 +48,16 @@ std::string withoutVolatileNamespaces(StringRef text) {
   return result;
 }
 
-/// With -rdc nvcc prefixes a static function with __nv_static_<length>_<path hash>_, and ptxas
-/// numbers the copies that it makes of a function with $<n>.
+/// With -rdc nvcc prefixes a static function with __nv_static_<length>_<path hash>_, Clang appends
+/// __intern__<hash> to a static kernel, and ptxas numbers the copies that it makes of a function
+/// with $<n>.
 StringRef withoutDecoration(StringRef symbol) {
   size_t length = 0;
   StringRef rest = symbol;
   if (rest.consume_front("__nv_static_") && !rest.consumeInteger(10, length) &&
       length + 2 < rest.size())
     symbol = rest.drop_front(length + 2);
+  symbol = symbol.split("__intern__").first;
   const auto [original, copy] = symbol.rsplit('$');
   return !copy.empty() && llvm::all_of(copy, llvm::isDigit) ? original : symbol;
 }

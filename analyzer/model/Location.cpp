@@ -2,7 +2,15 @@
 
 #include "support/Files.h"
 
+#include <algorithm>
+
 namespace cuspill {
+
+void keepDistinctLines(std::vector<Location> &locations) {
+  llvm::erase_if(locations, [](const Location &location) { return !location.known(); });
+  std::ranges::sort(locations, {}, [](const Location &at) { return std::tie(at.library, at); });
+  locations.erase(llvm::unique(locations, std::mem_fn(&Location::sameLine)), locations.end());
+}
 
 Location PathContext::locate(StringRef path) const {
   const std::string resolved = resolveFolderOf(path, folder);

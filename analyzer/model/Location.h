@@ -23,6 +23,9 @@ struct Location {
 };
 inline auto fields(Location &v) { return std::tie(v.file, v.line, v.column, v.library); }
 
+/// Sorts, the author's files first, and keeps the first place on each line that is known.
+void keepDistinctLines(std::vector<Location> &locations);
+
 /// Turns the paths that a compiler prints into locations.
 struct PathContext {
   std::string root;

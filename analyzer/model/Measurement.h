@@ -46,6 +46,8 @@ struct FrameSlot {
   std::string callee;
   /// The lines that touch it, and the calls through which they were inlined.
   std::vector<Location> uses;
+  /// The lines of the accesses with a run-time index, in order.
+  std::vector<Location> indexedAt;
 };
 
 struct CalleeSpill {

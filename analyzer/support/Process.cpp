@@ -160,7 +160,7 @@ std::string complaintIn(StringRef output) {
   const auto isError = [](StringRef line) {
     return (line.contains("error") || line.contains("fatal")) && !line.contains("detected in the");
   };
-  if (llvm::any_of(lines, isError))
+  if (lines.size() > 3 && llvm::any_of(lines, isError)) // a short complaint is all of a piece
     llvm::erase_if(lines, std::not_fn(isError));
   std::string complaint = lines.empty() ? " it printed nothing" : "";
   for (const StringRef line : llvm::ArrayRef(lines).take_front(mostLines))

@@ -19,7 +19,8 @@ constexpr const char *unrolled = R"(
 
 TEST(UnrolledLoop, CopiesThatAreLiveTogether) {
   const Snippet snippet = analysed(unrolled, "-- -DCOPIES=96");
-  EXPECT_THAT(snippet.findings("cuspill-unrolled-loop"), ElementsAre("cuspill-unrolled-loop at marker 1"));
+  EXPECT_THAT(snippet.findings("cuspill-unrolled-loop"),
+              ElementsAre("cuspill-unrolled-loop at marker 1"));
   EXPECT_THAT(snippet.finding("cuspill-unrolled-loop").message, HasSubstr("keeps 96 values live"));
 }
 
@@ -48,7 +49,8 @@ TEST(UnrolledLoop, ALongChainIsNotBlamedForAnothersSpill) {
 TEST(Thresholds, AKernelAboveTheRegisterThresholdSuffersWithoutASpill) {
   const Snippet snippet = analysed(unrolled, "-- -DCOPIES=48", "thresholds: {registers: 40}");
   EXPECT_THAT(snippet.findings("cuspill-register-spill"), IsEmpty());
-  EXPECT_THAT(snippet.finding("cuspill-unrolled-loop").message, HasSubstr("above the threshold of 40"));
+  EXPECT_THAT(snippet.finding("cuspill-unrolled-loop").message,
+              HasSubstr("above the threshold of 40"));
 }
 
 constexpr const char *walk = R"(
@@ -67,12 +69,15 @@ constexpr const char *walk = R"(
 
 TEST(WideIndex, ManyLiveIndices) {
   const Snippet snippet = analysed(walk, "-- -DINDEX=size_t -DSTEP=next[at[i]]");
-  EXPECT_THAT(snippet.findings("cuspill-wide-index"), ElementsAre("cuspill-wide-index at marker 1"));
+  EXPECT_THAT(snippet.findings("cuspill-wide-index"),
+              ElementsAre("cuspill-wide-index at marker 1"));
   EXPECT_THAT(snippet.finding("cuspill-wide-index").message, HasSubstr("'at'"));
 }
 
 TEST(WideIndex, NarrowIndicesAndWideDataAreNotBlamed) {
-  EXPECT_THAT(analysed(walk, "-- -DINDEX=unsigned -DSTEP=next[at[i]]").findings("cuspill-wide-index"), IsEmpty());
+  EXPECT_THAT(
+      analysed(walk, "-- -DINDEX=unsigned -DSTEP=next[at[i]]").findings("cuspill-wide-index"),
+      IsEmpty());
   const Snippet hashes = analysed(walk, "-- -DINDEX=size_t '-DSTEP=at[i]*at[(i+1)%18]'");
   EXPECT_THAT(hashes.findings("cuspill-register-spill"), SizeIs(1));
   EXPECT_THAT(hashes.findings("cuspill-wide-index"), IsEmpty());
@@ -94,19 +99,24 @@ constexpr const char *power = R"(
   })";
 
 TEST(PreciseMath, ADoubleLiteralWidensTheCall) {
-  const Snippet snippet = analysed(power, "-- '-DBOUNDS=__maxnreg__(32)' -DSCALE=0.3 -DEXPONENT=2.2");
-  EXPECT_THAT(snippet.findings("cuspill-precise-math"), ElementsAre("cuspill-precise-math at marker 1"));
+  const Snippet snippet =
+      analysed(power, "-- '-DBOUNDS=__maxnreg__(32)' -DSCALE=0.3 -DEXPONENT=2.2");
+  EXPECT_THAT(snippet.findings("cuspill-precise-math"),
+              ElementsAre("cuspill-precise-math at marker 1"));
   EXPECT_THAT(snippet.finding("cuspill-precise-math").message,
               HasSubstr("pow on floats is done in double precision"));
 }
 
 TEST(PreciseMath, FloatLiteralsAndRoomyKernelsAreSilent) {
-  EXPECT_THAT(analysed(power, "-- '-DBOUNDS=__maxnreg__(32)' -DSCALE=0.3f -DEXPONENT=2.2f").findings(), IsEmpty());
+  EXPECT_THAT(
+      analysed(power, "-- '-DBOUNDS=__maxnreg__(32)' -DSCALE=0.3f -DEXPONENT=2.2f").findings(),
+      IsEmpty());
   EXPECT_THAT(analysed(power, "-- -DBOUNDS= -DSCALE=0.3 -DEXPONENT=2.2").findings(), IsEmpty());
 }
 
 TEST(PreciseMath, ASlowPathCountsOnlyWithoutFastMath) {
-  constexpr const char *sine = "__global__ void k(float *v) { v[threadIdx.x] = ^sinf(v[threadIdx.x]); }";
+  constexpr const char *sine =
+      "__global__ void k(float *v) { v[threadIdx.x] = ^sinf(v[threadIdx.x]); }";
   constexpr const char *config = "thresholds: {registers: 16}";
   const Snippet precise = analysed(sine, "", config);
   EXPECT_THAT(precise.findings(), ElementsAre("cuspill-precise-math at marker 1"));
@@ -127,7 +137,8 @@ TEST(NoinlineCall, TheCalleesValuesComeOnTopOfTheCallers) {
     #pragma unroll
       for (int i = 0; i < 40; ++i) e[i * 1024 + threadIdx.x] = kept[39 - i];
     })"));
-  EXPECT_THAT(snippet.findings("cuspill-noinline-call"), ElementsAre("cuspill-noinline-call at marker 1"));
+  EXPECT_THAT(snippet.findings("cuspill-noinline-call"),
+              ElementsAre("cuspill-noinline-call at marker 1"));
 }
 
 } // namespace

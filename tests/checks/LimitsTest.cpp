@@ -8,7 +8,8 @@ constexpr const char *cliff = "cuspill-occupancy-cliff";
 constexpr const char *bounds = "cuspill-launch-bounds";
 
 std::string withRing(StringRef rest) {
-  return withChurn("template <int N> __global__ void ring(float *d, int n) { churn<N>(d, n); }\n" + rest.str());
+  return withChurn("template <int N> __global__ void ring(float *d, int n) { churn<N>(d, n); }\n" +
+                   rest.str());
 }
 
 TEST(LaunchFailure, OnlyTheInstantiationThatIsLaunchedTooLarge) {
@@ -21,9 +22,12 @@ TEST(LaunchFailure, OnlyTheInstantiationThatIsLaunchedTooLarge) {
 
 TEST(LaunchFailure, CountsRegistersAsTheHardwareAllocatesThem) {
   // 86 registers x 672 threads is under 65536, and still too many.
-  EXPECT_THAT(analysed(withRing("void host(float *d) { ring<80><<<1, 640>>>(d, 1); ^ring<80><<<1, 672>>>(d, 1); }"))
-                  .findings(launchFailure),
-              ElementsAre("cuspill-launch-failure at marker 1"));
+  EXPECT_THAT(
+      analysed(
+          withRing(
+              "void host(float *d) { ring<80><<<1, 640>>>(d, 1); ^ring<80><<<1, 672>>>(d, 1); }"))
+          .findings(launchFailure),
+      ElementsAre("cuspill-launch-failure at marker 1"));
 }
 
 TEST(LaunchFailure, ReadsEveryConstantFormOfBlockSize) {
@@ -99,8 +103,8 @@ TEST(LaunchFailure, BoundsSharedMemoryAndTheBlockLimit) {
 }
 
 TEST(LaunchFailure, TakesABlockSizeFromTheConfiguration) {
-  EXPECT_THAT(analysed(withRing("template __global__ void ring<80>(float *, int);"), "--measure-only",
-                       "kernels: [{match: ring, block-size: 1024}]")
+  EXPECT_THAT(analysed(withRing("template __global__ void ring<80>(float *, int);"),
+                       "--measure-only", "kernels: [{match: ring, block-size: 1024}]")
                   .notes(launchFailure),
               Contains(HasSubstr(".cuspill.yaml")));
 }
@@ -110,7 +114,8 @@ TEST(OccupancyCliff, JustAboveAStep) {
     void host(float *d) { ring<120><<<1, 256>>>(d, 1); ring<126><<<1, 256>>>(d, 1); ring<150><<<1, 256>>>(d, 1); })"));
   EXPECT_THAT(snippet.findings(), ElementsAre(HasSubstr(cliff)));
   EXPECT_THAT(snippet.finding(cliff).kernels, ElementsAre("ring<126>"));
-  EXPECT_THAT(snippet.finding(cliff).message, HasSubstr("128 would fit 2 blocks of 256 threads on an SM instead of 1"));
+  EXPECT_THAT(snippet.finding(cliff).message,
+              HasSubstr("128 would fit 2 blocks of 256 threads on an SM instead of 1"));
 }
 
 TEST(OccupancyCliff, IsSilentWithoutABlockSizeOrWhereSharedMemoryIsTheLimit) {
@@ -123,8 +128,8 @@ TEST(OccupancyCliff, IsSilentWithoutABlockSizeOrWhereSharedMemoryIsTheLimit) {
 
 TEST(LaunchBounds, IgnoredOnlyWhereTheSmIsTooSmall) {
   for (const char *mode : {"", "--estimate-only"}) {
-    const Snippet snippet =
-        analysed("__global__ void ^__launch_bounds__(1024, 2) k() {}", "--arch sm_90,sm_120 " + std::string(mode));
+    const Snippet snippet = analysed("__global__ void ^__launch_bounds__(1024, 2) k() {}",
+                                     "--arch sm_90,sm_120 " + std::string(mode));
     EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-launch-bounds at marker 1"));
     EXPECT_THAT(snippet.finding(bounds).archs(), ElementsAre("sm_120"));
     EXPECT_THAT(snippet.finding(bounds).message, HasSubstr("1536 threads"));
@@ -154,13 +159,16 @@ TEST(ArchRegression, AStubAndTheAuthorsOwnCapAreNoRegression) {
 }
 
 TEST(Budget, NeedsNoBaselineAndOnlyMeasurementsBreakIt) {
-  const std::string source = withRing("void host(float *d) { ring<80><<<1, 256>>>(d, 1); ring<8><<<1, 256>>>(d, 1); }");
-  constexpr const char *config = "kernels: [{match: 'ring<*>', budget: {registers: 64, occupancy: 50}}]";
+  const std::string source =
+      withRing("void host(float *d) { ring<80><<<1, 256>>>(d, 1); ring<8><<<1, 256>>>(d, 1); }");
+  constexpr const char *config =
+      "kernels: [{match: 'ring<*>', budget: {registers: 64, occupancy: 50}}]";
   const Snippet snippet = analysed(source, "", config);
   const Finding &finding = snippet.finding("cuspill-regression");
   EXPECT_EQ(finding.level, Level::Error);
   EXPECT_THAT(finding.kernels, ElementsAre("ring<80>"));
-  EXPECT_THAT(finding.message, AllOf(HasSubstr("where 64 are allowed"), HasSubstr("25% occupancy")));
+  EXPECT_THAT(finding.message,
+              AllOf(HasSubstr("where 64 are allowed"), HasSubstr("25% occupancy")));
   EXPECT_THAT(analysed(source, "--estimate-only", config).findings(), IsEmpty());
 }
 

@@ -14,7 +14,7 @@ TEST(LocalArray, RunTimeIndexKeepsArrayInMemory) {
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 1"));
   EXPECT_EQ(snippet.finding(localArray).message,
             "'bins' lives in local memory in 'k': 64 bytes per thread on sm_90");
-  EXPECT_THAT(snippet.notes(localArray), ElementsAre(HasSubstr("marker 2: it is indexed here")));
+  EXPECT_THAT(snippet.notes(localArray), ElementsAre(HasSubstr("marker 2: it is indexed here"), "4:12: and here"));
 }
 
 TEST(LocalArray, EachSideAloneFindsIt) {
@@ -46,7 +46,8 @@ TEST(LocalArray, RuntimeFramesAreNobodysMistake) {
   EXPECT_THAT(snippet.findings(), IsEmpty());
   for (const char *kernel : {"k", "trig", "both"}) {
     EXPECT_GT(snippet.facts(kernel).measured->stackBytes, 0U) << kernel;
-    EXPECT_EQ(snippet.facts(kernel).runtimeFrameBytes(), snippet.facts(kernel).measured->stackBytes);
+    EXPECT_EQ(snippet.facts(kernel).runtimeFrameBytes(),
+              snippet.facts(kernel).measured->stackBytes);
   }
 }
 
@@ -62,8 +63,41 @@ TEST(LocalArray, IsToldApartFromRuntimeFramesAndPromotedArraysOfTheSameSize) {
     })",
                                    "--arch sm_80,sm_120");
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 2"));
-  EXPECT_THAT(snippet.finding(localArray).message, HasSubstr("28 bytes per thread on sm_80 and sm_120"));
+  EXPECT_THAT(snippet.finding(localArray).message,
+              HasSubstr("28 bytes per thread on sm_80 and sm_120"));
   EXPECT_THAT(snippet.notes(localArray), ElementsAre(HasSubstr("marker 1")));
+}
+
+TEST(LocalArray, IsNotReportedWherePtxasItselfPromotesIt) {
+  const Snippet snippet = analysed(withChurn(R"(
+    __global__ void __launch_bounds__(1024) k(float *d, int n) {
+      int bins[16] = {};
+      ++bins[n]; d[2] = bins[int(d[3])];
+      churn<48>(d, n);
+    })"));
+  EXPECT_EQ(snippet.facts().estimate->stackBytes, 64U);
+  EXPECT_EQ(snippet.findings().empty(), snippet.facts().measured->stackBytes == 0);
+}
+
+TEST(LocalArray, APointerThatMayLeadElsewhereIsNoIndex) {
+  for (const char *mode : {"", "--estimate-only"})
+    EXPECT_THAT(analysed(R"(
+      __global__ void k(const int4 *in, int4 *out, int n) {
+        const int4 zero[1] = {};
+        out[threadIdx.x] = *(threadIdx.x < n ? in + threadIdx.x : zero);
+      })", mode).notes(localArray), ElementsAre(AllOf(HasSubstr("4:"), HasSubstr("chosen at run time"))));
+}
+
+TEST(LocalArray, AnIndexThatWasHoistedStillHasItsLine) {
+  for (const char *mode : {"", "--estimate-only"})
+    EXPECT_THAT(analysed(R"(
+      __global__ void k(float *p, int n) {
+        float sums[64] = {};
+        for (int i = 0; i < n; ++i)
+          if (p[i] > 0)
+            sums[threadIdx.y] += p[i];
+        for (int i = 0; i < 64; ++i) p[i] = sums[i];
+      })", mode).notes(localArray), ElementsAre(testing::StartsWith("6:")));
 }
 
 TEST(LocalArray, IsNamedEvenWhereOnlyNvccLeavesItInMemory) {
@@ -82,10 +116,13 @@ TEST(LocalArray, IsNamedEvenWhereOnlyNvccLeavesItInMemory) {
 }
 
 TEST(LocalArray, FillsTheRegistersOfAKernelThatSpills) {
-  EXPECT_THAT(analysed(withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"))
-                  .finding(localArray)
-                  .message,
-              HasSubstr("'held' holds an estimated 96 registers in 'k', which spills"));
+  EXPECT_THAT(
+      analysed(
+          withChurn(
+              "__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"))
+          .finding(localArray)
+          .message,
+      HasSubstr("'held' holds an estimated 96 registers in 'k', which spills"));
 }
 
 constexpr const char *byReference = R"(
@@ -101,7 +138,8 @@ constexpr const char *byReference = R"(
 
 TEST(NoinlineCall, AReferenceForcesItsArgumentIntoMemory) {
   for (const char *mode : {"", "--estimate-only"}) {
-    const Snippet snippet = analysed(byReference, mode + std::string(" -- -DINLINING=__noinline__"));
+    const Snippet snippet =
+        analysed(byReference, mode + std::string(" -- -DINLINING=__noinline__"));
     EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-noinline-call at marker 2"));
     EXPECT_THAT(snippet.finding("cuspill-noinline-call").message,
                 AllOf(HasSubstr("'advance'"), HasSubstr("'state'"), HasSubstr("48 bytes")));
@@ -124,8 +162,10 @@ TEST(ParameterCopy, AnEscapeOrAnIndexedWriteCopiesIt) {
       __global__ void k(Table ^passed, float *p) { *p = sum(passed); }
       __global__ void w(float *p, Table ^written) { written.v[threadIdx.x] += 1; *p = written.v[written.n]; })"),
                                      mode);
-    ASSERT_THAT(snippet.findings(), ElementsAre("cuspill-parameter-copy at marker 1", "cuspill-parameter-copy at marker 2"));
-    EXPECT_THAT(snippet.report.findings[0].message, AllOf(HasSubstr("'passed'"), HasSubstr("132 bytes")));
+    ASSERT_THAT(snippet.findings(), ElementsAre("cuspill-parameter-copy at marker 1",
+                                                "cuspill-parameter-copy at marker 2"));
+    EXPECT_THAT(snippet.report.findings[0].message,
+                AllOf(HasSubstr("'passed'"), HasSubstr("132 bytes")));
   }
 }
 

@@ -20,23 +20,29 @@ TEST(RegisterSpill, NamesTheFigureTheCapAndTheCause) {
       for (int i = 0; i < 96; ++i) data[i * 1024 + threadIdx.x] = held[i];
     })");
   EXPECT_THAT(snippet.findings(spill), ElementsAre("cuspill-register-spill at marker 2"));
-  EXPECT_EQ(snippet.finding(spill).message,
-            formatted("'k' spills {0} bytes per thread on sm_90", snippet.facts().measured->spillStoreBytes));
+  EXPECT_EQ(snippet.finding(spill).message, formatted("'k' spills {0} bytes per thread on sm_90",
+                                                      snippet.facts().measured->spillStoreBytes));
   EXPECT_EQ(snippet.finding(spill).evidence, Evidence::Measured);
-  EXPECT_THAT(snippet.notes(spill),
-              AllOf(Contains("marker 1: __launch_bounds__(1024) caps it at 64 registers"),
-                    Contains(HasSubstr("marker 3: all 96 elements of 'held' are live across the loop at line 7")),
-                    Contains(AllOf(HasSubstr("9:0: this line has"), HasSubstr("spill stores and loads")))));
+  EXPECT_THAT(
+      snippet.notes(spill),
+      AllOf(Contains("marker 1: __launch_bounds__(1024) caps it at 64 registers"),
+            Contains(HasSubstr(
+                "marker 3: all 96 elements of 'held' are live across the loop at line 7")),
+            Contains(AllOf(HasSubstr("9:0: this line has"), HasSubstr("spill stores and loads")))));
 }
 
 TEST(RegisterSpill, AKernelThatFitsIsSilent) {
-  EXPECT_THAT(analysed(withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<48>(d, n); }"))
-                  .findings(),
-              IsEmpty());
+  EXPECT_THAT(
+      analysed(
+          withChurn(
+              "__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<48>(d, n); }"))
+          .findings(),
+      IsEmpty());
 }
 
 TEST(RegisterSpill, NamesEachOriginOfTheCap) {
-  const Snippet snippet = analysed(withChurn("__global__ void ^__maxnreg__(40) k(float *d, int n) { churn<48>(d, n); }"));
+  const Snippet snippet = analysed(
+      withChurn("__global__ void ^__maxnreg__(40) k(float *d, int n) { churn<48>(d, n); }"));
   EXPECT_THAT(snippet.notes(spill), Contains("marker 1: __maxnreg__(40) caps it at 40 registers"));
   EXPECT_TRUE(snippet.facts().estimate->spill);
 
@@ -53,7 +59,8 @@ TEST(RegisterSpill, CountsAndNamesACalleesSpill) {
     __global__ void __launch_bounds__(1024) k(float *d, int n) { heavy(d, n); }
     __global__ void roomy(float *d, int n) { heavy(d, n); })"));
   EXPECT_THAT(snippet.finding(spill).kernels, ElementsAre("k"));
-  EXPECT_THAT(snippet.notes(spill), Contains(AllOf(HasSubstr("marker 1"), HasSubstr("in its callee 'heavy'"))));
+  EXPECT_THAT(snippet.notes(spill),
+              Contains(AllOf(HasSubstr("marker 1"), HasSubstr("in its callee 'heavy'"))));
 }
 
 TEST(RegisterSpill, RegistersSavedAroundCallsAreNoSpill) {
@@ -65,9 +72,9 @@ TEST(RegisterSpill, RegistersSavedAroundCallsAreNoSpill) {
 }
 
 TEST(RegisterSpill, AnEstimateSaysSoAndIsNeverAnError) {
-  const Snippet snippet =
-      analysed(withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"),
-               "--estimate-only", "checks: {'*': error}");
+  const Snippet snippet = analysed(
+      withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"),
+      "--estimate-only", "checks: {'*': error}");
   ASSERT_THAT(snippet.findings(spill), SizeIs(1));
   for (const Finding &finding : snippet.report.findings) {
     EXPECT_EQ(finding.evidence, Evidence::Estimated);

@@ -5,12 +5,16 @@ namespace {
 
 class Against : public Gate {
 protected:
-  Result against(const std::string &arguments = ".") const { return sandbox.check("--against HEAD " + arguments); }
+  Result against(const std::string &arguments = ".") const {
+    return sandbox.check("--against HEAD " + arguments);
+  }
 };
 
 TEST_F(Against, PointsAtTheChangedLineAndTouchesNothing) {
   sandbox.commit();
-  sandbox.edit("fits.cu", "  d[1] = 1;\n", "  // a comment\n  d[1] = 1;\n  int bins[16] = {};\n  ++bins[n]; d[2] = bins[int(d[3])];\n");
+  sandbox.edit("fits.cu", "  d[1] = 1;\n",
+               "  // a comment\n  d[1] = 1;\n  int bins[16] = {};\n  for (int i = 0; i < n; ++i) "
+               "++bins[int(d[i])]; d[2] = bins[n];\n");
   sandbox.shell("echo staged > notes; git add notes; touch old.cu");
   const std::string before = sandbox.listing();
   const Result result = against(". --no-cache");
@@ -19,13 +23,15 @@ TEST_F(Against, PointsAtTheChangedLineAndTouchesNothing) {
   const Json finding = regressionIn(result);
   EXPECT_EQ(finding["line"].number(), 5);
   EXPECT_THAT(finding["message"].text(), HasSubstr("stack 0 → 64 bytes"));
-  EXPECT_THAT(finding["notes"].texts("message"), Contains("'bins' is new in local memory: 64 bytes"));
+  EXPECT_THAT(finding["notes"].texts("message"),
+              Contains("'bins' is new in local memory: 64 bytes"));
   EXPECT_THAT(changesIn(result), ElementsAre("worse fits"));
 }
 
 TEST_F(Against, AnUnchangedSourceIsCompiledOnce) {
   sandbox.commit();
-  const std::string nvcc = sandbox.wrapNvcc(R"(case "$*" in *--dryrun*) ;; *-ptx*) echo once >> "$XDG_CACHE_HOME.log" ;; esac)");
+  const std::string nvcc = sandbox.wrapNvcc(
+      R"(case "$*" in *--dryrun*) ;; *-ptx*) echo once >> "$XDG_CACHE_HOME.log" ;; esac)");
   expectQuiet(against("old.cu --no-cache --nvcc " + nvcc));
   EXPECT_EQ(sandbox.shell(R"(cat "$XDG_CACHE_HOME.log")"), "once\n");
 }
@@ -38,7 +44,8 @@ TEST_F(Against, ATightenedBoundFromASubfolderAndAnOlderRevision) {
   expectQuiet(against());
   const Json finding = regressionIn(sandbox.check("../fits.cu --against HEAD~1", "docs"));
   EXPECT_EQ(finding["file"].text(), "fits.cu");
-  EXPECT_THAT(finding["notes"].texts("message"), Contains(HasSubstr("caps it at 32 registers; the cap was 64")));
+  EXPECT_THAT(finding["notes"].texts("message"),
+              Contains(HasSubstr("caps it at 32 registers; the cap was 64")));
 }
 
 TEST_F(Against, FollowsAMovedFileAndListsADeletedOne) {
@@ -65,8 +72,9 @@ TEST_F(Against, CopesWithGeneratedFilesAndReachesEveryIncluderOfAHeader) {
     add_library(sample fits.cu old.cu ${PROJECT_BINARY_DIR}/generated.cu)
     target_include_directories(sample PRIVATE . ${PROJECT_BINARY_DIR}/include))");
   sandbox.commit();
-  sandbox.shell(R"(cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_COMPILER="$NVCC" )"
-                "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_CUDA_ARCHITECTURES=90");
+  sandbox.shell(
+      R"(cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CUDA_COMPILER="$NVCC" )"
+      "-DCMAKE_CUDA_ARCHITECTURES=90");
   expectQuiet(against("-p build"));
   sandbox.edit("churn.cuh", "tile = 48", "tile = 80");
   const std::string before = sandbox.listing();
@@ -77,8 +85,10 @@ TEST_F(Against, CopesWithGeneratedFilesAndReachesEveryIncluderOfAHeader) {
 }
 
 TEST_F(Against, UsesEachRevisionsOwnSubmodule) {
-  sandbox.shell("git init -q ../library; mv churn.cuh ../library; cd ../library; git add .; git commit -qm one");
-  sandbox.shell("git init -q .; git -c protocol.file.allow=always submodule -q add ../library library");
+  sandbox.shell("git init -q ../library; mv churn.cuh ../library; cd ../library; git add .; git "
+                "commit -qm one");
+  sandbox.shell(
+      "git init -q .; git -c protocol.file.allow=always submodule -q add ../library library");
   sandbox.commit();
   sandbox.edit("library/churn.cuh", "tile = 48", "tile = 80");
   sandbox.shell("git -C library commit -qam two");
@@ -91,6 +101,20 @@ TEST_F(Against, UsesEachRevisionsOwnSubmodule) {
   EXPECT_THAT(regressionIn(result)["kernels"].texts(), ElementsAre("fits"));
 }
 
+TEST_F(Against, ThePrePushHookStopsOnlyAPushThatIsWorse) {
+  sandbox.commit();
+  sandbox.shell("git init -q --bare ../remote; git remote add origin ../remote; git push -qu "
+                "origin HEAD; cp '" +
+                sourcePath("integration/git/pre-push") + "' .git/hooks");
+  const std::string push = R"(PATH=$(dirname "$CUSPILL"):$PATH git push -q || echo refused)";
+  sandbox.edit("fits.cu", "d[1] = 1", "d[1] = 2");
+  sandbox.commit();
+  EXPECT_THAT(sandbox.shell(push), Not(HasSubstr("refused")));
+  sandbox.edit("churn.cuh", "tile = 48", "tile = 80");
+  sandbox.commit();
+  EXPECT_THAT(sandbox.shell(push), AllOf(HasSubstr("[cuspill-regression]"), HasSubstr("refused")));
+}
+
 TEST_F(Against, WhatCannotBeComparedIsTrouble) {
   EXPECT_THAT(against().err, HasSubstr("needs a git repository"));
   sandbox.edit("old.cu", "churn<96>", "broken");
@@ -101,8 +125,10 @@ TEST_F(Against, WhatCannotBeComparedIsTrouble) {
   sandbox.edit("old.cu", "broken", "churn<96>");
   const Result result = against();
   EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.json()["problems"].the("stage", "baseline")["message"].text(), HasSubstr("at HEAD"));
-  EXPECT_THAT(result.checks(), AllOf(Contains("cuspill-register-spill"), Not(Contains("cuspill-regression"))));
+  EXPECT_THAT(result.json()["problems"].the("stage", "baseline")["message"].text(),
+              HasSubstr("at HEAD"));
+  EXPECT_THAT(result.checks(),
+              AllOf(Contains("cuspill-register-spill"), Not(Contains("cuspill-regression"))));
 }
 
 } // namespace

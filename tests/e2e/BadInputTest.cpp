@@ -40,12 +40,15 @@ TEST(BadInput, TheOtherFilesAreStillReported) {
   sandbox.write("broken.cu", "__global__ void k() { undeclared(); }");
   sandbox.write("notes.txt", "");
   sandbox.shell("mkdir empty");
-  const Result result = sandbox.check("broken.cu gone.cu good.cu notes.txt empty --arch 80,90 --fail-on never");
+  const Result result =
+      sandbox.check("broken.cu gone.cu good.cu notes.txt empty --arch 80,90 --fail-on never");
   expectTrouble(result, "broken.cu(1): error: identifier \"undeclared\" is undefined");
-  EXPECT_THAT(result.json()["problems"].texts("file"), ElementsAre("broken.cu", "empty", "gone.cu", "notes.txt"));
+  EXPECT_THAT(result.json()["problems"].texts("file"),
+              ElementsAre("broken.cu", "empty", "gone.cu", "notes.txt"));
   EXPECT_EQ(result.json()["problems"][0]["stage"].text(), "measure");
   EXPECT_THAT(result.json()["kernels"].texts("name"), ElementsAre("good"));
-  EXPECT_THAT(sandbox.cuspill("check broken.cu good.cu --arch 90").out, HasSubstr("1 file could not be analysed"));
+  EXPECT_THAT(sandbox.cuspill("check broken.cu good.cu --arch 90").out,
+              HasSubstr("1 file could not be analysed"));
   EXPECT_EQ(sandbox.cuspill("check broken.cu --arch 90").out, "nothing was analysed\n");
 }
 
@@ -56,7 +59,8 @@ TEST(BadInput, AFileThatOnlyClangRejectsOrCrashesOnIsStillMeasured) {
     const Result result = sandbox.check("k.cu --arch 90");
     EXPECT_EQ(result.status, 0);
     EXPECT_EQ(result.finding("cuspill-register-spill")["line"].number(), 20);
-    EXPECT_THAT(result.json()["problems"].the("stage", "estimate")["message"].text(), HasSubstr("its causes are missing"));
+    EXPECT_THAT(result.json()["problems"].the("stage", "estimate")["message"].text(),
+                HasSubstr("its causes are missing"));
     expectTrouble(sandbox.check("k.cu --arch 90 --estimate-only"), "cannot be estimated");
   }
 }
@@ -73,16 +77,22 @@ TEST(BadInput, ACompileDatabaseThatCannotBeUsed) {
       {"{}", "expected a list"},
       {"[]", "no CUDA compile"},
       {R"([{"directory": "..", "command": "nvcc k.cu"}])", "entry 1 is damaged"},
-      {R"([{"directory": "..", "file": "gone.cu", "command": "nvcc -c gone.cu"}])", "if it is generated, build first"},
-      {R"([{"directory": "../gone", "file": "../k.cu", "command": "nvcc -c ../k.cu"}])", "configure the build again"},
-      {R"([{"directory": "..", "file": "k.cu", "command": "/old/nvcc -c k.cu"}])", "/old/nvcc does not exist"},
-      {R"([{"directory": "..", "file": "k.cu", "command": "hipcc -c k.cu"}])", "neither nvcc nor Clang"}};
+      {R"([{"directory": "..", "file": "gone.cu", "command": "nvcc -c gone.cu"}])",
+       "if it is generated, build first"},
+      {R"([{"directory": "../gone", "file": "../k.cu", "command": "nvcc -c ../k.cu"}])",
+       "configure the build again"},
+      {R"([{"directory": "..", "file": "k.cu", "command": "/old/nvcc -c k.cu"}])",
+       "/old/nvcc does not exist"},
+      {R"([{"directory": "..", "file": "k.cu", "command": "hipcc -c k.cu"}])",
+       "neither nvcc nor Clang"}};
   for (const auto &[text, message] : databases) {
     sandbox.write("build/compile_commands.json", text);
     expectTrouble(sandbox.check("-p build"), message);
   }
-  sandbox.write("build/compile_commands.json", R"([{"directory": "..", "file": "k.cu", "command": "nvcc -c k.cu"}])");
-  expectTrouble(sandbox.check("other.cu -p build --arch 90"), "neither compiles it nor has a file that includes it");
+  sandbox.write("build/compile_commands.json",
+                R"([{"directory": "..", "file": "k.cu", "command": "nvcc -c k.cu"}])");
+  expectTrouble(sandbox.check("other.cu -p build --arch 90"),
+                "neither compiles it nor has a file that includes it");
 }
 
 TEST(BadInput, ADamagedConfigurationStopsItsFiles) {
@@ -110,7 +120,8 @@ TEST(Faults, AKilledOrHangingCompilerCostsOneFileAndLeavesNothing) {
 TEST(Faults, ASignalStopsTheCompilerAndLeavesNothing) {
   const Sandbox sandbox;
   sandbox.write("k.cu", good);
-  const std::string nvcc = sandbox.wrapNvcc(R"(case "$*" in *k.cu) echo $$ > child; kill -TERM $PPID; exec sleep 600 ;; esac)");
+  const std::string nvcc = sandbox.wrapNvcc(
+      R"(case "$*" in *k.cu) echo $$ > child; kill -TERM $PPID; exec sleep 600 ;; esac)");
   EXPECT_EQ(sandbox.cuspill("baseline k.cu --arch 90 -o b.yaml --nvcc " + nvcc).status, 143);
   EXPECT_EQ(sandbox.shell("ls -A $TMPDIR; ls; ! test -e /proc/$(cat child)"), "child\nk.cu\n");
 }

@@ -9,7 +9,9 @@ protected:
     const Result result = sandbox.cuspill("baseline -o base.yaml " + arguments);
     ASSERT_EQ(result.status, 0) << result.err;
   }
-  Result compare(const std::string &arguments = ".") const { return sandbox.check("--baseline base.yaml " + arguments); }
+  Result compare(const std::string &arguments = ".") const {
+    return sandbox.check("--baseline base.yaml " + arguments);
+  }
 };
 
 TEST_F(Baselines, OldFindingsStayOutOfTheWay) {
@@ -27,10 +29,13 @@ TEST_F(Baselines, AHeaderEditThatSpillsFailsAndSaysWhy) {
   const Result result = compare("churn.cuh");
   const Json finding = regressionIn(result);
   const int spill = result.target("fits")["measured"]["spill_store_bytes"].number();
-  EXPECT_THAT(finding["message"].text(), HasSubstr(formatted("'fits' is worse than its baseline on sm_90: spills 0 → {0} bytes", spill)));
+  EXPECT_THAT(finding["message"].text(),
+              HasSubstr(formatted(
+                  "'fits' is worse than its baseline on sm_90: spills 0 → {0} bytes", spill)));
   EXPECT_THAT(finding["notes"].texts("message"), Contains(HasSubstr("all 80 elements of 'held'")));
   EXPECT_THAT(changesIn(result), ElementsAre("worse fits"));
-  EXPECT_THAT(sandbox.cuspill("check --baseline base.yaml").out, HasSubstr(formatted("0 → {0}", spill)));
+  EXPECT_THAT(sandbox.cuspill("check --baseline base.yaml").out,
+              HasSubstr(formatted("0 → {0}", spill)));
   EXPECT_EQ(compare(". --estimate-only").status, 0);
 }
 
@@ -42,7 +47,8 @@ TEST_F(Baselines, DriftPassesAndALostOccupancyStepFails) {
   expectQuiet(drift);
   EXPECT_THAT(changesIn(drift), ElementsAre("changed fits"));
   sandbox.edit("churn.cuh", "tile = 12", "tile = 48");
-  EXPECT_THAT(regressionIn(compare("fits.cu"))["message"].text(), HasSubstr("occupancy 100% → 50% (2 → 1 blocks of 1024 threads)"));
+  EXPECT_THAT(regressionIn(compare("fits.cu"))["message"].text(),
+              HasSubstr("occupancy 100% → 50% (2 → 1 blocks of 1024 threads)"));
   sandbox.write(".cuspill.yaml", "architectures: sm_90\ntolerances: {occupancy: 50}");
   expectQuiet(compare("fits.cu"));
 }
@@ -54,14 +60,16 @@ TEST_F(Baselines, WithoutABlockSizeNoneIsGuessed) {
   const Result result = compare("fits.cu");
   EXPECT_EQ(result.status, 0);
   EXPECT_TRUE(result.target("fits")["occupancy"].isNull());
-  EXPECT_THAT(result.finding("cuspill-regression")["message"].text(), HasSubstr("largest block that can start 1024 → 640"));
+  EXPECT_THAT(result.finding("cuspill-regression")["message"].text(),
+              HasSubstr("largest block that can start 1024 → 640"));
 }
 
 TEST_F(Baselines, AGrownSpillFailsUnlessItIsTolerated) {
   record("old.cu");
   sandbox.edit("old.cu", "churn<96>", "churn<98>");
   EXPECT_THAT(regressionIn(compare("old.cu"))["message"].text(), HasSubstr("spills"));
-  sandbox.write(".cuspill.yaml", "architectures: sm_90\nkernels: [{match: old, tolerances: {spill-bytes: 100}}]");
+  sandbox.write(".cuspill.yaml",
+                "architectures: sm_90\nkernels: [{match: old, tolerances: {spill-bytes: 100}}]");
   expectQuiet(compare("old.cu"));
 }
 
@@ -79,11 +87,14 @@ TEST_F(Baselines, NewImprovedAndRemovedKernels) {
   record();
   sandbox.edit("old.cu", "churn<96>", "churn<70>");
   sandbox.shell("rm fits.cu");
-  sandbox.write("new.cu", "#include \"churn.cuh\"\n__global__ void harmless() {}\n"
-                          "__global__ void __maxnreg__(32) greedy(float *d, int n) { churn<48>(d, n); }");
+  sandbox.write("new.cu",
+                "#include \"churn.cuh\"\n__global__ void harmless() {}\n"
+                "__global__ void __maxnreg__(32) greedy(float *d, int n) { churn<48>(d, n); }");
   const Result result = compare();
   EXPECT_THAT(regressionIn(result)["message"].text(), HasSubstr("the new kernel 'greedy' spills"));
-  EXPECT_THAT(changesIn(result), ElementsAre("new greedy", "new harmless", "improved (anonymous namespace)::old", "removed fits"));
+  EXPECT_THAT(changesIn(result),
+              ElementsAre("new greedy", "new harmless", "improved (anonymous namespace)::old",
+                          "removed fits"));
   EXPECT_THAT(changesIn(compare("old.cu")), ElementsAre("improved (anonymous namespace)::old"));
 }
 
@@ -127,7 +138,8 @@ TEST_F(Baselines, AnotherToolkitOrOtherFlagsAreSaidToBeSoAndNotBlamed) {
   record("mlp.cu --arch 120 --nvcc " + toolFrom("CUSPILL_TEST_NVCC"));
   const Result toolkit = compare("mlp.cu --arch 120");
   EXPECT_EQ(toolkit.status, 0);
-  EXPECT_THAT(toolkit.json()["findings"].all("check", "cuspill-regression").at(0)["message"].text(), HasSubstr("another toolkit"));
+  EXPECT_THAT(toolkit.json()["findings"].all("check", "cuspill-regression").at(0)["message"].text(),
+              HasSubstr("another toolkit"));
 
   sandbox.edit("fits.cu", "__launch_bounds__(1024)", "");
   record("fits.cu");

@@ -7,7 +7,8 @@ TEST(Cache, ASecondRunCompilesNothing) {
   const Sandbox sandbox;
   sandbox.write("k.cu", caseText("call.cu"));
   const std::string arguments =
-      "k.cu --arch 90 --nvcc " + sandbox.wrapNvcc(R"(case "$*" in *--dryrun*) ;; *-ptx*) echo compiled >> log ;; esac)");
+      "k.cu --arch 90 --nvcc " +
+      sandbox.wrapNvcc(R"(case "$*" in *--dryrun*) ;; *-ptx*) echo compiled >> log ;; esac)");
   const std::string first = sandbox.check(arguments).out;
   EXPECT_EQ(sandbox.check(arguments).out, first);
   EXPECT_EQ(sandbox.read("log"), "compiled\n");
@@ -33,7 +34,8 @@ __global__ void k(int *p) { int bins[SIZE + EXTRA + MORE] = {}; ++bins[p[0]]; p[
   };
   sandbox.write("second/size.h", "#define SIZE 16");
   expectBytes(64);
-  sandbox.shell("cp -p second/size.h was; sed -i s/16/32/ second/size.h; touch -r was second/size.h");
+  sandbox.shell(
+      "cp -p second/size.h was; sed -i s/16/32/ second/size.h; touch -r was second/size.h");
   expectBytes(128);
   sandbox.write("first/size.h", "#define SIZE 20");
   expectBytes(80);

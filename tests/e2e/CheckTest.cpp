@@ -7,7 +7,8 @@
 namespace cuspill::test {
 namespace {
 
-constexpr const char *histogram = "__global__ void k(int *p) { int bins[16] = {}; ++bins[p[0]]; p[1] = bins[p[2]]; }\n";
+constexpr const char *histogram =
+    "__global__ void k(int *p) { int bins[16] = {}; ++bins[p[0]]; p[1] = bins[p[2]]; }\n";
 
 struct Case {
   const char *file;
@@ -21,39 +22,49 @@ TEST_P(Cases, FiguresArePtxassAndOnlyTheSufferingKernelsAreNamed) {
   const Sandbox sandbox;
   sandbox.write("k.cu", caseText(GetParam().file));
   const Result result = sandbox.check("k.cu");
-  EXPECT_THAT(result.err, HasSubstr("no architecture is named, so sm_80, sm_90 and sm_120 are checked"));
+  EXPECT_THAT(result.err,
+              HasSubstr("no architecture is named, so sm_80, sm_90 and sm_120 are checked"));
   for (const std::string arch : {"sm_80", "sm_90", "sm_120"})
     EXPECT_EQ(reportedRows(result, arch), ptxasRows(sandbox, "k.cu -arch=" + arch)) << arch;
   Strings findings;
   for (const Json &finding : result.json()["findings"].items())
     for (const std::string &kernel : finding["kernels"].texts())
-      findings.push_back(kernel + " " + finding["check"].text().substr(StringRef("cuspill-").size()));
+      findings.push_back(kernel + " " +
+                         finding["check"].text().substr(StringRef("cuspill-").size()));
   EXPECT_THAT(findings, testing::UnorderedElementsAreArray(GetParam().findings));
   EXPECT_THAT(result.json()["problems"].items(), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(
     Measured, Cases,
-    testing::Values(
-        Case{"arch_regression.cu", {"mlp_bounded register-spill", "mlp_bounded arch-regression", "mlp_unbounded arch-regression"}},
-        Case{"call.cu", {"call_by_reference noinline-call"}},
-        Case{"local_array.cu", {"hist_dynamic local-array"}},
-        Case{"math.cu", {}},
-        Case{"occupancy.cu", {"ring<126> occupancy-cliff", "ring<80> launch-failure"}},
-        Case{"unroll.cu", {"unroll_96 register-spill", "unroll_96 local-array", "unroll_96 unrolled-loop"}},
-        Case{"wide_index.cu", {}}),
+    testing::Values(Case{"arch_regression.cu",
+                         {"mlp_bounded register-spill", "mlp_bounded arch-regression",
+                          "mlp_unbounded arch-regression"}},
+                    Case{"call.cu", {"call_by_reference noinline-call"}},
+                    Case{"local_array.cu", {"hist_dynamic local-array"}}, Case{"math.cu", {}},
+                    Case{"occupancy.cu", {"ring<126> occupancy-cliff", "ring<80> launch-failure"}},
+                    Case{"unroll.cu",
+                         {"unroll_96 register-spill", "unroll_96 local-array",
+                          "unroll_96 unrolled-loop"}},
+                    Case{"wide_index.cu", {}}),
     [](const auto &info) { return StringRef(info.param.file).split('.').first.str(); });
 
 TEST(Estimate, FollowsLivenessNotTheLookOfTheSource) {
   const Sandbox sandbox;
-  for (const char *file : {"local_array.cu", "unroll.cu", "wide_index.cu", "math.cu", "occupancy.cu"})
+  for (const char *file :
+       {"local_array.cu", "unroll.cu", "wide_index.cu", "math.cu", "occupancy.cu"})
     sandbox.write(file, caseText(file));
   const Result result = sandbox.check(". --arch sm_90");
-  for (const char *kernel : {"huge_but_free", "long_chain", "stride_64", "angle", "walk_64", "ring<80>", "ring<126>", "unroll_96"}) {
+  for (const char *kernel : {"huge_but_free", "long_chain", "stride_64", "angle", "walk_64",
+                             "ring<80>", "ring<126>", "unroll_96"}) {
     const Json target = result.target(kernel);
-    EXPECT_LE(target["estimate"]["low"].number(), target["measured"]["registers"].number()) << kernel;
-    EXPECT_GE(target["estimate"]["high"].number(), target["measured"]["registers"].number()) << kernel;
-    EXPECT_EQ(target["estimate"]["spill"].boolean(), target["measured"]["spill_store_bytes"].number() > 0) << kernel;
+    EXPECT_LE(target["estimate"]["low"].number(), target["measured"]["registers"].number())
+        << kernel;
+    EXPECT_GE(target["estimate"]["high"].number(), target["measured"]["registers"].number())
+        << kernel;
+    EXPECT_EQ(target["estimate"]["spill"].boolean(),
+              target["measured"]["spill_store_bytes"].number() > 0)
+        << kernel;
   }
   EXPECT_EQ(result.target("huge_but_free")["estimate"]["stack_bytes"].number(), 0);
 }
@@ -61,22 +72,27 @@ TEST(Estimate, FollowsLivenessNotTheLookOfTheSource) {
 TEST(Check, TheExamplesGiveWarningsAndNoError) {
   const Result result = Sandbox().check("'" + sourcePath("examples") + "'");
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.checks(), AllOf(Contains("cuspill-register-spill"), Contains("cuspill-local-array")));
+  EXPECT_THAT(result.checks(),
+              AllOf(Contains("cuspill-register-spill"), Contains("cuspill-local-array")));
   EXPECT_THAT(result.json()["findings"].texts("level"), Each("warning"));
 }
 
 TEST(Check, TextReadsLikeACompilers) {
   const Sandbox sandbox;
-  sandbox.write("src/k.cu", "__global__ void k(int *p) {\n\t/* é */ int bins[16] = {};\n  ++bins[p[0]]; p[1] = bins[p[2]]; }\n");
+  sandbox.write("src/k.cu", "__global__ void k(int *p) {\n\t/* é */ int bins[16] = {};\n  "
+                            "++bins[p[0]]; p[1] = bins[p[2]]; }\n");
   const Result result = sandbox.cuspill("check k.cu --arch 90", "src");
-  EXPECT_THAT(result.out, testing::StartsWith(
-                              "k.cu:2:15: warning: 'bins' lives in local memory in 'k': 64 bytes per thread on sm_90 [cuspill-local-array]\n"
-                              "    2 |     /* é */ int bins[16] = {};\n"
-                              "      |                 ^\n"
-                              "k.cu:3:5: note: "));
-  EXPECT_THAT(result.out, AllOf(HasSubstr("Worst kernels on sm_90"), testing::EndsWith("1 kernel in 1 file: 1 warning\n")));
+  EXPECT_THAT(result.out,
+              testing::StartsWith("k.cu:2:15: warning: 'bins' lives in local memory in 'k': 64 "
+                                  "bytes per thread on sm_90 [cuspill-local-array]\n"
+                                  "    2 |     /* é */ int bins[16] = {};\n"
+                                  "      |                 ^\n"
+                                  "k.cu:3:5: note: "));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("Worst kernels on sm_90"),
+                                testing::EndsWith("1 kernel in 1 file: 1 warning\n")));
   EXPECT_THAT(sandbox.cuspill("check src --arch 90 --color always").out, HasSubstr("\x1b["));
-  EXPECT_THAT(sandbox.shell("TERM=xterm script -qec '\"$CUSPILL\" check src --arch 90' /dev/null"), HasSubstr("35mwarning: "));
+  EXPECT_THAT(sandbox.shell("TERM=xterm script -qec '\"$CUSPILL\" check src --arch 90' /dev/null"),
+              HasSubstr("35mwarning: "));
 }
 
 TEST(Check, ExitStatusFollowsFailOnAndNeverAnEstimate) {
@@ -93,7 +109,8 @@ TEST(Check, ExitStatusFollowsFailOnAndNeverAnEstimate) {
 TEST(Check, EachSideAloneLeavesTheOtherNull) {
   const Sandbox sandbox;
   sandbox.write("k.cu", histogram);
-  const std::string nvcc = sandbox.wrapNvcc(R"(case "$*" in *--dryrun* | *--list-gpu-code*) ;; *) exit 1 ;; esac)");
+  const std::string nvcc =
+      sandbox.wrapNvcc(R"(case "$*" in *--dryrun* | *--list-gpu-code*) ;; *) exit 1 ;; esac)");
   const Result estimated = sandbox.check("k.cu --arch 90 --estimate-only --nvcc " + nvcc);
   EXPECT_EQ(estimated.status, 0);
   EXPECT_TRUE(estimated.target("k")["measured"].isNull());
@@ -106,7 +123,8 @@ TEST(Check, GivesTheSameBytesWhateverTheJobsTheCacheOrTheCheckout) {
   const Sandbox other("another place");
   for (const Sandbox *sandbox : {&one, &other}) {
     sandbox->write("b.cu", caseText("unroll.cu"));
-    sandbox->write("a.cu", "namespace {" + std::string(histogram) + "} void f() { k<<<1, 32>>>(0); }");
+    sandbox->write("a.cu",
+                   "namespace {" + std::string(histogram) + "} void f() { k<<<1, 32>>>(0); }");
     sandbox->write("c.cu", "not CUDA");
   }
   const std::string before = one.listing();
@@ -133,7 +151,8 @@ TEST(Check, AFileAsPeopleSaveItGivesTheCleanFilesResult) {
 
 TEST(Check, TheConfigurationIsFoundUpwardFromEachFile) {
   const Sandbox sandbox;
-  sandbox.write(".cuspill.yaml", "architectures: 86\nflags: -Iinclude -DSIZE=16\nexclude: vendor\n");
+  sandbox.write(".cuspill.yaml",
+                "architectures: 86\nflags: -Iinclude -DSIZE=16\nexclude: vendor\n");
   sandbox.write("include/size.h", "constexpr int size = SIZE;");
   sandbox.write("src/deep/k.cu", "#include <size.h>\n" + replaceAll(histogram, "16", "size"));
   sandbox.write("quiet/.cuspill.yaml", "architectures: 80\nchecks: {cuspill-local-array: off}");
@@ -144,22 +163,29 @@ TEST(Check, TheConfigurationIsFoundUpwardFromEachFile) {
   EXPECT_EQ(result.finding("cuspill-local-array")["file"].text(), "src/deep/k.cu");
   EXPECT_THAT(result.finding("cuspill-local-array")["archs"].texts(), ElementsAre("sm_86"));
   EXPECT_EQ(result.target("q", "sm_80")["measured"]["stack_bytes"].number(), 64);
-  EXPECT_EQ(sandbox.check("src --arch 90 -- -USIZE -Xcompiler -DSIZE=32").target("k")["measured"]["stack_bytes"].number(), 128);
+  EXPECT_EQ(
+      sandbox.check("src --arch 90 -- -DSIZE=32").target("k")["measured"]["stack_bytes"].number(),
+      128);
 }
 
 TEST(Check, NolintSilencesOnlyItsCheckAndItsLine) {
   const Sandbox sandbox;
-  const auto named = [](StringRef name) { return replaceAll(StringRef(histogram).rtrim(), " k(", " " + name.str() + "("); };
-  sandbox.write("k.cu", named("a") + " // NOLINT(cuspill-local-array)\n// NOLINTNEXTLINE(cuspill-*)\n" + named("b") +
-                            "\n" + named("c") + " // NOLINT(cuspill-register-spill)\n");
-  EXPECT_THAT(sandbox.check("k.cu --arch 90").finding("cuspill-local-array")["kernels"].texts(), ElementsAre("c"));
+  const auto named = [](StringRef name) {
+    return replaceAll(StringRef(histogram).rtrim(), " k(", " " + name.str() + "(");
+  };
+  sandbox.write("k.cu",
+                named("a") + " // NOLINT(cuspill-local-array)\n// NOLINTNEXTLINE(cuspill-*)\n" +
+                    named("b") + "\n" + named("c") + " // NOLINT(cuspill-register-spill)\n");
+  EXPECT_THAT(sandbox.check("k.cu --arch 90").finding("cuspill-local-array")["kernels"].texts(),
+              ElementsAre("c"));
 }
 
 TEST(Header, IsCheckedThroughTheFilesThatIncludeIt) {
   const Sandbox sandbox;
   sandbox.write("include/k.cuh", "template <int N> " + replaceAll(histogram, "16", "N"));
   sandbox.write("include/all.cuh", "#include \"k.cuh\"\n");
-  sandbox.write("a.cu", "#include \"include/all.cuh\"\ntemplate __global__ void k<16>(int *);\n__global__ void other() {}");
+  sandbox.write("a.cu", "#include \"include/all.cuh\"\ntemplate __global__ void k<16>(int "
+                        "*);\n__global__ void other() {}");
   sandbox.write("b.cu", "#include \"include/k.cuh\"\ntemplate __global__ void k<32>(int *);");
   sandbox.write("stray.cu", "#include <missing.h>");
   const Result result = sandbox.check("include/k.cuh --arch 90");
@@ -182,7 +208,8 @@ TEST(Doctor, ShowsTheToolkitAndTriesAKernel) {
   const Sandbox sandbox;
   const Result result = sandbox.cuspill("doctor");
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.out, AllOf(HasSubstr("CUDA 1"), HasSubstr("host compiler"), HasSubstr("sm_90"), HasSubstr("registers on sm_80")));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("CUDA 1"), HasSubstr("host compiler"), HasSubstr("sm_90"),
+                                HasSubstr("registers on sm_80")));
   const Result broken = sandbox.cuspill("doctor -- -ccbin /no/such/g++");
   EXPECT_EQ(broken.status, 2);
   EXPECT_THAT(broken.out, HasSubstr("/no/such/g++"));
@@ -194,7 +221,8 @@ TEST(Docs, EveryCheckIsInTheHelpAndHasAPageInTheIndex) {
   for (const std::string &check : ruleNames()) {
     EXPECT_THAT(help, HasSubstr(check));
     EXPECT_THAT(index, HasSubstr("(" + check + ".md)"));
-    EXPECT_THAT(must(readBytes(sourcePath("docs/checks/" + check + ".md"))), testing::StartsWith("# " + check));
+    EXPECT_THAT(must(readBytes(sourcePath("docs/checks/" + check + ".md"))),
+                testing::StartsWith("# " + check));
   }
 }
 

@@ -16,7 +16,8 @@ protected:
                              "  churn<tile>(d, n);\n"
                              "}\n");
     sandbox.write("old.cu", "#include \"churn.cuh\"\n"
-                            "namespace { __global__ void __launch_bounds__(1024) old(float *d, int n) { churn<96>(d, n); } }\n"
+                            "namespace { __global__ void __launch_bounds__(1024) old(float *d, int "
+                            "n) { churn<96>(d, n); } }\n"
                             "void host(float *d, int n) { old<<<1, n>>>(d, 1); }\n");
   }
 

@@ -7,7 +7,8 @@ namespace cuspill::test {
 namespace {
 
 /// Exact figures, and an estimate for every kernel.
-Result expectBothSides(const Sandbox &sandbox, const std::string &arch, const std::string &flags = "") {
+Result expectBothSides(const Sandbox &sandbox, const std::string &arch,
+                       const std::string &flags = "") {
   const Result result = sandbox.check("k.cu --arch " + arch + " -- " + flags);
   EXPECT_THAT(result.json()["problems"].texts("message"), IsEmpty());
   EXPECT_EQ(reportedRows(result, arch), ptxasRows(sandbox, "k.cu -arch=" + arch + " " + flags));
@@ -21,7 +22,8 @@ TEST(Cub, DeviceAlgorithmsAreMeasuredAndEstimatedAndDrawNoBlame) {
   sandbox.write("k.cu", caseText("cub_device.cu"));
   const Result result = expectBothSides(sandbox, "sm_90");
   EXPECT_THAT(result.json()["kernels"].texts("name"),
-              AllOf(Contains(HasSubstr("DeviceScanKernel<")), Contains(HasSubstr("DeviceRadixSortOnesweepKernel<")),
+              AllOf(Contains(HasSubstr("DeviceScanKernel<")),
+                    Contains(HasSubstr("DeviceRadixSortOnesweepKernel<")),
                     Each(Not(HasSubstr("SM_900")))));
   EXPECT_THAT(result.checks(), Each("cuspill-register-spill"));
 }
@@ -30,7 +32,8 @@ TEST(Cub, ABlockSortThatSpillsIsBlamedInTheAuthorsCode) {
   const Sandbox sandbox;
   sandbox.write("k.cu", caseText("cub_block.cu"));
   const Result result = expectBothSides(sandbox, "sm_90");
-  EXPECT_THAT(result.finding("cuspill-register-spill")["kernels"].texts(), ElementsAre("sort_tile<32>"));
+  EXPECT_THAT(result.finding("cuspill-register-spill")["kernels"].texts(),
+              ElementsAre("sort_tile<32>"));
   EXPECT_THAT(result.json()["findings"].texts("file"), Each("k.cu"));
 }
 
@@ -39,11 +42,16 @@ TEST(Cub, ABaselineSurvivesItsUpgrade) {
   sandbox.write("k.cu", R"(#include <cub/device/device_reduce.cuh>
     template <class T> void sum(T *p, size_t n) { cub::DeviceReduce::Sum(p, n, p, p, 1000); }
     void both(int *i, double *d) { sum(i, 1); sum(d, 1); })");
-  ASSERT_EQ(sandbox.cuspill("baseline k.cu --arch 90 --measure-only -o b.yaml --nvcc " + toolFrom("CUSPILL_TEST_NVCC")).status, 0);
+  ASSERT_EQ(sandbox
+                .cuspill("baseline k.cu --arch 90 --measure-only -o b.yaml --nvcc " +
+                         toolFrom("CUSPILL_TEST_NVCC"))
+                .status,
+            0);
   const Result result = sandbox.check("k.cu --arch 90 --measure-only --baseline b.yaml");
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.json()["kernels"].items(), SizeIs(testing::Ge(6)));
-  EXPECT_THAT(result.json()["baseline"]["changes"].texts("status"), AllOf(Each(Not("new")), Each(Not("removed"))));
+  EXPECT_THAT(result.json()["baseline"]["changes"].texts("status"),
+              AllOf(Each(Not("new")), Each(Not("removed"))));
 }
 
 TEST(Cutlass, ATensorCoreGemmIsEstimatedWithItsTensorCorePath) {
@@ -51,7 +59,8 @@ TEST(Cutlass, ATensorCoreGemmIsEstimatedWithItsTensorCorePath) {
   sandbox.write("k.cu", caseText("cutlass_gemm.cu"));
   const std::string flags = "--expt-relaxed-constexpr -Icutlass";
   // Only CUTLASS: its package's folder may also hold another toolkit's CUB.
-  sandbox.shell(formatted("mkdir cutlass; ln -s '{0}/cutlass' '{0}/cute' cutlass", toolFrom("CUSPILL_TEST_CUTLASS")));
+  sandbox.shell(formatted("mkdir cutlass; ln -s '{0}/cutlass' '{0}/cute' cutlass",
+                          toolFrom("CUSPILL_TEST_CUTLASS")));
   const Json target = expectBothSides(sandbox, "sm_80", flags).json()["kernels"][0]["targets"][0];
   // 128 x 128 accumulators over 128 threads.
   EXPECT_GT(target["measured"]["registers"].number(), 128);

@@ -7,14 +7,15 @@ namespace {
 
 int numberBefore(StringRef line, StringRef words) {
   llvm::SmallVector<StringRef> match;
-  return llvm::Regex("(-?[0-9]+) " + words.str()).match(line, &match) ? std::stoi(match[1].str()) : 0;
+  return llvm::Regex("(-?[0-9]+) " + words.str()).match(line, &match) ? std::stoi(match[1].str())
+                                                                      : 0;
 }
 
 } // namespace
 
 std::vector<Row> ptxasRows(const Sandbox &sandbox, StringRef arguments, StringRef nvcc) {
-  const std::string log =
-      sandbox.shell(formatted(R"("{0}" -cubin -Xptxas -v -o "$TMPDIR/oracle.cubin" {1})", nvcc, arguments));
+  const std::string log = sandbox.shell(
+      formatted(R"("{0}" -cubin -Xptxas -v -o "$TMPDIR/oracle.cubin" {1})", nvcc, arguments));
   std::vector<Row> rows;
   bool own = false;
   for (const StringRef line : linesOf(log)) {

@@ -9,16 +9,20 @@ namespace cuspill::test {
 
 std::string executable() { return CUSPILL_EXECUTABLE; }
 std::string sourcePath(StringRef relative) { return joinPath(CUSPILL_SOURCE_DIR, relative); }
-std::string caseText(StringRef name) { return must(readBytes(sourcePath("tests/cases/" + name.str()))); }
+std::string caseText(StringRef name) {
+  return must(readBytes(sourcePath("tests/cases/" + name.str())));
+}
 
 std::string toolFrom(const char *variable) {
   const char *value = std::getenv(variable);
   if (value == nullptr || !exists(value))
-    throw std::runtime_error(formatted("{0} must name an existing path; ./dev test sets it", variable));
+    throw std::runtime_error(
+        formatted("{0} must name an existing path; ./dev test sets it", variable));
   return value;
 }
 
-Sandbox::Sandbox(StringRef name) : scratch(must(ScratchFolder::create())), folder(scratch.file(name)) {
+Sandbox::Sandbox(StringRef name)
+    : scratch(must(ScratchFolder::create())), folder(scratch.file(name)) {
   std::filesystem::create_directories(folder);
   std::filesystem::create_directories(temporaryFolder());
   environment = {{"XDG_CACHE_HOME", scratch.file("cache")},
@@ -75,6 +79,8 @@ std::string Sandbox::shell(StringRef command) const {
 
 void Sandbox::commit() const { shell("git init -q . && git add -A && git commit -qm change"); }
 
-std::string Sandbox::listing() const { return shell("find . -type f -exec cksum {} + | sort; find . | sort"); }
+std::string Sandbox::listing() const {
+  return shell("find . -type f -exec cksum {} + | sort; find . | sort");
+}
 
 } // namespace cuspill::test

@@ -47,7 +47,9 @@ Snippet analysed(StringRef source, StringRef arguments, StringRef config) {
     if (c == '^')
       snippet.markers.push_back(at);
     else
-      at = {.file = at.file, .line = at.line + (c == '\n' ? 1 : 0), .column = c == '\n' ? 1 : at.column + 1};
+      at = {.file = at.file,
+            .line = at.line + (c == '\n' ? 1 : 0),
+            .column = c == '\n' ? 1 : at.column + 1};
   }
   const Sandbox sandbox;
   sandbox.write("k.cu", replaceAll(source, "^", ""));
@@ -69,8 +71,10 @@ std::string withChurn(StringRef rest) {
          "float held[N]; "
          "_Pragma(\"unroll\") for (int i = 0; i < N; ++i) held[i] = data[i * 1024 + threadIdx.x]; "
          "_Pragma(\"unroll 1\") for (int r = 0; r < rounds; ++r) { "
-         "_Pragma(\"unroll\") for (int i = 0; i < N; ++i) held[i] = held[i] * held[(i + 1) % N] + 1.f; } "
-         "_Pragma(\"unroll\") for (int i = 0; i < N; ++i) data[i * 1024 + threadIdx.x] = held[i]; }\n" +
+         "_Pragma(\"unroll\") for (int i = 0; i < N; ++i) held[i] = held[i] * held[(i + 1) % N] + "
+         "1.f; } "
+         "_Pragma(\"unroll\") for (int i = 0; i < N; ++i) data[i * 1024 + threadIdx.x] = held[i]; "
+         "}\n" +
          rest.str();
 }
 

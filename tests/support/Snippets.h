@@ -25,7 +25,8 @@ struct Snippet {
 /// fails the test.
 Snippet analysed(StringRef source, StringRef arguments = "", StringRef config = "");
 
-/// A device function `churn<N>(data, rounds)` that keeps N floats live, as the first line of a source.
+/// A device function `churn<N>(data, rounds)` that keeps N floats live, as the first line of a
+/// source.
 std::string withChurn(StringRef rest);
 
 } // namespace cuspill::test

@@ -135,7 +135,8 @@ TEST(Clang, ReadsDeviceSideLaunches) {
 }
 
 TEST(Clang, WorksWithAToolkitThatHasNoCurand) {
-  expectBothSides("__global__ void k(float *p) { *p = sinf(*p); }", "--nvcc " + toolFrom("CUSPILL_TEST_NVCC"));
+  expectBothSides("__global__ void k(float *p) { *p = sinf(*p); }",
+                  "--nvcc " + toolFrom("CUSPILL_TEST_NVCC"));
 }
 
 } // namespace

@@ -11,20 +11,37 @@ namespace {
 
 TEST(Ptxas, AKernelThatCannotFitStopsExactlyAtTheCapThatWeCompute) {
   std::string source = withChurn("");
-  const Strings attributes{"", "__maxnreg__(72)", "__maxnreg__(24)", "__launch_bounds__(1024, 1)",
-                           "__launch_bounds__(640, 1)", "__launch_bounds__(96, 7)", "__launch_bounds__(200, 3)",
-                           "__launch_bounds__(384, 1)", "__launch_bounds__(1024, 2)", "__launch_bounds__(512)"};
+  const Strings attributes{"",
+                           "__maxnreg__(72)",
+                           "__maxnreg__(24)",
+                           "__launch_bounds__(1024, 1)",
+                           "__launch_bounds__(640, 1)",
+                           "__launch_bounds__(96, 7)",
+                           "__launch_bounds__(200, 3)",
+                           "__launch_bounds__(384, 1)",
+                           "__launch_bounds__(1024, 2)"};
   for (const auto [at, attribute] : llvm::enumerate(attributes))
-    source += formatted("__global__ void {0} k{1}(float *d, int n) {{ churn<200>(d, n); }\n", attribute, at);
-  for (const Kernel &kernel : analysed(source, "--measure-only --arch sm_80,sm_120 -- -maxrregcount=48").report.kernels)
+    source += formatted("__global__ void {0} k{1}(float *d, int n) {{ churn<200>(d, n); }\n",
+                        attribute, at);
+  for (const Kernel &kernel :
+       analysed(source, "--measure-only --arch sm_80,sm_120 -- -maxrregcount=48").report.kernels)
     for (const TargetFacts &facts : kernel.targets)
-      EXPECT_EQ(facts.measured->registers, facts.cap.registers) << kernel.id.name << " " << facts.target.label();
+      EXPECT_EQ(facts.measured->registers, facts.cap.registers)
+          << kernel.id.name << " " << facts.target.label();
+}
+
+TEST(Ptxas, WithoutAMinimumOfBlocksItMayStopBelowTheCap) {
+  const std::string source =
+      withChurn("__global__ void __launch_bounds__(512) k(float *d, int n) { churn<SIZE>(d, n); }");
+  EXPECT_GT(analysed(source, "-- -DSIZE=80 -maxrregcount=48").facts().measured->registers, 80U);
+  EXPECT_THAT(analysed(source, "--arch 80 -- -DSIZE=200").notes("cuspill-register-spill"),
+              Contains(HasSubstr("caps it at 128 registers, but ptxas chose to stop at")));
 }
 
 TEST(Ptxas, SpillMarksAddUpToTheSpilledBytes) {
-  const Snippet snippet =
-      analysed(withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"),
-               "--measure-only --arch sm_80,sm_90,sm_120");
+  const Snippet snippet = analysed(
+      withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"),
+      "--measure-only --arch sm_80,sm_90,sm_120");
   for (const TargetFacts &facts : snippet.report.kernels.at(0).targets) {
     int instructions = 0;
     for (const SpillLine &line : facts.measured->spillLines)
@@ -41,17 +58,21 @@ TEST(Ptxas, FiguresEqualThoseOfAPlainCompileWithTheSameFlags) {
   sandbox.write("k.cu", caseText("math.cu") + withChurn(R"(
     __device__ __noinline__ void heavy(float *d, int n) { churn<80>(d, n); }
     __global__ void __launch_bounds__(1024) caller(float *d, int n) { __shared__ float s[99]; s[n] = 1; heavy(d + int(s[1]), n); })"));
-  for (const std::string flags : {"--use_fast_math", "-prec-div=false -fmad=false", "-Xptxas -O1,-maxrregcount=32"})
+  for (const std::string flags :
+       {"--use_fast_math", "-prec-div=false -fmad=false", "-Xptxas -O1,-maxrregcount=32"})
     EXPECT_EQ(reportedRows(sandbox.check("k.cu --measure-only --arch sm_90 -- " + flags), "sm_90"),
               ptxasRows(sandbox, "k.cu -arch=sm_90 " + flags))
         << flags;
 }
 
 TEST(Ptxas, WarningsAsErrorsAndSilencedWarningsChangeNothing) {
-  const std::string source = withChurn("__global__ void __launch_bounds__(1024, 4) k(float *d, int n) { int unused; churn<96>(d, n); }");
+  const std::string source = withChurn("__global__ void __launch_bounds__(1024, 4) k(float *d, int "
+                                       "n) { int unused; churn<96>(d, n); }");
   const Strings plain = analysed(source, "--measure-only").findings();
   EXPECT_THAT(plain, UnorderedElementsAre(HasSubstr("launch-bounds"), HasSubstr("register-spill")));
-  EXPECT_EQ(analysed(source, "--measure-only -- -Werror all-warnings -Xptxas -warn-spills,-Werror").findings(), plain);
+  EXPECT_EQ(analysed(source, "--measure-only -- -Werror all-warnings -Xptxas -warn-spills,-Werror")
+                .findings(),
+            plain);
   EXPECT_EQ(analysed(source, "--measure-only -- -w -Xptxas -w").findings(), plain);
 }
 
@@ -66,11 +87,12 @@ TEST(Nvcc, FlagsInItsEnvironmentVariablesCountOnce) {
 }
 
 TEST(Nvcc, MacroValuesReachBothSidesAlike) {
-  const Snippet snippet = analysed(R"(
+  const Snippet snippet = analysed(
+      R"(
     constexpr int list[] = {LIST}, hosted[] = {HOSTED};
     static_assert(sizeof list == 8 && sizeof hosted == 12 && sizeof TEXT == 6 && A == 1 && B == 2);
     __global__ void k() {})",
-                                   R"(-- '-DLIST=1\\,2' '-DTEXT="a, b!"' -DA,B=2 -Xcompiler '-fPIC -DHOSTED=1\\,2\\,3')");
+      R"(-- '-DLIST=1\\,2' '-DTEXT="a, b!"' -DA,B=2 -Xcompiler '-fPIC -DHOSTED=1\\,2\\,3')");
   EXPECT_TRUE(snippet.facts().estimate && snippet.facts().measured);
 }
 

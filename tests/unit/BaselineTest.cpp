@@ -8,12 +8,25 @@ namespace cuspill::test {
 namespace {
 
 Baseline fullBaseline() {
-  const TargetRecord target{{Arch{120, 'f'}, Arch{80}, true, "13.0.88"}, {64, 288, 400, 504, -8, 2},
-                            Stage::BeforeLink, 16, 12, 1024, 2, 64, true, {"bins", "no"},
+  const TargetRecord target{{Arch{120, 'f'}, Arch{80}, true, "13.0.88"},
+                            {64, 288, 400, 504, -8, 2},
+                            Stage::BeforeLink,
+                            16,
+                            12,
+                            1024,
+                            2,
+                            64,
+                            true,
+                            {"bins", "no"},
                             {{"array held", 96}, {"call f<a, b>", 8}}};
-  const TargetRecord plain{.target = {Arch{90}, Arch{90}, false, "12.8.93"}, .figures = {.registers = 8}};
-  return {{"src/a: b #é.cu", {"--use_fast_math", "-DA=1,2"},
-           {{{"k<h()::'lambda'(int)>", "void k<h()::'lambda'(int)>(*&)"}, "inc/k.cuh", {{256, 0}, {512, 1024}}, {plain, target}},
+  const TargetRecord plain{.target = {Arch{90}, Arch{90}, false, "12.8.93"},
+                           .figures = {.registers = 8}};
+  return {{"src/a: b #é.cu",
+           {"--use_fast_math", "-DA=1,2"},
+           {{{"k<h()::'lambda'(int)>", "void k<h()::'lambda'(int)>(*&)"},
+             "inc/k.cuh",
+             {{256, 0}, {512, 1024}},
+             {plain, target}},
             {{"null", "~"}, "", {}, {plain}}}}};
 }
 
@@ -61,21 +74,26 @@ std::vector<int> matched(const Strings &current, const Strings &former, bool may
       const auto [source, rest] = line.split('|');
       const auto [signature, registers] = rest.split('|');
       const TargetRecord target{.figures = {.registers = static_cast<unsigned>(registers.size())}};
-      units.push_back({source.str(), {},
+      units.push_back({source.str(),
+                       {},
                        {{{signature.take_front(signature.rfind('(')).str(), signature.str()},
-                         signature.starts_with("cub") ? "" : source.str(), {}, {target}}}});
+                         signature.starts_with("cub") ? "" : source.str(),
+                         {},
+                         {target}}}});
       kernels.push_back({&units.back(), &units.back().kernels.front()});
     }
     return kernels;
   };
   std::vector<int> positions;
-  for (const auto &match : matchKernels(recorded(current), recorded(former), [&](auto &) { return mayHaveMoved; }))
+  for (const auto &match :
+       matchKernels(recorded(current), recorded(former), [&](auto &) { return mayHaveMoved; }))
     positions.push_back(match ? static_cast<int>(*match) : -1);
   return positions;
 }
 
 TEST(Identity, OverloadsAndNamesakesKeepTheirOwnRecords) {
-  EXPECT_THAT(matched({"a|k(float*, int)", "a|k(int*)", "b|k(int*)"}, {"b|k(int*)", "a|k(int*)", "a|k(float*)"}),
+  EXPECT_THAT(matched({"a|k(float*, int)", "a|k(int*)", "b|k(int*)"},
+                      {"b|k(int*)", "a|k(int*)", "a|k(float*)"}),
               ElementsAre(2, 1, 0));
 }
 
@@ -85,7 +103,8 @@ TEST(Identity, AKernelMovesOnlyFromASourceThatHasLostIt) {
 }
 
 TEST(Identity, AnInsertedLambdaIsTheNewOne) {
-  EXPECT_THAT(matched({"a|k<h()::'lambda'(int)>()|x", "a|k<h()::'lambda0'(int)>()|xxx"}, {"a|k<h()::'lambda'(int)>()|xxx"}),
+  EXPECT_THAT(matched({"a|k<h()::'lambda'(int)>()|x", "a|k<h()::'lambda0'(int)>()|xxx"},
+                      {"a|k<h()::'lambda'(int)>()|xxx"}),
               ElementsAre(-1, 0));
 }
 
@@ -95,8 +114,10 @@ TEST(Identity, AnEditedTemplateArgumentButNotAnAddedInstantiation) {
 }
 
 TEST(Identity, ALibrarysKernelsSurviveItsUpgrade) {
-  EXPECT_THAT(matched({"a|cub::detail::Reduce<hub<int>::P1000, int>()", "a|cub::detail::Reduce<hub<float>::P1000, float>()"},
-                      {"a|cub::Reduce<Policy<float>::P600, float>()", "a|cub::Reduce<Policy<int>::P600, int>()"}),
+  EXPECT_THAT(matched({"a|cub::detail::Reduce<hub<int>::P1000, int>()",
+                       "a|cub::detail::Reduce<hub<float>::P1000, float>()"},
+                      {"a|cub::Reduce<Policy<float>::P600, float>()",
+                       "a|cub::Reduce<Policy<int>::P600, int>()"}),
               ElementsAre(1, 0));
 }
 

@@ -15,23 +15,27 @@ Expected<Config> configOf(StringRef text) {
 }
 
 TEST(Config, TakesAListOrASingleValueAsPeopleSaveThem) {
-  for (const char *text : {"architectures: [8.6, SM_90]", "architectures: 86, 90", "architectures: '8.6;9.0'",
-                           "\xEF\xBB\xBF# caf\xe9\r\narchitectures:\r\n  - sm_86\r\n  - 90 # H100\r\nchecks:\r\n"})
+  for (const char *text :
+       {"architectures: [8.6, SM_90]", "architectures: 86, 90", "architectures: '8.6;9.0'",
+        "\xEF\xBB\xBF# caf\xe9\r\narchitectures:\r\n  - sm_86\r\n  - 90 # H100\r\nchecks:\r\n"})
     EXPECT_THAT(namesOf(must(configOf(text)).architectures), ElementsAre("sm_86", "sm_90")) << text;
-  for (const char *text : {"flags: -DA -I 'a b'", "flags: [-DA, -I, a b]", "flags: [-DA, \"-I 'a b'\"]"})
+  for (const char *text :
+       {"flags: -DA -I 'a b'", "flags: [-DA, -I, a b]", "flags: [-DA, \"-I 'a b'\"]"})
     EXPECT_THAT(must(configOf(text)).flags, ElementsAre("-DA", "-I", "a b")) << text;
   EXPECT_THAT(must(configOf("# nothing yet\n")).levels, IsEmpty());
 }
 
 TEST(Config, LaterLevelsWin) {
-  const Config config = must(configOf("checks:\n  cuspill-*: off\n  cuspill-register-spill: Error\n"));
+  const Config config =
+      must(configOf("checks:\n  cuspill-*: off\n  cuspill-register-spill: Error\n"));
   EXPECT_EQ(config.levels.at("cuspill-wide-index"), Level::Off);
   EXPECT_EQ(config.levels.at("cuspill-register-spill"), Level::Error);
 }
 
 TEST(Config, NamesTheLineTheMistakeAndTheNearestRightWord) {
   const std::pair<const char *, const char *> mistakes[] = {
-      {"\narchitecture: 90", ".cuspill.yaml:2: unknown key 'architecture'; did you mean 'architectures'?"},
+      {"\narchitecture: 90",
+       ".cuspill.yaml:2: unknown key 'architecture'; did you mean 'architectures'?"},
       {"checks: {register-spill: off}", "did you mean 'cuspill-register-spill'?"},
       {"checks: {cuspill-regression: fatal}", "unknown level 'fatal'"},
       {"checks: [cuspill-regression]", "expected lines such as"},
@@ -47,11 +51,13 @@ TEST(Config, NamesTheLineTheMistakeAndTheNearestRightWord) {
 }
 
 TEST(Config, ExcludesAsGitignoreDoes) {
-  const Config config = must(configOf("exclude: [vendor/, '*_gen.cu', src/old/*.cu, 'tests/**/slow.cu', /top.cu]"));
-  for (const char *path : {"vendor/a.cu", "x/vendor/y/a.cu", "src/a_gen.cu", "src/old/a.cu", "tests/slow.cu",
-                           "tests/a/b/slow.cu", "top.cu"})
+  const Config config =
+      must(configOf("exclude: [vendor/, '*_gen.cu', src/old/*.cu, 'tests/**/slow.cu', /top.cu]"));
+  for (const char *path : {"vendor/a.cu", "x/vendor/y/a.cu", "src/a_gen.cu", "src/old/a.cu",
+                           "tests/slow.cu", "tests/a/b/slow.cu", "top.cu"})
     EXPECT_TRUE(config.excludes(joinPath("/p", path))) << path;
-  for (const char *path : {"vendored/a.cu", "src/old/deeper/a.cu", "x/top.cu", "/elsewhere/vendor/a.cu"})
+  for (const char *path :
+       {"vendored/a.cu", "src/old/deeper/a.cu", "x/top.cu", "/elsewhere/vendor/a.cu"})
     EXPECT_FALSE(config.excludes(joinPath("/p", path))) << path;
 }
 

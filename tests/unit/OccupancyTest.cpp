@@ -31,7 +31,8 @@ std::optional<int> oracle(const Architecture &arch, const Figures &figures, cons
   kernel.numBlockBarriers = static_cast<int>(figures.barriers);
   const cudaOccDeviceState state;
   cudaOccResult result{};
-  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, static_cast<int>(launch.threads),
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state,
+                                              static_cast<int>(launch.threads),
                                               launch.dynamicSharedBytes) != CUDA_OCC_SUCCESS)
     return std::nullopt;
   return result.activeBlocksPerMultiprocessor;
@@ -48,7 +49,8 @@ std::vector<Architecture> knownToOracle() {
 
 TEST(Occupancy, TheTableCoversBothToolkits) {
   for (const std::string &nvcc : {must(defaultNvcc()), toolFrom("CUSPILL_TEST_NVCC")})
-    for (const Arch &arch : must(probeToolchain({.compiler = nvcc, .folder = currentFolder()})).archs)
+    for (const Arch &arch :
+         must(probeToolchain({.compiler = nvcc, .folder = currentFolder()})).archs)
       EXPECT_NE(findArchitecture(arch), nullptr) << arch.name();
   EXPECT_GE(knownToOracle().size(), 17U);
 }
@@ -73,7 +75,8 @@ TEST(Occupancy, EqualsTheToolkitsOverSharedMemoryAndBarriers) {
           const Figures figures{.registers = 24, .sharedBytes = fixed, .barriers = barriers};
           const Launch launch{.threads = 32, .dynamicSharedBytes = dynamic};
           ASSERT_EQ(occupancyOf(arch, figures, launch).blocks, oracle(arch, figures, launch))
-              << "sm_" << arch.number << ", " << fixed << " + " << dynamic << " bytes, " << barriers << " barriers";
+              << "sm_" << arch.number << ", " << fixed << " + " << dynamic << " bytes, " << barriers
+              << " barriers";
         }
 }
 

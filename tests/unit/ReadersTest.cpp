@@ -9,7 +9,8 @@
 namespace cuspill::test {
 namespace {
 
-constexpr StringRef log = R"(ptxas warning : Value of threads per SM for entry k is out of range. .minnctapersm will be ignored
+constexpr StringRef log =
+    R"(ptxas warning : Value of threads per SM for entry k is out of range. .minnctapersm will be ignored
 ptxas info    : Compiling entry function 'k' for 'sm_90'
 ptxas info    : Function properties for k
     8 bytes stack frame, -4 bytes spill stores, 12 bytes spill loads
@@ -26,10 +27,14 @@ TEST(PtxasLog, ReadsEveryFigure) {
 }
 
 TEST(PtxasLog, OutputThatIsNotUnderstoodIsAnErrorNeverZeros) {
-  for (const auto &[from, to] : {std::pair("64 registers", "64 regs"), {"Used", "Took"}, {"spill stores", "stores"},
-                                 {"400 bytes smem", "400+16 bytes smem"}, {"Function properties for k", ""}})
+  for (const auto &[from, to] : {std::pair("64 registers", "64 regs"),
+                                 {"Used", "Took"},
+                                 {"spill stores", "stores"},
+                                 {"400 bytes smem", "400+16 bytes smem"},
+                                 {"Function properties for k", ""}})
     EXPECT_THAT(errorOf(readPtxasLog(replaceAll(log, from, to))), HasSubstr("ptxas")) << from;
-  EXPECT_THAT(errorOf(readObject({.ptx = ".visible .entry k()\n{\nret;\n}\n"}, {})), HasSubstr("no figures"));
+  EXPECT_THAT(errorOf(readObject({.ptx = ".visible .entry k()\n{\nret;\n}\n"}, {})),
+              HasSubstr("no figures"));
 }
 
 TEST(Ptx, BracesOfInlineAssemblyDoNotEndAFunction) {
@@ -58,8 +63,12 @@ DONE:
 
 TEST(Readers, DamageNeverInventsFigures) {
   const Sandbox sandbox;
-  sandbox.write("k.cu", caseText("call.cu") + withChurn("__global__ void __maxnreg__(24) k(float *d, int n) { churn<32>(d, n); }"));
-  sandbox.shell(R"("$NVCC" -arch=sm_90 -lineinfo -cubin k.cu; "$NVCC" -arch=sm_90 -lineinfo -ptx k.cu)");
+  sandbox.write(
+      "k.cu",
+      caseText("call.cu") +
+          withChurn("__global__ void __maxnreg__(24) k(float *d, int n) { churn<32>(d, n); }"));
+  sandbox.shell(
+      R"("$NVCC" -arch=sm_90 -lineinfo -cubin k.cu; "$NVCC" -arch=sm_90 -lineinfo -ptx k.cu)");
   const std::string cubin = sandbox.read("k.cubin");
   const std::string ptx = sandbox.read("k.ptx");
   const PathContext paths{sandbox.path()};
@@ -69,7 +78,8 @@ TEST(Readers, DamageNeverInventsFigures) {
 
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the test is to be repeatable
   for (int round = 0; round < 200; ++round) {
-    EXPECT_THAT(readSpillLines(StringRef(cubin).take_front(random() % (cubin.size() / 2)), paths), IsEmpty());
+    EXPECT_THAT(readSpillLines(StringRef(cubin).take_front(random() % (cubin.size() / 2)), paths),
+                IsEmpty());
     std::string damaged = ptx;
     damaged.erase(random() % ptx.size(), random() % 200);
     damaged[random() % damaged.size()] = "[]{};,%"[random() % 7];

@@ -27,8 +27,9 @@ TEST(Process, NamesEachWayOfFailing) {
   EXPECT_THAT(errorOf(run({{"sh", "-c", "kill -9 $$"}})), HasSubstr("signal 9"));
   EXPECT_THAT(errorOf(run({.arguments = {"sleep", "600"}, .timeLimit = std::chrono::seconds(1)})),
               HasSubstr("stopped after 1 second"));
-  EXPECT_EQ(errorOf(runToSuccess({{"sh", "-c", "echo noise >&2; echo 'k.cu(1): error: bad' >&2; exit 3"}})),
-            "sh failed with status 3:\n  k.cu(1): error: bad");
+  EXPECT_EQ(
+      errorOf(runToSuccess({{"sh", "-c", "seq 5 >&2; echo 'k.cu(1): error: bad' >&2; exit 3"}})),
+      "sh failed with status 3:\n  k.cu(1): error: bad");
 }
 
 TEST(Files, AnAtomicWriteFollowsALinkAndLeavesNothingBehind) {
@@ -56,10 +57,22 @@ TEST(Cache, ADamagedEntryIsAMiss) {
 
 TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
   const Location at{"k\xff.cu", 1, 2, true};
-  const EstimatedKernel kernel{
-      "_Z1kv", at, {1, 2, 3, at}, {{at, 4, 5, true, true}},
-      {1, 2, 3, 4, 5, 6, 7, true, at, at, {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
-       {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}}}}};
+  const EstimatedKernel kernel{"_Z1kv",
+                               at,
+                               {1, 2, 3, at},
+                               {{at, 4, 5, true, true}},
+                               {1,
+                                2,
+                                3,
+                                4,
+                                5,
+                                6,
+                                7,
+                                true,
+                                at,
+                                at,
+                                {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
+                                {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}, {at, at}}}}};
   const std::string bytes = pack(kernel);
   EXPECT_EQ(unpack<EstimatedKernel>(bytes), kernel);
   for (size_t size = 0; size < bytes.size(); ++size)
@@ -67,7 +80,9 @@ TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
 }
 
 TEST(Nolint, WorksAsInClangTidy) {
-  const auto silenced = [](StringRef text, unsigned line = 1) { return isSilenced(text, line, "cuspill-local-array"); };
+  const auto silenced = [](StringRef text, unsigned line = 1) {
+    return isSilenced(text, line, "cuspill-local-array");
+  };
   EXPECT_TRUE(silenced("int a; // NOLINT"));
   EXPECT_TRUE(silenced("int a; /* NOLINT(other, cuspill-local-array): meant */"));
   EXPECT_TRUE(silenced("int a; // NOLINT(cuspill-*)"));

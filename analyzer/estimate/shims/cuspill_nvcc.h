@@ -15,6 +15,8 @@
 
 #undef __maxnreg__
 #define __maxnreg__(n) __attribute__((annotate("cuspill.maxnreg", n)))
+#undef __managed__
+#define __managed__ __device__
 #undef __local_maxnreg__
 #define __local_maxnreg__(n)
 #undef __inline_hint__
