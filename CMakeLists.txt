@@ -36,6 +36,7 @@ endfunction()
 
 add_subdirectory(analyzer)
 add_subdirectory(checks)
+add_subdirectory(integration/cmake)
 
 if(CUSPILL_BUILD_TESTS)
   enable_testing()

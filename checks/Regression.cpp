@@ -28,16 +28,19 @@ std::string describeSetback(Setback setback, const Compared &target, const Targe
   const Measurement &now = target.now;
   const Occupancy was = target.comparison.occupancyBefore.value_or(Occupancy{});
   const Occupancy is = target.comparison.occupancyAfter.value_or(Occupancy{});
+  const std::string stack = formatted(
+      "stack {0} → {1} bytes{2}", before.stackBytes + record.calleeStackBytes,
+      now.stackBytes + now.calleeStackBytes,
+      record.calleeStackBytes + now.calleeStackBytes == 0 ? "" : " with one frame of each callee");
   switch (setback) {
   case Setback::Spill:
     if (now.spillStoreBytes == before.spillStoreBytes)
       return formatted("spill loads {0} → {1} bytes", before.spillLoadBytes, now.spillLoadBytes);
     return formatted("spills {0} → {1} bytes", before.spillStoreBytes, now.spillStoreBytes);
   case Setback::Stack:
-    return formatted("stack {0} → {1} bytes", before.stackBytes, now.stackBytes);
+    return stack;
   case Setback::RuntimeFrame:
-    return formatted("stack {0} → {1} bytes, all of the growth for printf, math or calls",
-                     before.stackBytes, now.stackBytes);
+    return stack + ", all of the growth for printf, math or calls";
   case Setback::Occupancy:
   case Setback::PossibleOccupancy:
     return formatted("occupancy {0}% → {1}% ({2} → {3} blocks of {4} threads{5})", was.percent,

@@ -27,8 +27,9 @@ std::string describeArray(const Cause &cause, const Estimate &estimate) {
 
 std::vector<Note> indexNotes(const LocalVariable &variable) {
   constexpr size_t mostNotes = 3;
-  std::vector<Note> notes{{"it is indexed here by a value known only at run time, and registers cannot be indexed",
-                           variable.forcedAt}};
+  std::vector<Note> notes{
+      {"it is indexed here by a value known only at run time, and registers cannot be indexed",
+       variable.forcedAt}};
   for (const Location &line : variable.indexedAt)
     if (notes.size() < mostNotes && !line.library && !line.sameLine(variable.forcedAt))
       notes.push_back({"and here", line});
@@ -170,7 +171,8 @@ std::vector<Note> reasonNotes(const LocalVariable &variable) {
   case MemoryReason::RunTimeIndex:
     return indexNotes(variable);
   case MemoryReason::ChosenAtRunTime:
-    return {{"it is reached here through a pointer that is chosen at run time; choose between values instead",
+    return {{"it is reached here through a pointer that is chosen at run time; choose between "
+             "values instead",
              variable.forcedAt}};
   case MemoryReason::PassedToCall:
     return {{formatted("its address is passed here to {0}, which is not inlined",

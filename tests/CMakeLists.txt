@@ -31,3 +31,4 @@ cuspill_tests(checks CausesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
 cuspill_tests(toolchain ClangTest.cpp PtxasTest.cpp)
 cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
                   CheckTest.cpp LibrariesTest.cpp TargetsTest.cpp)
+add_subdirectory(review)

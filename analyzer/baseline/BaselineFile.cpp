@@ -7,6 +7,7 @@ namespace cuspill {
 namespace {
 
 constexpr unsigned formatVersion = 1;
+constexpr const char *unknownSize = "unknown";
 
 template <class Value> void put(YAML::Emitter &out, const char *key, const Value &value) {
   out << YAML::Key << key << YAML::Value << value;
@@ -35,6 +36,7 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
   putIf(out, "spill_load_bytes", figures.spillLoadBytes);
   putIf(out, "shared_bytes", figures.sharedBytes);
   putIf(out, "barriers", figures.barriers);
+  putIf(out, "callee_stack_bytes", record.calleeStackBytes);
   putIf(out, "runtime_frame_bytes", record.runtimeFrameBytes);
   putIf(out, "abi_save_bytes", record.abiSaveBytes);
   putIf(out, "max_threads", record.maxThreads);
@@ -53,11 +55,11 @@ void print(YAML::Emitter &out, const KernelRecord &kernel, StringRef source) {
   put(out, "signature", kernel.id.signature);
   if (kernel.file != source)
     put(out, "file", kernel.file);
-  std::vector<std::map<std::string, unsigned>> launches;
+  std::vector<std::map<std::string, std::string>> launches;
   for (const auto &[threads, shared] : kernel.launches) {
-    launches.push_back({{"threads", threads}});
-    if (shared != 0)
-      launches.back()["shared_bytes"] = shared;
+    launches.push_back({{"threads", std::to_string(threads)}});
+    if (shared != 0U)
+      launches.back()["shared_bytes"] = shared ? std::to_string(*shared) : unknownSize;
   }
   putIf(out, "launches", launches);
   out << YAML::Key << "targets" << YAML::Value << YAML::BeginSeq;
@@ -87,10 +89,26 @@ unsigned naturalOr(const YAML::Node &node, unsigned fallback = 0) {
 }
 
 TargetRecord readTarget(const YAML::Node &node) {
-  yaml::expectKeys(node, {"arch", "ptx", "jit", "toolkit", "stage", "registers", "stack_bytes",
-                          "spill_store_bytes", "spill_load_bytes", "shared_bytes", "barriers",
-                          "runtime_frame_bytes", "abi_save_bytes", "max_threads", "min_blocks",
-                          "cap", "unattributed", "in_memory", "estimated_causes"});
+  yaml::expectKeys(node, {"arch",
+                          "ptx",
+                          "jit",
+                          "toolkit",
+                          "stage",
+                          "registers",
+                          "stack_bytes",
+                          "spill_store_bytes",
+                          "spill_load_bytes",
+                          "shared_bytes",
+                          "barriers",
+                          "callee_stack_bytes",
+                          "runtime_frame_bytes",
+                          "abi_save_bytes",
+                          "max_threads",
+                          "min_blocks",
+                          "cap",
+                          "unattributed",
+                          "in_memory",
+                          "estimated_causes"});
   const auto integer = [&](const char *key) { return node[key] ? yaml::integer(node[key]) : 0; };
   const auto flag = [&](const char *key) { return node[key] && node[key].as<bool>(); };
   const Arch arch = readArch(yaml::required(node, "arch"));
@@ -101,6 +119,7 @@ TargetRecord readTarget(const YAML::Node &node) {
                                   integer("spill_store_bytes"), integer("spill_load_bytes"),
                                   naturalOr(node["barriers"])},
                       .stage = readStage(node["stage"]),
+                      .calleeStackBytes = naturalOr(node["callee_stack_bytes"]),
                       .runtimeFrameBytes = naturalOr(node["runtime_frame_bytes"]),
                       .abiSaveBytes = naturalOr(node["abi_save_bytes"]),
                       .maxThreads = naturalOr(node["max_threads"]),
@@ -121,7 +140,9 @@ KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
   for (const YAML::Node &launch : yaml::elements(node["launches"])) {
     yaml::expectKeys(launch, {"threads", "shared_bytes"});
     const unsigned threads = yaml::natural(yaml::required(launch, "threads"));
-    kernel.launches.emplace_back(threads, naturalOr(launch["shared_bytes"]));
+    const YAML::Node shared = launch["shared_bytes"];
+    const bool unknown = shared && yaml::text(shared) == unknownSize;
+    kernel.launches.push_back({threads, unknown ? std::nullopt : std::optional(naturalOr(shared))});
   }
   for (const YAML::Node &target : yaml::elements(yaml::required(node, "targets")))
     kernel.targets.push_back(readTarget(target));

@@ -26,8 +26,11 @@ struct Pair {
 int spillStores(const TargetRecord &r) {
   return std::max(r.figures.spillStoreBytes - static_cast<int>(r.abiSaveBytes), 0);
 }
+int wholeStack(const TargetRecord &r) {
+  return static_cast<int>(r.figures.stackBytes + r.calleeStackBytes);
+}
 int ownStack(const TargetRecord &r) {
-  return static_cast<int>(r.figures.stackBytes) - static_cast<int>(r.runtimeFrameBytes);
+  return wholeStack(r) - static_cast<int>(std::max(r.runtimeFrameBytes, r.abiSaveBytes));
 }
 
 const TargetRecord *recordFor(const KernelRecord &kernel, const Target &target) {
@@ -71,7 +74,7 @@ void compareMemory(const Pair &pair, const Tolerances &tolerances, Comparison &c
   const int stores = spillStores(pair.now) - spillStores(pair.before);
   const int loads = pair.now.figures.spillLoadBytes - pair.before.figures.spillLoadBytes;
   const int spill = stores != 0 || spillStores(pair.now) == 0 ? stores : loads;
-  const int stack = static_cast<int>(pair.now.figures.stackBytes - pair.before.figures.stackBytes);
+  const int stack = wholeStack(pair.now) - wholeStack(pair.before);
   const int own = std::min(stack, ownStack(pair.now) - ownStack(pair.before));
   // A spill that is tolerated needs room on the stack.
   const int64_t stackTolerance =
@@ -83,20 +86,48 @@ void compareMemory(const Pair &pair, const Tolerances &tolerances, Comparison &c
   comparison.improved |= spill < 0 || stack < 0;
 }
 
+/// Without Clang the launches are not seen, and the recorded ones stand in.
+std::vector<Launch> launchesNow(const Pair &pair) {
+  const auto &recorded = pair.former.kernel->launches;
+  if (pair.now.attributed || !pair.kernel.launches.empty() || recorded.empty())
+    return knownLaunches(pair.kernel, pair.facts);
+  std::vector<Launch> launches;
+  for (const auto &[threads, shared] : recorded)
+    launches.push_back(
+        {.threads = threads, .dynamicSharedBytes = shared.value_or(0), .sharedUnknown = !shared});
+  return launches;
+}
+
+/// The launch with the dynamic shared memory that it had: the most of those recorded launches of
+/// its block size that are gone.
+Launch formerSelf(Launch launch, const Pair &pair) {
+  const auto &recorded = pair.former.kernel->launches;
+  if (launch.sharedUnknown || llvm::is_contained(recorded, recordOf(launch)))
+    return launch;
+  std::optional<unsigned> most;
+  for (const LaunchRecord &gone : recorded) {
+    if (gone.threads != launch.threads || llvm::is_contained(pair.kernelNow.launches, gone))
+      continue;
+    if (!gone.sharedBytes)
+      return launch;
+    most = std::max(most, gone.sharedBytes);
+  }
+  launch.dynamicSharedBytes = most.value_or(launch.dynamicSharedBytes);
+  return launch;
+}
+
 /// Both sides are judged at today's block sizes, so that only the kernel's own needs differ.
 void compareOccupancy(const Pair &pair, const Tolerances &tolerances, Comparison &comparison) {
+  constexpr int beyondAnyTolerance = std::numeric_limits<int>::max();
   const Architecture &arch = architectureOf(pair.facts.target.arch);
-  const auto &recorded = pair.former.kernel->launches;
   std::optional<int> worstLoss;
   bool uncertain = false;
-  for (const Launch &launch : knownLaunches(pair.kernel, pair.facts)) {
-    Launch former = launch;
-    if (!llvm::is_contained(recorded, std::pair(launch.threads, launch.dynamicSharedBytes)) &&
-        !launch.sharedUnknown && recorded.size() == 1 && recorded.front().first == launch.threads)
-      former.dynamicSharedBytes = recorded.front().second;
-    const Occupancy before = occupancyOf(arch, pair.before.figures, former);
+  for (const Launch &launch : launchesNow(pair)) {
+    const Occupancy before = occupancyOf(arch, pair.before.figures, formerSelf(launch, pair));
     const Occupancy after = occupancyOf(arch, pair.now.figures, launch);
-    const int loss = static_cast<int>(before.percent - after.percent);
+    const int loss = before.blocks > 0 && after.blocks == 0
+                         ? beyondAnyTolerance
+                         : static_cast<int>(before.percent - after.percent);
     if (worstLoss && loss <= *worstLoss)
       continue;
     worstLoss = loss;
@@ -159,7 +190,8 @@ std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts, c
                 .mismatch = comparison.mismatch};
   if (!comparison.before)
     return change;
-  if (comparison.before->figures == now && comparison.occupancyBefore == comparison.occupancyAfter)
+  if (comparison.before->figures == now &&
+      comparison.occupancyBefore == comparison.occupancyAfter && comparison.setbacks.empty())
     return std::nullopt;
   change.before = {comparison.before->figures, comparison.occupancyBefore};
   change.after = {now, comparison.occupancyAfter};
@@ -175,6 +207,7 @@ public:
     for (const UnitRecord &unit : baseline)
       for (const KernelRecord &kernel : unit.kernels) {
         former.push_back({&unit, &kernel});
+        recordedSources.insert(unit.source);
         for (const TargetRecord &record : kernel.targets)
           recordedArchs.insert(record.target.arch);
       }
@@ -241,10 +274,15 @@ private:
         continue;
       } else if (facts.spillBytes() > tolerances.spillBytes) {
         comparison.setbacks.push_back(Setback::Spill);
+        if (!context.coversAllTargets && !recordedSources.contains(kernel.source))
+          notices.insert(
+              formatted("the baseline has nothing of {0}, so its kernels are new; if they are "
+                        "not, add it with 'cuspill baseline'",
+                        kernel.source));
       }
       if (!comparison.mismatch.empty())
-        notices.insert(comparison.mismatch +
-                       ", so differences from it are not errors; write it again");
+        notices.insert(comparison.mismatch + ", so differences from it are not errors" +
+                       (context.coversAllTargets ? "" : "; write it again"));
       if (const auto change = changeOf(kernel, facts, measured, comparison))
         result.changes.push_back(*change);
       facts.comparison = std::move(comparison);
@@ -266,6 +304,7 @@ private:
   const CompareContext &context;
   std::vector<Recorded> former;
   std::set<Arch> recordedArchs;
+  std::set<std::string> recordedSources;
   std::set<std::string> notices;
   CompareResult result;
 };

@@ -13,6 +13,7 @@ TargetRecord recordOf(const TargetFacts &facts, const Measurement &measured) {
   TargetRecord record{.target = facts.target,
                       .figures = static_cast<const Figures &>(measured),
                       .stage = measured.stage,
+                      .calleeStackBytes = measured.calleeStackBytes,
                       .runtimeFrameBytes = facts.runtimeFrameBytes(),
                       .abiSaveBytes = facts.abiSaveBytes(),
                       .maxThreads = facts.bounds.maxThreads,
@@ -65,12 +66,17 @@ std::string memoryKey(const LocalVariable &variable) {
   return variable.name.empty() ? "(unnamed)" : variable.name;
 }
 
+LaunchRecord recordOf(const Launch &launch) {
+  return {launch.threads,
+          launch.sharedUnknown ? std::nullopt : std::optional(launch.dynamicSharedBytes)};
+}
+
 KernelRecord recordOf(const Kernel &kernel) {
   KernelRecord record{.id = kernel.id, .file = kernel.location.file};
   if (kernel.location.library) // its path names the machine's toolkit
     record.file.clear();
   for (const Launch &launch : kernel.launches)
-    record.launches.emplace_back(launch.threads, launch.dynamicSharedBytes);
+    record.launches.push_back(recordOf(launch));
   llvm::sort(record.launches);
   record.launches.erase(llvm::unique(record.launches), record.launches.end());
   for (const TargetFacts &facts : kernel.targets)

@@ -43,6 +43,27 @@ Error addArchs(std::vector<Arch> &archs, StringRef list) {
   return Error::success();
 }
 
+Strings formatNames() {
+  Strings names;
+  for (const Format &format : formats())
+    names.push_back(format.name.str());
+  return names;
+}
+
+Error setFormat(Output &output, StringRef name) {
+  output.format = llvm::find_if(formats(), [&](const Format &f) { return f.name == name; });
+  if (output.format == formats().end())
+    return failure("unknown format '{0}'{1}", name, suggestion(name, formatNames()));
+  return Error::success();
+}
+
+Error addReport(Arguments &arguments, StringRef value) {
+  const auto [format, file] = value.split('=');
+  if (file.empty())
+    return failure("expected FORMAT=FILE, as in sarif=cuspill.sarif, not '{0}'", value);
+  return setFormat(arguments.reports.emplace_back(Output{.file = file.str()}), format);
+}
+
 struct Option {
   StringRef name;
   /// Empty for an option without a value.
@@ -75,13 +96,12 @@ constexpr Option options[] = {
      [](Arguments &a, StringRef v) { return set(a.run.againstRevision, v); }, true},
     {"--show-known", "", "also show the findings that the baseline already has",
      [](Arguments &a, StringRef) { return set(a.run.showKnown, true); }, true},
-    {"--format", "text|json", "the report's format (default: text)",
-     [](Arguments &a, StringRef v) {
-       return choose(a.format, v, {{"text", Format::Text}, {"json", Format::Json}});
-     },
+    {"--format", "FORMAT", "the report's format (default: text)",
+     [](Arguments &a, StringRef v) { return setFormat(a.output, v); }, true},
+    {"--report", "FORMAT=FILE", "also write the report so; give it once for each file", addReport,
      true},
     {"-o", "FILE", "write the report, or the baseline, to this file",
-     [](Arguments &a, StringRef v) { return set(a.output, v); }},
+     [](Arguments &a, StringRef v) { return set(a.output.file, v); }},
     {"--fail-on", "error|warning|never",
      "the least measured level that gives status 1 (default: error)",
      [](Arguments &a, StringRef v) {
@@ -172,7 +192,7 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
   for (const auto &[one, other] : exclusive)
     if (llvm::is_contained(given, one) && llvm::is_contained(given, other))
       return failure("{0} and {1} cannot be given together", one, other);
-  if (arguments.command == Command::Baseline && arguments.output.empty())
+  if (arguments.command == Command::Baseline && arguments.output.file.empty())
     return failure("'cuspill baseline' needs the file to write: -o FILE");
   return arguments;
 }
@@ -196,7 +216,7 @@ Options:
 )";
   for (const Option &option : options)
     text += formatted("  {0,-30} {1}\n", (option.name + " " + option.value).str(), option.help);
-  text += "\nChecks:\n";
+  text += formatted("\nFormats: {0}\n\nChecks:\n", llvm::join(formatNames(), ", "));
   for (const Rule &rule : rules())
     text += formatted("  {0,-30} {1}{2}\n", rule.name, rule.summary,
                       rule.level == Level::Error ? " (error)" : "");

@@ -1,18 +1,25 @@
 #pragma once
 
 #include "driver/Options.h"
-#include "model/Finding.h"
+#include "report/Formats.h"
 
 namespace cuspill {
 
 enum class Command : uint8_t { Check, Baseline, Doctor, Help, Version };
-enum class Format : uint8_t { Text, Json };
+
+struct Output {
+  const Format *format = formats().begin();
+  /// Empty: standard output.
+  std::string file;
+};
 
 struct Arguments {
   Command command = Command::Help;
   RunOptions run;
-  Format format = Format::Text;
-  std::string output;
+  /// From --format and -o.
+  Output output;
+  /// From --report.
+  std::vector<Output> reports;
   /// Off stands for never.
   Level failOn = Level::Error;
   /// Unset: on a terminal.

@@ -3,10 +3,10 @@
 #include "cli/Progress.h"
 #include "driver/Driver.h"
 #include "driver/EstimateWorker.h"
-#include "report/Json.h"
 #include "report/Text.h"
 #include "support/Files.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Config/llvm-config.h>
 
 #include <cstdlib>
@@ -44,13 +44,38 @@ Report withProgress(RunOptions options, llvm::function_ref<Report(const RunOptio
   return work(options);
 }
 
+std::vector<Output> outputsOf(const Arguments &arguments) {
+  std::vector<Output> outputs{arguments.output};
+  llvm::append_range(outputs, arguments.reports);
+  return outputs;
+}
+
 /// So that a long run does not end in a report that has nowhere to go.
-Error checkOutputFolder(const std::string &output) {
-  if (!output.empty() && !isFolder(parentOf(resolveFolderOf(output))))
-    return failure("cannot write {0}: its folder does not exist", output);
-  if (!output.empty() && isFolder(output))
-    return failure("cannot write {0}: it is a folder", output);
+Error checkOutputs(const Arguments &arguments) {
+  llvm::StringSet<> taken;
+  for (const auto &[format, file] : outputsOf(arguments)) {
+    if (file.empty())
+      continue;
+    if (!isFolder(parentOf(resolveFolderOf(file))))
+      return failure("cannot write {0}: its folder does not exist", file);
+    if (isFolder(file))
+      return failure("cannot write {0}: it is a folder", file);
+    if (!taken.insert(resolvePath(file)).second)
+      return failure("cannot write two reports to {0}", file);
+  }
   return Error::success();
+}
+
+Error write(const Report &report, const Output &output, bool colour) {
+  if (output.file.empty()) {
+    output.format->print(report, llvm::outs());
+    return Error::success();
+  }
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out.enable_colors(colour);
+  output.format->print(report, out);
+  return writeAtomically(output.file, text);
 }
 
 ExitStatus runCheck(const Arguments &arguments) {
@@ -58,23 +83,16 @@ ExitStatus runCheck(const Arguments &arguments) {
   if (pendingSignal() != 0)
     return Trouble;
   printRemarks(report, llvm::errs());
-  const auto print = arguments.format == Format::Json ? printJson : printText;
-  if (arguments.output.empty()) {
-    print(report, llvm::outs());
-    return statusOf(report, arguments.failOn);
-  }
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  out.enable_colors(arguments.colour.value_or(false));
-  print(report, out);
-  if (Error error = writeAtomically(arguments.output, text))
-    return complain(std::move(error));
-  return statusOf(report, arguments.failOn);
+  ExitStatus status = statusOf(report, arguments.failOn);
+  for (const Output &output : outputsOf(arguments))
+    if (Error error = write(report, output, arguments.colour.value_or(false)))
+      status = complain(std::move(error));
+  return status;
 }
 
 ExitStatus runBaseline(const Arguments &arguments) {
   const Report report = withProgress(arguments.run, [&](const RunOptions &options) {
-    return recordBaseline(options, arguments.output);
+    return recordBaseline(options, arguments.output.file);
   });
   if (pendingSignal() != 0)
     return Trouble;
@@ -83,12 +101,12 @@ ExitStatus runBaseline(const Arguments &arguments) {
       llvm::none_of(report.problems, [](auto &p) { return p.step == Problem::Step::Baseline; }))
     llvm::errs() << printable(formatted("cuspill: recorded {0} of {1} in {2}\n",
                                         counted(report.kernels.size(), "kernel"),
-                                        counted(report.files, "file"), arguments.output));
+                                        counted(report.files, "file"), arguments.output.file));
   return statusOf(report, Level::Off);
 }
 
 ExitStatus dispatch(const Arguments &arguments) {
-  if (Error error = checkOutputFolder(arguments.output))
+  if (Error error = checkOutputs(arguments))
     return complain(std::move(error));
   switch (arguments.command) {
   case Command::Check:

@@ -74,6 +74,8 @@ Error addLayer(const ArgumentLayer &layer, llvm::ArrayRef<Arch> archs, CompileCo
 void CodeRequest::addNative(Arch arch) {
   targets.push_back({.arch = arch, .ptx = arch});
   embeddedPtx.push_back(arch);
+  if (arch.suffix != 0)
+    impliedPtx.push_back({arch.number});
 }
 
 bool compiledAsAnotherLanguage(const DatabaseEntry &entry) {

@@ -21,6 +21,8 @@ struct CodeRequest {
   /// Their toolkit is not filled in.
   std::vector<Target> targets;
   std::vector<Arch> embeddedPtx;
+  /// Also embedded, unasked: -arch=sm_90a brings PTX for compute_90.
+  std::vector<Arch> impliedPtx;
   /// "all", "all-major" or "native", which only the toolkit or the GPU can spell out.
   std::string archSet;
 

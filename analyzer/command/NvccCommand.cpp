@@ -250,9 +250,12 @@ private:
     auto ptx = Arch::parse(virtualArch);
     if (!ptx)
       return ptx.takeError();
-    if (codes.empty())
-      codes = virtualArch.starts_with("compute_") ? Strings{virtualArch.str()}
-                                                  : Strings{virtualArch.str(), ptx->virtualName()};
+    if (codes.empty() && virtualArch.starts_with("compute_"))
+      code.embeddedPtx.push_back(*ptx);
+    else if (codes.empty() && virtualArch.starts_with("lto_"))
+      codes = {virtualArch.str(), ptx->virtualName()};
+    else if (codes.empty())
+      code.addNative(*ptx);
     for (const StringRef name : codes) {
       auto real = Arch::parse(name);
       if (!real)

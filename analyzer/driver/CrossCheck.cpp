@@ -40,7 +40,8 @@ LocalVariable explain(const FrameSlot &slot, const LocalVariable *variable) {
                        .parameter = slot.parameter,
                        .reason = slot.reason,
                        .forcedAt = slot.forcedAt,
-                       .callee = slot.callee, .indexedAt = slot.indexedAt};
+                       .callee = slot.callee,
+                       .indexedAt = slot.indexedAt};
   if (variable == nullptr) {
     const auto authors = llvm::find_if(slot.uses, [](const Location &use) { return !use.library; });
     if (!result.location.known() && !slot.uses.empty())
@@ -48,6 +49,7 @@ LocalVariable explain(const FrameSlot &slot, const LocalVariable *variable) {
     return result;
   }
   result.name = variable->name;
+  result.fix = variable->fix;
   result.location = variable->location;
   result.parameter = variable->parameter;
   result.bytes = std::min(slot.bytes, variable->bytes);
@@ -155,6 +157,7 @@ private:
   static void noteSource(Entry &entry, const EstimatedKernel &estimated) {
     Kernel &kernel = entry.kernel;
     kernel.location = estimated.location;
+    kernel.roomForBounds = estimated.roomForBounds;
     if (!std::exchange(entry.parsed, true))
       kernel.launches = estimated.launches;
     llvm::erase_if(kernel.launches, [&](const Launch &launch) {

@@ -81,6 +81,7 @@ public:
 
   Report finish(Report report = {}) {
     report.root = project.root();
+    report.sources = project.sources;
     report.files = analysis.analysedSources.size();
     report.kernels = std::move(analysis.kernels);
     dropRepeats(report.kernels);

@@ -3,7 +3,6 @@
 #include "baseline/Compare.h"
 #include "checks/Rules.h"
 #include "driver/Nolint.h"
-#include "support/Files.h"
 
 #include <algorithm>
 
@@ -39,30 +38,16 @@ size_t positionOf(StringRef check) {
          rules().begin();
 }
 
-class Silencer {
-public:
-  explicit Silencer(Project &project) : project(project) {}
-
-  bool silences(const Finding &finding, const Kernel &kernel) {
-    if (project.excludes(kernel.source, finding.location.file))
-      return true;
-    // A regression points at whichever line was edited, so it is also silenced at the kernel.
-    return isSilenced(textOf(finding.location.file), finding.location.line, finding.check) ||
-           (finding.check == regressionCheck &&
-            isSilenced(textOf(kernel.location.file), kernel.location.line, finding.check));
-  }
-
-private:
-  const std::string &textOf(const std::string &file) {
-    const auto [entry, added] = texts.try_emplace(file);
-    if (added)
-      entry->second = llvm::expectedToOptional(readBytes(project.absolute(file))).value_or("");
-    return entry->second;
-  }
-
-  Project &project;
-  std::map<std::string, std::string> texts;
-};
+/// A regression points at whichever line was edited, but is about the kernel.
+bool isLeftOut(const Finding &finding, const Kernel &kernel, Project &project) {
+  const auto silencedAt = [&](const Location &location) {
+    return isSilenced(project.sources.textOf(location.file), location.line, finding.check);
+  };
+  return silencedAt(finding.location) ||
+         (finding.check == regressionCheck
+              ? silencedAt(kernel.location)
+              : project.excludes(kernel.source, finding.location.file));
+}
 
 } // namespace
 
@@ -84,6 +69,9 @@ std::vector<Finding> grouped(std::vector<Finding> findings) {
     if (!llvm::is_contained(group.kernels, finding.kernels.front()))
       group.kernels.push_back(finding.kernels.front());
     llvm::append_range(group.targets, finding.targets);
+    group.known &= finding.known;
+    if (group.fix != finding.fix) // it would be right for only some of them
+      group.fix = {};
   }
   for (Finding &group : groups) {
     llvm::sort(group.targets);
@@ -95,7 +83,6 @@ std::vector<Finding> grouped(std::vector<Finding> findings) {
 }
 
 Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hideKnown) {
-  Silencer silencer(project);
   std::vector<Finding> shown;
   std::vector<Finding> known;
   for (const Kernel &kernel : kernels) {
@@ -107,15 +94,15 @@ Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hide
         finding.check = rule.name;
         finding.level =
             levelOf(finding, configured == config.levels.end() ? rule.level : configured->second);
-        if (finding.level == Level::Off || silencer.silences(finding, kernel))
+        if (finding.level == Level::Off || isLeftOut(finding, kernel, project))
           continue;
         for (Note &note : finding.notes)
           note.location = note.location.known() ? note.location : finding.location;
         if (kernel.location.library && finding.location.library)
           finding.notes.push_back(
               {"this source instantiates it", {.file = kernel.source, .line = 1}});
-        const bool hidden = hideKnown && rule.name != regressionCheck && isKnown(finding, kernel);
-        (hidden ? known : shown).push_back(std::move(finding));
+        finding.known = rule.name != regressionCheck && isKnown(finding, kernel);
+        (hideKnown && finding.known ? known : shown).push_back(std::move(finding));
       }
     }
   }

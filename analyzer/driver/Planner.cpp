@@ -20,7 +20,7 @@ bool canJit(Arch ptx, Arch gpu) {
 
 Expected<Target> jitTarget(const CodeRequest &code, Arch gpu) {
   std::optional<Arch> newest;
-  for (const Arch &ptx : code.embeddedPtx)
+  for (const Arch &ptx : llvm::concat<const Arch>(code.embeddedPtx, code.impliedPtx))
     if (canJit(ptx, gpu) && (!newest || ptx > *newest))
       newest = ptx;
   if (!newest)

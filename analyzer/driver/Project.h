@@ -14,7 +14,7 @@ public:
   /// folder if it holds them, else the folder that they share. Takes absolute paths.
   static std::string rootFor(const Strings &inputs);
 
-  explicit Project(std::string root) : rootFolder(std::move(root)) {}
+  explicit Project(std::string root) : sources(root), rootFolder(std::move(root)) {}
 
   const std::string &root() const { return rootFolder; }
   std::string relative(StringRef path) const;
@@ -29,6 +29,7 @@ public:
   void addProblem(StringRef file, Problem::Step step, std::string message, bool fatal = true);
   void addNotice(const std::string &notice);
 
+  Sources sources;
   std::set<Problem> problems;
   Strings notices;
 

@@ -57,7 +57,8 @@ AddressUses followAddress(const llvm::Value &object) {
       const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
       const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
       uses.isVolatile |= user->isVolatile();
-      if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) || (address && !address->hasAllConstantIndices()))
+      if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
+          (address && !address->hasAllConstantIndices()))
         (mayLeadElsewhere(*user, object) ? uses.choices : uses.indexed).push_back(user);
       if (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1)
         uses.written = true;
@@ -143,7 +144,8 @@ private:
   }
 
   /// An address that was hoisted has lost its line, but the accesses through it have theirs.
-  void addLines(const llvm::Instruction &culprit, std::vector<Location> &lines, unsigned depth = 0) {
+  void addLines(const llvm::Instruction &culprit, std::vector<Location> &lines,
+                unsigned depth = 0) {
     constexpr unsigned deepest = 3;
     lines.push_back(source.authorsLine(culprit.getDebugLoc().get()));
     if (!lines.back().known() && culprit.getType()->isPointerTy() && depth < deepest)
@@ -152,7 +154,8 @@ private:
   }
 
   /// Blames the first in the source.
-  void force(LocalVariable &local, MemoryReason reason, llvm::ArrayRef<const llvm::Instruction *> culprits) {
+  void force(LocalVariable &local, MemoryReason reason,
+             llvm::ArrayRef<const llvm::Instruction *> culprits) {
     std::vector<Location> lines;
     for (const llvm::Instruction *culprit : culprits)
       addLines(*culprit, lines);

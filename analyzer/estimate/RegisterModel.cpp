@@ -25,7 +25,9 @@ constexpr Spread demandSpread{80, 125};
 /// A small kernel varies by a few registers, whatever its size.
 constexpr unsigned leastSlack = 8;
 
-unsigned percentOf(unsigned value, unsigned percent) { return llvm::divideNearest(value * percent, 100U); }
+unsigned percentOf(unsigned value, unsigned percent) {
+  return llvm::divideNearest(value * percent, 100U);
+}
 
 } // namespace
 

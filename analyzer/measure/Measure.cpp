@@ -116,9 +116,9 @@ void addCallees(const LoggedKernel &logged, const CallGraph &graph, Measurement 
   }
   // A kernel's stack leaves out its callees' where the depth of the calls is not known.
   const bool unbounded = graph.recursive || graph.indirect || measurement.stage != Stage::Final;
-  measurement.frame =
-      slotsInMemory(graph, measurement.stackBytes + (unbounded ? calleeStackBytes : 0),
-                    measurement.spillStoreBytes > 0);
+  measurement.calleeStackBytes = unbounded ? calleeStackBytes : 0;
+  measurement.frame = slotsInMemory(graph, measurement.stackBytes + measurement.calleeStackBytes,
+                                    measurement.spillStoreBytes > 0);
 }
 
 void addSource(const CallGraph &graph, Measurement &measurement) {

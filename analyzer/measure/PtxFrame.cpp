@@ -141,9 +141,8 @@ private:
       const bool fromParameter = instruction.opcode.contains(".param");
       for (const StringRef result :
            llvm::ArrayRef(instruction.operands).take_front(*instruction.address))
-        define(result,
-               {.parameter = fromParameter ? address.parameter : 0,
-                .reductionTable = address.reductionTable});
+        define(result, {.parameter = fromParameter ? address.parameter : 0,
+                        .reductionTable = address.reductionTable});
     } else if (llvm::is_contained(
                    {"add", "sub", "mad", "or", "mov", "cvta", "cvt", "selp", "mul", "shr", "and"},
                    instruction.opcode.split('.').first) &&

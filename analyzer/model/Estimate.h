@@ -30,7 +30,14 @@ inline auto fields(Cause &v) {
 }
 
 /// Why a variable needs an address.
-enum class MemoryReason : uint8_t { None, RunTimeIndex, PassedToCall, AddressEscapes, ChosenAtRunTime, Other };
+enum class MemoryReason : uint8_t {
+  None,
+  RunTimeIndex,
+  PassedToCall,
+  AddressEscapes,
+  ChosenAtRunTime,
+  Other
+};
 
 /// An array, struct or address-taken variable of a kernel, or of a function that it calls.
 struct LocalVariable {
@@ -49,11 +56,14 @@ struct LocalVariable {
   std::vector<Location> uses;
   /// Every line that indexes it at run time, in order. All must change before it can be promoted.
   std::vector<Location> indexedAt;
+  /// A change that takes its reason away.
+  Fix fix;
 
   bool operator==(const LocalVariable &) const = default;
 };
 inline auto fields(LocalVariable &v) {
-  return std::tie(v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee, v.uses, v.indexedAt);
+  return std::tie(v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee, v.uses,
+                  v.indexedAt, v.fix);
 }
 
 /// What Clang's IR suggests for one kernel on one target.
@@ -88,12 +98,14 @@ struct EstimatedKernel {
   Location location;
   LaunchBounds bounds;
   std::vector<Launch> launches;
+  /// Where __launch_bounds__ can be added to cover every launch; unknown if there is no such place.
+  Location roomForBounds;
   Estimate estimate;
 
   bool operator==(const EstimatedKernel &) const = default;
 };
 inline auto fields(EstimatedKernel &v) {
-  return std::tie(v.symbol, v.location, v.bounds, v.launches, v.estimate);
+  return std::tie(v.symbol, v.location, v.bounds, v.launches, v.roomForBounds, v.estimate);
 }
 
 } // namespace cuspill

@@ -29,6 +29,9 @@ struct Finding {
   Strings kernels;
   std::vector<Target> targets;
   std::vector<Note> notes;
+  Fix fix;
+  /// The baseline has it too. Such a finding is reported only with --show-known.
+  bool known = false;
   /// Tells apart the things that one check can say at one place, so that they are not grouped.
   std::string topic;
   /// How bad it is beside other findings of the same check; the worst one speaks for a group.

@@ -37,6 +37,8 @@ struct Kernel {
   std::string source;
   Strings flags;
   std::vector<Launch> launches;
+  /// As in EstimatedKernel.
+  Location roomForBounds;
   std::vector<TargetFacts> targets;
 
   /// The target's label, with its toolkit if the kernel was built with several.

@@ -23,6 +23,26 @@ struct Location {
 };
 inline auto fields(Location &v) { return std::tie(v.file, v.line, v.column, v.library); }
 
+/// A change to a source that leaves what the program computes as it is.
+struct Fix {
+  /// Replaces `length` bytes, all on the location's line, with the text.
+  struct Edit {
+    Location location;
+    unsigned length = 0;
+    std::string text;
+
+    auto operator<=>(const Edit &) const = default;
+  };
+  /// As a menu would offer it: "Declare 'table' as const __grid_constant__".
+  std::string title;
+  /// In order. None stands for no fix.
+  std::vector<Edit> edits;
+
+  bool operator==(const Fix &) const = default;
+};
+inline auto fields(Fix::Edit &v) { return std::tie(v.location, v.length, v.text); }
+inline auto fields(Fix &v) { return std::tie(v.title, v.edits); }
+
 /// Sorts, the author's files first, and keeps the first place on each line that is known.
 void keepDistinctLines(std::vector<Location> &locations);
 

@@ -67,6 +67,9 @@ struct Measurement : Figures {
   /// The slots that ptxas has left in memory.
   std::vector<FrameSlot> frame;
   std::vector<CalleeSpill> calleeSpills;
+  /// The frames of the callees that the kernel's own figure leaves out, as it does where the depth
+  /// of the calls is not known.
+  unsigned calleeStackBytes = 0;
   /// Its callees follow the call ABI (recursion, function pointers, -rdc), and ptxas counts the
   /// registers that they save as spills.
   bool abiCalls = false;

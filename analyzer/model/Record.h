@@ -16,6 +16,8 @@ struct TargetRecord {
   Target target;
   Figures figures;
   Stage stage = Stage::Final;
+  /// As in Measurement.
+  unsigned calleeStackBytes = 0;
   /// The part of the stack that is for printf, math slow paths and the call ABI.
   unsigned runtimeFrameBytes = 0;
   /// The part of the spill stores that only saves registers around calls.
@@ -33,12 +35,20 @@ struct TargetRecord {
   bool operator==(const TargetRecord &) const = default;
 };
 
+/// A constant launch.
+struct LaunchRecord {
+  unsigned threads = 0;
+  /// Absent if the size is decided at run time.
+  std::optional<unsigned> sharedBytes = 0;
+
+  auto operator<=>(const LaunchRecord &) const = default;
+};
+
 struct KernelRecord {
   KernelName id;
   /// The file that defines it.
   std::string file;
-  /// Threads and dynamic shared bytes of its constant launches.
-  std::vector<std::pair<unsigned, unsigned>> launches;
+  std::vector<LaunchRecord> launches;
   std::vector<TargetRecord> targets;
 
   bool operator==(const KernelRecord &) const = default;

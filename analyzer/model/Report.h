@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Finding.h"
+#include "model/Sources.h"
 
 #include <array>
 
@@ -42,6 +43,7 @@ struct BaselineSummary {
 struct Report {
   /// What relative paths start from.
   std::string root;
+  Sources sources;
   /// How many files were analysed.
   unsigned files = 0;
   std::vector<Kernel> kernels;

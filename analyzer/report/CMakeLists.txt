@@ -1,1 +1,1 @@
-cuspill_library(report SOURCES Json.cpp Table.cpp Text.cpp TextTables.cpp USES cuspill_target)
+cuspill_library(report SOURCES Formats.cpp Json.cpp Table.cpp Text.cpp TextTables.cpp USES cuspill_target)

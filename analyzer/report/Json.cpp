@@ -26,14 +26,10 @@ public:
   llvm::json::OStream json;
 
 private:
-  /// A path need not be UTF-8, and JSON must be.
-  static std::string valid(StringRef text) {
-    return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-  }
-  void text(StringRef key, StringRef value) { json.attribute(key, valid(value)); }
+  void text(StringRef key, StringRef value) { json.attribute(key, validUtf8(value)); }
   void texts(StringRef key, const Strings &values) {
     json.attributeArray(
-        key, [&] { llvm::for_each(values, [&](StringRef v) { json.value(valid(v)); }); });
+        key, [&] { llvm::for_each(values, [&](StringRef v) { json.value(validUtf8(v)); }); });
   }
   template <class Value> void object(StringRef key, const std::optional<Value> &value) {
     if (value)

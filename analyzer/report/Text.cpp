@@ -64,17 +64,13 @@ private:
 
   void printExcerpt(const Location &location) {
     constexpr size_t context = 100; // bytes on each side of the caret
-    const auto [text, added] = texts.try_emplace(location.file);
-    if (added)
-      text->second =
-          llvm::expectedToOptional(readBytes(joinPath(report.root, location.file))).value_or("");
-    const std::vector<StringRef> lines = linesOf(text->second);
-    if (!location.known() || location.line > lines.size())
+    const auto found = report.sources.lineAt(location);
+    if (!found)
       return;
-    const StringRef line = lines[location.line - 1];
+    const StringRef line = *found;
     const size_t caret = std::min<size_t>(std::max(location.column, 1U) - 1, line.size());
     StringRef head = line.take_front(caret);
-    head.consume_front("\xEF\xBB\xBF");
+    head.consume_front(byteOrderMark);
     const std::string before =
         (head.size() > context ? "..." : "") + visible(head.take_back(context));
     out << formatted("{0,5} | {1}{2}{3}\n", location.line, before,
@@ -89,7 +85,6 @@ private:
 
   const Report &report;
   llvm::raw_ostream &out;
-  std::map<std::string, std::string> texts;
 };
 
 std::string totalsOf(const Report &report) {

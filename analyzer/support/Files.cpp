@@ -21,8 +21,8 @@ Expected<std::string> readBytes(const std::string &path) {
 
 Expected<std::string> readText(const std::string &path) {
   auto bytes = readBytes(path);
-  if (bytes && bytes->starts_with("\xEF\xBB\xBF"))
-    bytes->erase(0, 3);
+  if (bytes && bytes->starts_with(byteOrderMark))
+    bytes->erase(0, byteOrderMark.size());
   return bytes;
 }
 

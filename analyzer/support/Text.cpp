@@ -84,9 +84,13 @@ bool matchesWildcard(StringRef pattern, StringRef text) {
   return true;
 }
 
+std::string validUtf8(StringRef text) {
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
+
 std::string printable(StringRef text) {
   std::string result;
-  for (const char c : llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text)) {
+  for (const char c : validUtf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
     if ((byte < ' ' && c != '\n' && c != '\t') || c == '\x7f')
       result += "\\x" + llvm::utohexstr(byte, /*LowerCase=*/true, 2);

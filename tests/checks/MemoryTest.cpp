@@ -14,7 +14,8 @@ TEST(LocalArray, RunTimeIndexKeepsArrayInMemory) {
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 1"));
   EXPECT_EQ(snippet.finding(localArray).message,
             "'bins' lives in local memory in 'k': 64 bytes per thread on sm_90");
-  EXPECT_THAT(snippet.notes(localArray), ElementsAre(HasSubstr("marker 2: it is indexed here"), "4:12: and here"));
+  EXPECT_THAT(snippet.notes(localArray),
+              ElementsAre(HasSubstr("marker 2: it is indexed here"), "4:12: and here"));
 }
 
 TEST(LocalArray, EachSideAloneFindsIt) {
@@ -85,7 +86,10 @@ TEST(LocalArray, APointerThatMayLeadElsewhereIsNoIndex) {
       __global__ void k(const int4 *in, int4 *out, int n) {
         const int4 zero[1] = {};
         out[threadIdx.x] = *(threadIdx.x < n ? in + threadIdx.x : zero);
-      })", mode).notes(localArray), ElementsAre(AllOf(HasSubstr("4:"), HasSubstr("chosen at run time"))));
+      })",
+                         mode)
+                    .notes(localArray),
+                ElementsAre(AllOf(HasSubstr("4:"), HasSubstr("chosen at run time"))));
 }
 
 TEST(LocalArray, AnIndexThatWasHoistedStillHasItsLine) {
@@ -97,7 +101,10 @@ TEST(LocalArray, AnIndexThatWasHoistedStillHasItsLine) {
           if (p[i] > 0)
             sums[threadIdx.y] += p[i];
         for (int i = 0; i < 64; ++i) p[i] = sums[i];
-      })", mode).notes(localArray), ElementsAre(testing::StartsWith("6:")));
+      })",
+                         mode)
+                    .notes(localArray),
+                ElementsAre(testing::StartsWith("6:")));
 }
 
 TEST(LocalArray, IsNamedEvenWhereOnlyNvccLeavesItInMemory) {

@@ -7,7 +7,7 @@ sources:
       - name: k<h()::'lambda'(int)>
         signature: void k<h()::'lambda'(int)>(*&)
         file: inc/k.cuh
-        launches: [{threads: 256}, {shared_bytes: 1024, threads: 512}]
+        launches: [{shared_bytes: unknown, threads: 128}, {threads: 256}, {shared_bytes: 1024, threads: 512}]
         targets:
           - arch: sm_90
             toolkit: "12.8.93"
@@ -24,6 +24,7 @@ sources:
             spill_load_bytes: -8
             shared_bytes: 400
             barriers: 2
+            callee_stack_bytes: 72
             runtime_frame_bytes: 16
             abi_save_bytes: 12
             max_threads: 1024

@@ -11,6 +11,7 @@ Baseline fullBaseline() {
   const TargetRecord target{{Arch{120, 'f'}, Arch{80}, true, "13.0.88"},
                             {64, 288, 400, 504, -8, 2},
                             Stage::BeforeLink,
+                            72,
                             16,
                             12,
                             1024,
@@ -25,7 +26,7 @@ Baseline fullBaseline() {
            {"--use_fast_math", "-DA=1,2"},
            {{{"k<h()::'lambda'(int)>", "void k<h()::'lambda'(int)>(*&)"},
              "inc/k.cuh",
-             {{256, 0}, {512, 1024}},
+             {{128, std::nullopt}, {256, 0}, {512, 1024}},
              {plain, target}},
             {{"null", "~"}, "", {}, {plain}}}}};
 }

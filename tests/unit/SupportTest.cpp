@@ -57,22 +57,23 @@ TEST(Cache, ADamagedEntryIsAMiss) {
 
 TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
   const Location at{"k\xff.cu", 1, 2, true};
-  const EstimatedKernel kernel{"_Z1kv",
-                               at,
-                               {1, 2, 3, at},
-                               {{at, 4, 5, true, true}},
-                               {1,
-                                2,
-                                3,
-                                4,
-                                5,
-                                6,
-                                7,
-                                true,
-                                at,
-                                at,
-                                {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
-                                {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}, {at, at}}}}};
+  const EstimatedKernel kernel{
+      "_Z1kv",
+      at,
+      {1, 2, 3, at},
+      {{at, 4, 5, true, true}},
+      {1,
+       2,
+       3,
+       4,
+       5,
+       6,
+       7,
+       true,
+       at,
+       at,
+       {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
+       {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}, {at, at}}}}};
   const std::string bytes = pack(kernel);
   EXPECT_EQ(unpack<EstimatedKernel>(bytes), kernel);
   for (size_t size = 0; size < bytes.size(); ++size)

@@ -1,0 +1,1 @@
+# Tests of the formats and files for code review.
