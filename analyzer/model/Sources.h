@@ -10,7 +10,8 @@ namespace cuspill {
 /// staged content, or an editor's buffer. Files are named as in locations.
 class Sources {
 public:
-  explicit Sources(std::string root = "") : root(std::move(root)) {}
+  Sources() = default;
+  explicit Sources(std::string root) : root(std::move(root)) {}
 
   void replace(const std::string &file, std::string text) { texts[file] = std::move(text); }
 
