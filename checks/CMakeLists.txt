@@ -4,3 +4,4 @@ cuspill_library(checks
           ToolkitRegression.cpp UnrolledLoop.cpp WideIndex.cpp
           Contrast.cpp Outcomes.cpp Rules.cpp Wording.cpp
   USES cuspill_target)
+add_subdirectory(tidy)

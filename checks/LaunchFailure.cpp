@@ -50,6 +50,14 @@ Finding launchFailure(const Kernel &kernel, const Launch &launch,
                    launch.threads, mostRegisters(arch, launch.threads, 1)),
          kernel.location});
     llvm::append_range(finding.notes, causeNotes(worst));
+    // The bound would stop any larger launch, so there must be none that starts today.
+    const bool largest = llvm::none_of(
+        kernel.launches, [&](const Launch &other) { return other.threads > launch.threads; });
+    if (kernel.roomForBounds.known() && largest &&
+        (targets.size() == kernel.targets.size() || launch.threads == maxBlockThreads)) {
+      const std::string bounds = LaunchBounds{launch.threads}.spelling();
+      finding.fix = {"Add " + bounds, {{kernel.roomForBounds, 0, bounds + " "}}};
+    }
   }
   return finding;
 }

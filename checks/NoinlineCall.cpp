@@ -15,6 +15,7 @@ Findings checkNoinlineCall(const Kernel &kernel, const Policy &policy) {
         formatted("{0} is not inlined, so {1} {2} in local memory in {3}: {4}", call,
                   quotedName(*variable), hedged(*targets.front().facts, "lives", "live"),
                   quotedName(kernel), amountsOn(kernel, targets, "bytes per thread"))));
+    findings.back().fix = variable->fix;
     if (!variable->name.empty())
       findings.back().notes.push_back(
           {formatted("the call takes the address of '{0}', declared here", variable->name),

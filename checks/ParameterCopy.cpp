@@ -17,6 +17,10 @@ Findings checkParameterCopy(const Kernel &kernel, const Policy &policy) {
     if (variable->reason != MemoryReason::RunTimeIndex)
       finding.notes.push_back(
           {"if it is only read, 'const __grid_constant__' avoids the copy", finding.location});
+    // __grid_constant__ does not compile for a GPU before Volta.
+    if (llvm::all_of(kernel.targets,
+                     [](const TargetFacts &facts) { return facts.target.ptx.number >= 70; }))
+      finding.fix = variable->fix;
     findings.push_back(std::move(finding));
   }
   return findings;

@@ -2,7 +2,7 @@
 
 find_program(CUSPILL_LLVM_CONFIG NAMES llvm-config-22 llvm-config HINTS /usr/lib/llvm-22/bin
              DOC "llvm-config of LLVM 22" REQUIRED)
-foreach(item version includedir libdir)
+foreach(item version bindir includedir libdir)
   execute_process(COMMAND ${CUSPILL_LLVM_CONFIG} --${item} OUTPUT_VARIABLE llvm_${item}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()

@@ -1,2 +1,2 @@
-cuspill_library(baseline SOURCES BaselineFile.cpp Compare.cpp Identity.cpp Records.cpp Revision.cpp
+cuspill_library(baseline SOURCES BaselineFile.cpp Compare.cpp Git.cpp Identity.cpp Records.cpp Revision.cpp
                 USES cuspill_target)

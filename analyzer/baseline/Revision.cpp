@@ -1,46 +1,15 @@
 #include "baseline/Revision.h"
 
-#include "support/Process.h"
+#include "baseline/Git.h"
+#include "support/Cache.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace cuspill {
-namespace {
-
-/// A hook inherits variables that would point a submodule's commands at the outer repository.
-Process git(const std::string &folder, const Strings &arguments,
-            const std::optional<std::string> &index = std::nullopt) {
-  Process process{.arguments = {"git", "-c", "core.sparseCheckout=false", "-c",
-                                "core.splitIndex=false", "-c", "core.fsmonitor=false"},
-                  .folder = folder,
-                  .environment = {{"GIT_DIR", std::nullopt},
-                                  {"GIT_WORK_TREE", std::nullopt},
-                                  {"GIT_INDEX_FILE", index},
-                                  {"GIT_OPTIONAL_LOCKS", "0"},
-                                  {"GIT_LFS_SKIP_SMUDGE", "1"}}};
-  llvm::append_range(process.arguments, arguments);
-  return process;
-}
-
-std::optional<std::string> commitOf(const std::string &folder, const std::string &name) {
-  const auto output = llvm::expectedToOptional(runToSuccess(
-      git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"})));
-  return output ? std::optional(StringRef(output->out).trim().str()) : std::nullopt;
-}
-
-std::vector<StringRef> recordsIn(StringRef output) {
-  llvm::SmallVector<StringRef> records;
-  output.split(records, '\0', -1, /*KeepEmpty=*/false);
-  return {records.begin(), records.end()};
-}
-
-} // namespace
 
 Expected<Revision> Revision::checkOut(const std::string &root, const std::string &name) {
-  if (!exists(joinPath(root, ".git")))
-    return failure("--against needs a git repository, and {0} is not in one", root);
-  if (Error error = runToSuccess(git(root, {"rev-parse", "--git-dir"})).takeError())
+  if (Error error = expectRepository(root))
     return error;
   const auto commit = commitOf(root, name);
   if (!commit && name != "HEAD")
@@ -56,20 +25,41 @@ Expected<Revision> Revision::checkOut(const std::string &root, const std::string
   return revision;
 }
 
-Error Revision::layOut(const std::string &prefix, const std::string &commit) {
-  const std::string repository = joinPath(root, prefix);
-  const std::string index = scratch.file("index");
-  for (const Strings &step :
-       {Strings{"read-tree", "--no-recurse-submodules", commit},
-        Strings{"checkout-index", "--all", "--force", "--prefix=" + folder() + "/" + prefix}})
-    if (Error error = runToSuccess(git(repository, step, index)).takeError())
-      return error;
-  std::ignore = llvm::sys::fs::remove(index);
+Expected<Revision> Revision::checkOutIndex(const std::string &root) {
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  Revision revision(root, std::move(*scratch));
+  if (Error error = revision.layOutIndex("", indexInForce()))
+    return error;
+  if (Error error = revision.linkUntracked("", indexInForce()))
+    return error;
+  return revision;
+}
 
-  auto listing = runToSuccess(git(repository, {"ls-tree", "-r", "-z", commit}));
+Error Revision::layOut(const std::string &prefix, const std::string &commit) {
+  const std::string index = scratch.file("index-" + digest({prefix}));
+  if (Error error = gitRecords(joinPath(root, prefix),
+                               {"read-tree", "--no-recurse-submodules", commit}, index)
+                        .takeError())
+    return error;
+  if (Error error = layOutIndex(prefix, index))
+    return error;
+  return linkUntracked(prefix, prefix.empty() ? indexInForce() : std::nullopt);
+}
+
+Error Revision::layOutIndex(const std::string &prefix, const std::optional<std::string> &index) {
+  const std::string repository = joinPath(root, prefix);
+  if (Error error =
+          gitRecords(repository,
+                     {"checkout-index", "--all", "--force", "--prefix=" + folder() + "/" + prefix},
+                     index)
+              .takeError())
+    return error;
+  auto listing = gitRecords(repository, {"ls-files", "--stage", "-z"}, index);
   if (!listing)
     return listing.takeError();
-  for (const StringRef record : recordsIn(listing->out)) { // mode type id <tab> path
+  for (const StringRef record : *listing) { // mode id stage <tab> path
     const auto [about, name] = record.split('\t');
     const std::string path = prefix + name.str();
     if (!about.starts_with("160000")) {
@@ -78,7 +68,7 @@ Error Revision::layOut(const std::string &prefix, const std::string &commit) {
     }
     if (!exists(joinPath(root, path + "/.git")))
       continue; // not initialised, so the build does not use it
-    const std::string pinned = about.rsplit(' ').second.str();
+    const std::string pinned = about.split(' ').second.split(' ').first.str();
     if (!commitOf(joinPath(root, path), pinned))
       return failure(
           "the submodule {0} lacks the commit {1} that the revision uses; run git fetch in it",
@@ -86,16 +76,17 @@ Error Revision::layOut(const std::string &prefix, const std::string &commit) {
     if (Error error = layOut(path + "/", pinned))
       return error;
   }
-  return linkUntracked(prefix);
+  return Error::success();
 }
 
 /// Generated headers and fetched dependencies are in no revision, so today's stand in.
-Error Revision::linkUntracked(const std::string &prefix) const {
+Error Revision::linkUntracked(const std::string &prefix,
+                              const std::optional<std::string> &index) const {
   auto listing =
-      runToSuccess(git(joinPath(root, prefix), {"ls-files", "--others", "--directory", "-z"}));
+      gitRecords(joinPath(root, prefix), {"ls-files", "--others", "--directory", "-z"}, index);
   if (!listing)
     return listing.takeError();
-  for (const StringRef record : recordsIn(listing->out)) {
+  for (const StringRef record : *listing) {
     const std::string path = prefix + record.rtrim('/').str();
     const std::string link = joinPath(folder(), path);
     // A folder that was a link in the revision may lead out of the copy.
@@ -112,20 +103,21 @@ bool Revision::ignores(const std::string &path) const {
       runToSuccess(git(root, {"check-ignore", "--quiet", "--", path})).takeError());
 }
 
-Strings Revision::deletedFiles() const {
+Strings Revision::deletedFiles(const std::string &present) const {
   Strings deleted;
   llvm::copy_if(tracked, std::back_inserter(deleted),
-                [&](const std::string &path) { return !exists(joinPath(root, path)); });
+                [&](const std::string &path) { return !exists(joinPath(present, path)); });
   return deleted;
 }
 
-std::vector<unsigned> Revision::changedLines(const std::string &path) const {
+std::vector<unsigned> Revision::changedLines(const std::string &path,
+                                             const std::string &present) const {
   if (!tracks(path))
     return {};
   const auto diff = llvm::expectedToOptional(
       run(git(scratch.path(),
               {"diff", "--no-index", "--no-ext-diff", "--no-color", "--unified=0",
-               "--ignore-all-space", "--", joinPath(folder(), path), joinPath(root, path)})));
+               "--ignore-all-space", "--", joinPath(folder(), path), joinPath(present, path)})));
   std::vector<unsigned> lines;
   for (const StringRef line : linesOf(diff ? StringRef(diff->out) : "")) {
     if (!line.starts_with("@@ ")) // @@ -3,2 +3,4 @@

@@ -70,9 +70,14 @@ struct Option {
   StringRef value;
   StringRef help;
   Error (*apply)(Arguments &, StringRef);
-
-  bool checkOnly = false;
+  /// The commands that take it; none stands for all.
+  llvm::ArrayRef<Command> commands;
 };
+
+constexpr Command reporting[] = {Command::Check, Command::Hook};
+constexpr Command estimating[] = {Command::Check, Command::Hook, Command::Lsp};
+constexpr Command writing[] = {Command::Check, Command::Hook, Command::Baseline, Command::Compdb};
+constexpr Command serving[] = {Command::Lsp};
 
 constexpr Option options[] = {
     {"-p", "BUILD_DIR", "take the compile commands from this build",
@@ -87,28 +92,30 @@ constexpr Option options[] = {
     {"--jit", "ARCH,...", "also assemble the build's PTX for these GPUs, as the driver would",
      [](Arguments &a, StringRef v) { return addArchs(a.run.jit, v); }},
     {"--estimate-only", "", "run no nvcc compile; every finding is an estimate",
-     [](Arguments &a, StringRef) { return set(a.run.measure, false); }, true},
+     [](Arguments &a, StringRef) { return set(a.run.measure, false); }, estimating},
     {"--measure-only", "", "run no Clang; causes and launches are missing",
      [](Arguments &a, StringRef) { return set(a.run.estimate, false); }},
     {"--baseline", "FILE", "report what is worse than in this baseline",
-     [](Arguments &a, StringRef v) { return set(a.run.baselineFile, v); }, true},
+     [](Arguments &a, StringRef v) { return set(a.run.baselineFile, v); }, reporting},
     {"--against", "REV", "report what is worse than in this git revision",
-     [](Arguments &a, StringRef v) { return set(a.run.againstRevision, v); }, true},
+     [](Arguments &a, StringRef v) { return set(a.run.againstRevision, v); }, reporting},
+    {"--no-baseline", "", "do not use the configuration's baseline",
+     [](Arguments &a, StringRef) { return set(a.run.configuredBaseline, false); }, reporting},
     {"--show-known", "", "also show the findings that the baseline already has",
-     [](Arguments &a, StringRef) { return set(a.run.showKnown, true); }, true},
+     [](Arguments &a, StringRef) { return set(a.run.showKnown, true); }, reporting},
     {"--format", "FORMAT", "the report's format (default: text)",
-     [](Arguments &a, StringRef v) { return setFormat(a.output, v); }, true},
+     [](Arguments &a, StringRef v) { return setFormat(a.output, v); }, reporting},
     {"--report", "FORMAT=FILE", "also write the report so; give it once for each file", addReport,
-     true},
-    {"-o", "FILE", "write the report, or the baseline, to this file",
-     [](Arguments &a, StringRef v) { return set(a.output.file, v); }},
+     reporting},
+    {"-o", "FILE", "write the report, baseline or database to this file",
+     [](Arguments &a, StringRef v) { return set(a.output.file, v); }, writing},
     {"--fail-on", "error|warning|never",
      "the least measured level that gives status 1 (default: error)",
      [](Arguments &a, StringRef v) {
        return choose(a.failOn, v,
                      {{"error", Level::Error}, {"warning", Level::Warning}, {"never", Level::Off}});
      },
-     true},
+     reporting},
     {"--color", "auto|always|never", "colour the text (default: on a terminal)",
      [](Arguments &a, StringRef v) {
        return choose<std::optional<bool>>(
@@ -122,6 +129,8 @@ constexpr Option options[] = {
      [](Arguments &a, StringRef v) { return set(a.run.cacheFolder, resolvePath(v)); }},
     {"--no-cache", "", "neither read nor write the cache",
      [](Arguments &a, StringRef) { return set(a.run.cacheFolder, ""); }},
+    {"--stdio", "", "for 'lsp', which always speaks on its standard streams",
+     [](Arguments &, StringRef) { return Error(Error::success()); }, serving},
 };
 
 constexpr std::pair<StringRef, StringRef> exclusive[] = {{"--estimate-only", "--measure-only"},
@@ -149,8 +158,8 @@ Expected<const Option *> takeOption(llvm::ArrayRef<std::string> &words, Argument
     value = words.consume_front();
   if (!option->value.empty() && value.empty())
     return failure("{0} needs a value: {0} {1}", name, option->value);
-  if (option->checkOnly && arguments.command != Command::Check)
-    return failure("{0} is an option of 'cuspill check' only", name);
+  if (!option->commands.empty() && !llvm::is_contained(option->commands, arguments.command))
+    return failure("{0} is no option of this command", name);
   if (Error error = option->apply(arguments, value))
     return failure("{0}: {1}", name, llvm::toString(std::move(error)));
   return option;
@@ -171,6 +180,9 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
   if (Error error = choose(arguments.command, words.consume_front(),
                            {{"check", Command::Check},
                             {"baseline", Command::Baseline},
+                            {"hook", Command::Hook},
+                            {"lsp", Command::Lsp},
+                            {"compdb", Command::Compdb},
                             {"doctor", Command::Doctor},
                             {"help", Command::Help},
                             {"--version", Command::Version}}))
@@ -204,8 +216,12 @@ std::string helpText() {
 Usage:
   cuspill check [PATH...] [OPTIONS] [-- COMPILER FLAGS...]   analyse files, headers or folders
   cuspill baseline [PATH...] [OPTIONS] -o FILE               record today's figures
+  cuspill hook [FILE...] [OPTIONS]                           check what is staged, against HEAD
+  cuspill lsp [OPTIONS]                                      serve an editor
+  cuspill compdb [-p BUILD_DIR] [-o FILE]                    write commands that clangd can read
   cuspill doctor [--nvcc PATH]                               show the toolkits, and try a kernel
   cuspill --version
+  cuspill-tidy [clang-tidy's own arguments]                  clang-tidy with cuspill's checks
 
 Examples:
   cuspill check kernel.cu -- -O3 --use_fast_math

@@ -5,7 +5,7 @@
 
 namespace cuspill {
 
-enum class Command : uint8_t { Check, Baseline, Doctor, Help, Version };
+enum class Command : uint8_t { Check, Baseline, Hook, Lsp, Compdb, Doctor, Help, Version };
 
 struct Output {
   const Format *format = formats().begin();

@@ -1,8 +1,11 @@
 #include "cli/Commands.h"
 
 #include "cli/Progress.h"
+#include "driver/Commit.h"
 #include "driver/Driver.h"
 #include "driver/EstimateWorker.h"
+#include "driver/Translation.h"
+#include "lsp/Server.h"
 #include "report/Text.h"
 #include "support/Files.h"
 
@@ -36,7 +39,7 @@ ExitStatus statusOf(const Report &report, Level failOn) {
   return fails ? FindingsAtLevel : Clean;
 }
 
-Report withProgress(RunOptions options, llvm::function_ref<Report(const RunOptions &)> work) {
+template <class Work> auto withProgress(RunOptions options, Work work) {
   Progress progress;
   options.progress = [&](size_t done, size_t total, const std::string &step) {
     progress.update(done, total, step);
@@ -78,8 +81,7 @@ Error write(const Report &report, const Output &output, bool colour) {
   return writeAtomically(output.file, text);
 }
 
-ExitStatus runCheck(const Arguments &arguments) {
-  const Report report = withProgress(arguments.run, check);
+ExitStatus deliver(const Report &report, const Arguments &arguments) {
   if (pendingSignal() != 0)
     return Trouble;
   printRemarks(report, llvm::errs());
@@ -88,6 +90,44 @@ ExitStatus runCheck(const Arguments &arguments) {
     if (Error error = write(report, output, arguments.colour.value_or(false)))
       status = complain(std::move(error));
   return status;
+}
+
+ExitStatus runHook(const Arguments &arguments) {
+  const std::optional<Report> report = withProgress(arguments.run, checkCommit);
+  if (!report)
+    return Clean;
+  const ExitStatus status = deliver(*report, arguments);
+  if (!arguments.run.measure) // an estimate never stops a commit, not even by failing
+    return Clean;
+  llvm::outs().flush();
+  if (status == FindingsAtLevel)
+    llvm::errs() << "cuspill: to commit this all the same, "
+                 << (report->baseline && !report->baseline->isRevision
+                         ? "record it with 'cuspill baseline' and stage that file"
+                         : "put // NOLINT(check) on the finding's line")
+                 << ", or skip the hook with SKIP=cuspill\n";
+  return status;
+}
+
+ExitStatus runCompdb(const Arguments &arguments) {
+  const std::string &output = arguments.output.file;
+  const std::string input = readInputs(arguments.run).databasePath;
+  if (!input.empty() && !output.empty() &&
+      resolvePath(output) == resolvePath(isFolder(input) ? joinPath(input, databaseName) : input))
+    return complain(failure(
+        "{0} is the build's own database; write the translation to another folder", output));
+  const auto [entries, report] = translateDatabase(arguments.run);
+  printRemarks(report, llvm::errs());
+  if (entries.empty())
+    return report.problems.empty()
+               ? complain(failure(
+                     "there is no compile database and no .cu file; name the build with -p"))
+               : Trouble;
+  if (output.empty())
+    llvm::outs() << printDatabase(entries);
+  else if (Error error = writeAtomically(output, printDatabase(entries)))
+    return complain(std::move(error));
+  return statusOf(report, Level::Off);
 }
 
 ExitStatus runBaseline(const Arguments &arguments) {
@@ -110,7 +150,13 @@ ExitStatus dispatch(const Arguments &arguments) {
     return complain(std::move(error));
   switch (arguments.command) {
   case Command::Check:
-    return runCheck(arguments);
+    return deliver(withProgress(arguments.run, check), arguments);
+  case Command::Hook:
+    return runHook(arguments);
+  case Command::Lsp:
+    return lsp::serve(arguments.run) ? Clean : FindingsAtLevel;
+  case Command::Compdb:
+    return runCompdb(arguments);
   case Command::Baseline:
     return runBaseline(arguments);
   case Command::Doctor:

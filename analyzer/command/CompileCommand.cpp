@@ -123,14 +123,11 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef
 }
 
 CompileCommand relocated(CompileCommand command, StringRef from, StringRef to) {
-  const auto move = [&](std::string &path) {
-    if (isWithin(path, from))
-      path = (to + StringRef(path).drop_front(from.size())).str();
-  };
-  move(command.file);
-  move(command.folder);
+  command.file = rebased(command.file, from, to);
+  if (const std::string folder = rebased(command.folder, from, to); isFolder(folder))
+    command.folder = folder;
   for (PathOption &option : command.paths)
-    move(option.path);
+    option.path = rebased(option.path, from, to);
   // A macro may hold a header's path.
   for (std::string &argument : llvm::concat<std::string>(command.arguments, command.languageFlags))
     argument = replaceAll(argument, from.str() + "/", to.str() + "/");

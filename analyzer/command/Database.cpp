@@ -11,8 +11,6 @@
 namespace cuspill {
 namespace {
 
-constexpr const char *databaseName = "compile_commands.json";
-
 Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef databaseFolder) {
   std::optional<std::string> command;
   std::optional<Strings> arguments;
@@ -62,12 +60,12 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text, const std::st
                      entries.size() + 1, llvm::toString(entry.takeError()));
     entries.push_back(std::move(*entry));
   }
-  return cudaEntries(entries);
+  return entries;
 }
 
 } // namespace
 
-Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
+Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path) {
   const std::string resolved = resolveFolderOf(path);
   const std::string file = isFolder(resolved) ? joinPath(resolved, databaseName) : resolved;
   if (exists(file)) {
@@ -88,6 +86,23 @@ Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
   return failure("{0} has no {1}; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or record the "
                  "build with bear",
                  path, databaseName);
+}
+
+Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
+  auto entries = readAllEntries(path);
+  if (!entries)
+    return entries;
+  return cudaEntries(*entries);
+}
+
+std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries) {
+  llvm::json::Array array;
+  for (const DatabaseEntry &entry : entries)
+    array.push_back(llvm::json::Object{
+        {"directory", validUtf8(entry.folder)},
+        {"file", validUtf8(entry.file)},
+        {"arguments", llvm::json::Array(llvm::map_range(entry.arguments, validUtf8))}});
+  return formatted("{0:2}\n", llvm::json::Value(std::move(array)));
 }
 
 std::optional<std::string> findDatabase(std::string folder, StringRef root) {

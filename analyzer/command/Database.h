@@ -6,6 +6,8 @@
 
 namespace cuspill {
 
+constexpr const char *databaseName = "compile_commands.json";
+
 /// A compile as the build writes it down.
 struct DatabaseEntry {
   std::string folder;
@@ -15,8 +17,12 @@ struct DatabaseEntry {
 };
 
 /// Reads compile_commands.json, the folder that holds it, or a folder with only a build.ninja.
-/// Gives the CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
+Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path);
+
+/// Only its CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
 Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
+
+std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries);
 
 /// A compile_commands.json in the folder, above it, or in a `build` folder beside one of those,
 /// looking no higher than the root.

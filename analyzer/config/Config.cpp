@@ -108,10 +108,14 @@ KernelSettings readKernelSettings(const YAML::Node &node) {
 }
 
 void readDocument(const YAML::Node &node, const Strings &checkNames, Config &config) {
-  yaml::expectKeys(node, {"architectures", "checks", "thresholds", "tolerances", "exclude", "flags",
-                          "remove-flags", "kernels"});
+  yaml::expectKeys(node, {"build", "baseline", "architectures", "checks", "thresholds",
+                          "tolerances", "exclude", "flags", "remove-flags", "kernels"});
   if (node.IsNull())
     return;
+  for (auto [key, path] :
+       {std::pair("build", &config.build), std::pair("baseline", &config.baseline)})
+    if (node[key] && !node[key].IsNull())
+      *path = resolvePath(yaml::text(node[key]), config.folder);
   config.architectures = readArchitectures(node["architectures"]);
   config.levels = readLevels(node["checks"], checkNames);
   Thresholds &thresholds = config.thresholds;

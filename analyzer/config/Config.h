@@ -21,6 +21,9 @@ struct KernelSettings {
 struct Config {
   /// The folder that holds the file; its relative paths start here.
   std::string folder;
+  /// Absolute, or empty.
+  std::string build;
+  std::string baseline;
   std::vector<Arch> architectures;
   std::map<std::string, Level> levels;
   Thresholds thresholds;

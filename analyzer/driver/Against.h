@@ -12,12 +12,13 @@ struct RevisionBaseline {
   std::set<std::string> incomparable;
 };
 
-/// Measures the revision's version of the units, with today's compile commands.
+/// Measures the revision's version of the units, and the sources that their kernels have come from,
+/// with today's compile commands.
 RevisionBaseline measureRevision(const Revision &revision, llvm::ArrayRef<Unit> units,
-                                 const Inputs &inputs, const RunOptions &options,
-                                 const Cache &cache, Project &project);
+                                 llvm::ArrayRef<Kernel> kernels, const Inputs &inputs,
+                                 const RunOptions &options, const Cache &cache, Project &project);
 
 /// Gives each target that has got worse the edited lines that its kernel is made of.
-void addChangedLines(const Revision &revision, std::vector<Kernel> &kernels);
+void addChangedLines(const Revision &revision, std::vector<Kernel> &kernels, Project &project);
 
 } // namespace cuspill

@@ -31,8 +31,11 @@ std::vector<Work> workFor(llvm::ArrayRef<Unit> units) {
   return all;
 }
 
-void measure(Work &work, const Cache &cache) {
-  auto compilation = compile(*work.job, cache);
+void measure(Work &work, const RunOptions &options, const Cache &cache) {
+  auto cached = options.measure ? std::nullopt : cachedCompilation(*work.job, cache);
+  if (!options.measure && !cached)
+    return;
+  auto compilation = cached ? std::move(*cached) : compile(*work.job, cache);
   auto object = compilation ? readObject(*compilation, work.job->command.options)
                             : Expected<DeviceObject>(compilation.takeError());
   if (!object) {
@@ -44,8 +47,8 @@ void measure(Work &work, const Cache &cache) {
     work.object = std::move(*object);
 }
 
-void estimate(Work &work, const Installation &installation, const Cache &cache) {
-  if (auto kernels = estimateInWorker(*work.job, installation, cache))
+void estimate(Work &work, const RunOptions &options, const Cache &cache) {
+  if (auto kernels = estimateInWorker(*work.job, options.installation, options.buffers, cache))
     work.result.estimated = std::move(*kernels);
   else
     work.estimateFailure = llvm::toString(kernels.takeError());
@@ -56,18 +59,18 @@ void runAll(std::vector<Work> &all, bool estimating, const RunOptions &options,
   std::vector<std::pair<Work *, bool>> steps; // true: measure
   for (Work &work : all)
     for (const bool measuring : {true, false})
-      if (measuring ? options.measure : estimating)
+      if (measuring ? options.measure || options.cachedMeasurements : estimating)
         steps.emplace_back(&work, measuring);
   std::mutex progress;
   size_t done = 0;
   forEachInParallel(steps.size(), options.jobs, [&](size_t at) {
     const auto [work, measuring] = steps[at];
-    if (pendingSignal() != 0)
+    if (interrupted())
       return;
     if (measuring)
-      measure(*work, cache);
+      measure(*work, options, cache);
     else
-      estimate(*work, options.installation, cache);
+      estimate(*work, options, cache);
     const std::scoped_lock lock(progress);
     if (options.progress)
       options.progress(++done, steps.size(),
@@ -117,9 +120,8 @@ void reportFailures(llvm::ArrayRef<Work> unitsWork, std::string Work::*failure, 
   for (const auto &[message, targets] : labels) {
     const char *pattern =
         step == Problem::Step::Measure ? "cannot be measured on {0}: {1}"
-        : fatal
-            ? "cannot be estimated on {0}; without --estimate-only it would still be measured: {1}"
-            : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
+        : fatal ? "cannot be estimated on {0}, though it may still be measured: {1}"
+                : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
     project.addProblem(unitsWork.front().unit->source, step,
                        formatted(pattern, listed(targets), message), fatal);
   }
@@ -187,11 +189,11 @@ Analysis analyse(llvm::ArrayRef<Unit> units, llvm::function_ref<std::vector<Unit
     const auto unitsWork = rest.take_front(unit.jobs.size());
     rest = rest.drop_front(unit.jobs.size());
     reportFailures(unitsWork, &Work::measureFailure, Problem::Step::Measure, true, project);
-    reportFailures(unitsWork, &Work::estimateFailure, Problem::Step::Estimate, !options.measure,
-                   project);
     bool complete = llvm::all_of(unitsWork, [&](const Work &work) {
-      return options.measure ? work.result.measured.has_value() : work.result.estimated.has_value();
+      return work.result.measured || (!options.measure && work.result.estimated);
     });
+    reportFailures(unitsWork, &Work::estimateFailure, Problem::Step::Estimate,
+                   !options.measure && !complete, project);
     for (const Work &work : unitsWork)
       noteProvisionalFigures(work, project);
     std::vector<Kernel> kernels = kernelsOf(unitsWork, options);

@@ -5,6 +5,7 @@
 #include "baseline/Records.h"
 #include "driver/Against.h"
 #include "driver/Findings.h"
+#include "driver/Relocation.h"
 #include "target/Occupancy.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -35,16 +36,25 @@ void dropRepeats(std::vector<Kernel> &kernels) {
 /// The steps that `check` and `baseline` share.
 class Run {
 public:
-  explicit Run(const RunOptions &options)
-      : options(options), inputs(readInputs(options)), project(inputs.root),
-        cache(options.cacheFolder) {}
+  Run(const RunOptions &options, Inputs read)
+      : options(options), inputs(std::move(read)), project(inputs.root),
+        cache(options.cacheFolder) {
+    project.thresholds = options.thresholds;
+    for (const Buffer &buffer : options.buffers)
+      project.sources.replace(project.relative(buffer.path), buffer.text);
+  }
+
+  void select() { units = selectUnits(inputs, options, project); }
 
   void analyseSelection() {
-    Planner planner(options, project);
-    units = selectUnits(inputs, options, project, planner);
+    for (Unit &unit : units)
+      if (!options.copy.empty())
+        redirectIncludes(unit, inputs.workTree, options.copy);
     analysis = analyse(
         units, [&] { return otherRelocatableUnits(inputs, units, options); }, options, cache,
         project);
+    for (Kernel &kernel : analysis.kernels) // a copy reaches generated headers through links
+      kernel.location.file = relativeTo(kernel.location.file, inputs.workTree);
     llvm::erase_if(analysis.kernels, [&](const Kernel &kernel) {
       return project.excludes(kernel.source, kernel.location.file);
     });
@@ -75,8 +85,9 @@ public:
     analysis.kernels = std::move(comparable);
     std::ranges::move(others, std::back_inserter(analysis.kernels));
     llvm::for_each(result.notices, [&](const std::string &notice) { project.addNotice(notice); });
-    return {.name = options.baselineFile + options.againstRevision,
-            .changes = std::move(result.changes)};
+    return {.name = project.relative(options.baselineFile) + options.againstRevision,
+            .changes = std::move(result.changes),
+            .isRevision = !options.againstRevision.empty()};
   }
 
   Report finish(Report report = {}) {
@@ -117,6 +128,12 @@ private:
 
 Report check(const RunOptions &given) {
   RunOptions options = given;
+  Inputs inputs = readInputs(options);
+  if (options.baselineFile.empty() && options.againstRevision.empty() &&
+      (options.measure || options.cachedMeasurements)) {
+    options.baselineFile = options.configuredBaseline ? inputs.configuredBaseline : "";
+    options.againstRevision = options.baselineFile.empty() ? options.fallbackRevision : "";
+  }
   options.keepWholeUnits = !options.baselineFile.empty() || !options.againstRevision.empty();
   // Through a cache, a source that has not changed since the revision is compiled only once.
   const auto ownCache = options.cacheFolder.empty() && !options.againstRevision.empty()
@@ -126,30 +143,33 @@ Report check(const RunOptions &given) {
     options.cacheFolder = ownCache->path();
 
   // A baseline that cannot be had is found out before anything is compiled.
-  Run run(options);
+  Run run(options, std::move(inputs));
+  run.select();
+  if (run.units.empty() && options.onlyCuda)
+    return run.finish();
   const auto stored = options.baselineFile.empty()
                           ? std::nullopt
                           : run.orProblem(readBaseline(options.baselineFile), options.baselineFile);
   const auto revision =
       options.againstRevision.empty()
           ? std::nullopt
-          : run.orProblem(Revision::checkOut(run.project.root(), options.againstRevision),
+          : run.orProblem(Revision::checkOut(run.inputs.workTree, options.againstRevision),
                           options.againstRevision);
-  if (!run.project.problems.empty())
+  if (options.keepWholeUnits && !stored && !revision)
     return run.finish();
   run.analyseSelection();
 
   Report report;
-  if ((stored || revision) && !options.measure) {
+  if ((stored || revision) && !options.measure && !options.cachedMeasurements) {
     run.project.addNotice(
         "only measurements are compared with a baseline, and --estimate-only makes none");
   } else if (stored) {
     report.baseline = run.compareWith(*stored, {});
   } else if (revision) {
-    const RevisionBaseline past =
-        measureRevision(*revision, run.units, run.inputs, options, run.cache, run.project);
+    const RevisionBaseline past = measureRevision(*revision, run.units, run.analysis.kernels,
+                                                  run.inputs, options, run.cache, run.project);
     report.baseline = run.compareWith(past.baseline, past.incomparable);
-    addChangedLines(*revision, run.analysis.kernels);
+    addChangedLines(*revision, run.analysis.kernels, run.project);
   }
   Verdicts verdicts =
       findingsFor(run.analysis.kernels, run.project, report.baseline && !options.showKnown);
@@ -162,12 +182,13 @@ Report check(const RunOptions &given) {
 Report recordBaseline(const RunOptions &given, const std::string &file) {
   RunOptions options = given;
   options.keepWholeUnits = true;
-  Run run(options);
+  Run run(options, readInputs(options));
   const bool updating = llvm::sys::fs::is_regular_file(file) &&
                         !llvm::expectedToOptional(readBytes(file)).value_or("unread").empty();
   auto old = updating ? run.orProblem(readBaseline(file), file) : Baseline();
   if (!old)
     return run.finish();
+  run.select();
   run.analyseSelection();
   if (pendingSignal() != 0 ||
       (run.analysis.analysedSources.empty() && !run.project.problems.empty()))

@@ -51,11 +51,10 @@ Strings systemHeaders(const Job &job, const Installation &installation) {
 
 } // namespace
 
-EstimateRequest estimateRequestFor(const Job &job, const Installation &installation) {
+Strings clangCommandFor(const Job &job, const Installation &installation) {
   const CompileCommand &command = job.command;
   const CodeOptions &options = command.options;
-  Strings arguments{"clang++", "-x", "cuda", "-S", "-emit-llvm", "-O3", "-std=gnu++17",
-                    "-Wno-everything", "-ferror-limit=200", "-fgpu-defer-diag",
+  Strings arguments{"clang++", "-x", "cuda", "-std=gnu++17", "-fgpu-defer-diag",
                     // Mangles as nvcc does, so that the two sides' kernels find each other.
                     "-fclang-abi-compat=17", "-fconstexpr-steps=100000000", "-fbracket-depth=2048",
                     // CUDA 13.2's headers expect it of a header that Clang replaces.
@@ -77,8 +76,14 @@ EstimateRequest estimateRequestFor(const Job &job, const Installation &installat
   for (const std::string &flag : command.languageFlags)
     arguments.push_back(command.kind == Compiler::Nvcc ? replaceAll(flag, "-std=c++", "-std=gnu++")
                                                        : flag);
-  arguments.push_back(command.file);
+  return arguments;
+}
 
+EstimateRequest estimateRequestFor(const Job &job, const Installation &installation) {
+  const CodeOptions &options = job.command.options;
+  Strings arguments = clangCommandFor(job, installation);
+  arguments.insert(arguments.end(), {"-S", "-emit-llvm", "-O3", "-Wno-everything",
+                                     "-ferror-limit=200", job.command.file});
   return {.arguments = std::move(arguments),
           .libdevice = job.toolchain.libdevice,
           .arch = job.target.arch,

@@ -6,7 +6,10 @@
 
 namespace cuspill {
 
-/// The job as a command for Clang in process, with the job's own toolkit and standard library.
+/// A command with which Clang parses the job's device code as its own compiler would, with the
+/// job's toolkit and standard library. It has no action and no input.
+Strings clangCommandFor(const Job &job, const Installation &installation);
+
 EstimateRequest estimateRequestFor(const Job &job, const Installation &installation);
 
 } // namespace cuspill

@@ -4,10 +4,6 @@
 #include "support/Archive.h"
 #include "support/Files.h"
 
-#include <llvm/Support/Process.h>
-#include <llvm/Support/raw_ostream.h>
-#include <llvm/Support/thread.h>
-
 namespace cuspill {
 namespace {
 
@@ -26,14 +22,16 @@ std::string cacheKey(const EstimateRequest &request, const Job &job,
     text = replaceAll(text, request.paths.root, rootMark);
   paths.folder = replaceAll(paths.folder, request.paths.root, rootMark);
   paths.root.clear();
+  portable.buffers.clear();
   return digest({"estimate", identityOf(installation.executable), identityOf(request.libdevice),
-                 pack(portable),
-                 llvm::expectedToOptional(readBytes(job.command.file)).value_or("")});
+                 pack(portable), currentBytes(request.buffers, job.command.file).value_or("")});
 }
 
 /// Clang's answer is a function of what it found on disk, the files that were missing included.
-bool stillHolds(const Lookup &lookup, StringRef root) {
-  const std::string path = replaceAll(lookup.path, rootMark, root);
+bool stillHolds(const Lookup &lookup, const EstimateRequest &request) {
+  const std::string path = replaceAll(lookup.path, rootMark, request.paths.root);
+  if (const Buffer *buffer = findBuffer(request.buffers, path))
+    return digest({buffer->text}) == lookup.digest;
   if (lookup.found != Lookup::Found::File)
     return lookup.found == Lookup::Found::Folder ? isFolder(path) : !exists(path);
   if (lookup.digest.empty())
@@ -62,35 +60,26 @@ Expected<FileEstimate> askWorker(const EstimateRequest &request, const Job &job,
   return std::move(*answer);
 }
 
-Error answer(const std::string &requestFile) {
-  auto bytes = readBytes(requestFile);
-  if (!bytes)
-    return bytes.takeError();
-  const auto request = unpack<EstimateRequest>(*bytes);
-  if (!request)
-    return failure("cannot read the request; was cuspill replaced during the run?");
-  auto result = estimate(*request);
-  if (!result)
-    return result.takeError();
-  llvm::outs() << pack(std::move(*result));
-  return Error::success();
-}
-
 } // namespace
 
-Expected<std::vector<EstimatedKernel>>
-estimateInWorker(const Job &job, const Installation &installation, const Cache &cache) {
-  const EstimateRequest request = estimateRequestFor(job, installation);
+Expected<std::vector<EstimatedKernel>> estimateInWorker(const Job &job,
+                                                        const Installation &installation,
+                                                        llvm::ArrayRef<Buffer> buffers,
+                                                        const Cache &cache) {
+  EstimateRequest request = estimateRequestFor(job, installation);
+  request.buffers = buffers;
   const std::string key = cacheKey(request, job, installation);
   Answers answers = unpack<Answers>(cache.get(key).value_or("")).value_or(Answers());
   for (FileEstimate &known : answers)
     if (llvm::all_of(known.lookups,
-                     [&](const Lookup &lookup) { return stillHolds(lookup, job.paths.root); }))
+                     [&](const Lookup &lookup) { return stillHolds(lookup, request); }))
       return std::move(known.kernels);
 
   auto fresh = askWorker(request, job, installation);
   if (!fresh)
     return fresh.takeError();
+  if (!buffers.empty()) // or each keystroke would leave an entry
+    return std::move(fresh->kernels);
   for (Lookup &lookup : fresh->lookups)
     if (isWithin(lookup.path, job.paths.root))
       lookup.path.replace(0, job.paths.root.size(), rootMark);
@@ -98,19 +87,6 @@ estimateInWorker(const Job &job, const Installation &installation, const Cache &
   answers.resize(std::min(answers.size(), answersPerEntry));
   cache.put(key, pack(std::move(answers)));
   return std::move(fresh->kernels);
-}
-
-int serveEstimate(const std::string &requestFile) {
-  constexpr unsigned stackBytes = 256 << 20; // Clang recurses with the templates that it expands
-  llvm::sys::Process::PreventCoreFiles();
-  int status = 0;
-  llvm::thread(std::optional(stackBytes), [&] {
-    if (Error error = answer(requestFile)) {
-      llvm::errs() << llvm::toString(std::move(error)) << "\n";
-      status = 1;
-    }
-  }).join();
-  return status;
 }
 
 } // namespace cuspill

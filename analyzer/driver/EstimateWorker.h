@@ -11,8 +11,10 @@ namespace cuspill {
 constexpr const char *workerCommand = "internal-estimate";
 
 /// From the cache, or from a process of its own, so that a crash or a hang of Clang costs one file.
-Expected<std::vector<EstimatedKernel>>
-estimateInWorker(const Job &job, const Installation &installation, const Cache &cache);
+Expected<std::vector<EstimatedKernel>> estimateInWorker(const Job &job,
+                                                        const Installation &installation,
+                                                        llvm::ArrayRef<Buffer> buffers,
+                                                        const Cache &cache);
 
 /// The worker's side: reads the request from a file and prints the answer. Gives the exit status.
 int serveEstimate(const std::string &requestFile);

@@ -1,12 +1,18 @@
 #pragma once
 
 #include "driver/Installation.h"
+#include "model/Policy.h"
 #include "model/Target.h"
+#include "support/Files.h"
 #include "support/Process.h"
 
 #include <functional>
+#include <set>
 
 namespace cuspill {
+
+/// Values that replace the configuration's.
+using ThresholdChanges = std::vector<std::pair<unsigned Thresholds::*, unsigned>>;
 
 /// What to analyse, and how.
 struct RunOptions {
@@ -15,12 +21,28 @@ struct RunOptions {
   std::string database;
   /// Those after `--`.
   std::optional<Strings> flags;
+  /// More of them, which do not keep a database from being looked for.
+  Strings addedFlags;
   std::vector<Arch> archs;
   std::vector<Arch> jit;
   Strings nvccs;
 
+  /// The paths are whatever files changed: those that no CUDA compile reads are passed over.
+  bool onlyCuda = false;
+  /// A file that the named database lacks takes a neighbour's flags, and is no mistake.
+  bool borrowFlags = false;
+  /// If set, the only files that are searched for includers where there is no build.
+  std::optional<std::set<std::string>> knownFiles;
+  /// If set, a folder whose contents stand in for the root's.
+  std::string copy;
+  /// Only estimates see them.
+  std::vector<Buffer> buffers;
+  ThresholdChanges thresholds;
+
   bool estimate = true;
   bool measure = true;
+  /// Without `measure`, use the measurements that the cache has.
+  bool cachedMeasurements = false;
   /// Zero: one a core.
   unsigned jobs = 0;
   /// Empty: no cache.
@@ -29,6 +51,9 @@ struct RunOptions {
 
   std::string baselineFile;
   std::string againstRevision;
+  /// Where neither is given, use the configuration's baseline, or else the fallback revision.
+  bool configuredBaseline = true;
+  std::string fallbackRevision;
   /// Also report what the baseline already has.
   bool showKnown = false;
   /// For a header, keep every kernel of the sources that include it, as a baseline must.

@@ -54,19 +54,26 @@ Strings libraryFoldersOf(const CompileCommand &command, const Toolchain &toolcha
 
 } // namespace
 
-Expected<Unit> Planner::plan(DatabaseEntry entry, const Config &config) {
+Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &config) const {
   if (entry.arguments.empty())
     entry.arguments = {"nvcc"};
-  const bool described = entry.arguments.size() > 1;
-  const std::array<ExtraFlags, 2> extra{
-      {{config.flags, config.folder, config.architectures},
+  const std::array<ExtraFlags, 3> extra{
+      {{config.flags, rebased(config.folder, inputs.root, inputs.workTree), config.architectures},
+       {options.addedFlags, entry.folder},
        {options.flags.value_or(Strings()), currentFolder(), options.archs}}};
   auto command = parseCommand(entry, extra, config.removeFlags);
+  if (command && inputs.root != inputs.workTree)
+    return relocated(std::move(*command), inputs.workTree, inputs.root);
+  return command;
+}
+
+Expected<Unit> Planner::plan(const DatabaseEntry &entry, const Config &config) {
+  auto command = commandFor(entry, config);
   if (!command)
     return command.takeError();
 
   Unit unit{.source = project.relative(entry.file)};
-  if (options.nvccs.empty() && !described) {
+  if (options.nvccs.empty() && entry.arguments.empty()) {
     auto nvcc = defaultNvcc();
     if (!nvcc)
       return nvcc.takeError();

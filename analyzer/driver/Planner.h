@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/Options.h"
+#include "driver/Inputs.h"
 #include "driver/Project.h"
 #include "measure/Job.h"
 
@@ -20,10 +20,14 @@ struct Unit {
 
 class Planner {
 public:
-  Planner(const RunOptions &options, Project &project) : options(options), project(project) {}
+  Planner(const RunOptions &options, const Inputs &inputs, Project &project)
+      : options(options), inputs(inputs), project(project) {}
+
+  /// The entry's command with the configuration's and the run's flags. Asks no compiler.
+  Expected<CompileCommand> commandFor(DatabaseEntry entry, const Config &config) const;
 
   /// An entry without arguments stands for a file that no build describes.
-  Expected<Unit> plan(DatabaseEntry entry, const Config &config);
+  Expected<Unit> plan(const DatabaseEntry &entry, const Config &config);
 
 private:
   Expected<const Toolchain *> toolchainFor(const CompileCommand &command);
@@ -33,6 +37,7 @@ private:
   Error addJobs(const CompileCommand &command, Unit &unit);
 
   const RunOptions &options;
+  const Inputs &inputs;
   Project &project;
   struct Probe {
     std::optional<Toolchain> toolchain;

@@ -39,7 +39,11 @@ const Config *Project::configFor(StringRef file) {
       config.reset();
     }
   }
-  return config ? &*config : nullptr;
+  if (!config)
+    return nullptr;
+  for (const auto &[threshold, value] : thresholds)
+    config->thresholds.*threshold = value;
+  return &*config;
 }
 
 bool Project::excludes(StringRef source, StringRef path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/Config.h"
+#include "driver/Options.h"
 #include "model/Report.h"
 
 #include <set>
@@ -29,6 +30,8 @@ public:
   void addProblem(StringRef file, Problem::Step step, std::string message, bool fatal = true);
   void addNotice(const std::string &notice);
 
+  /// Applied to each configuration as it is read.
+  ThresholdChanges thresholds;
   Sources sources;
   std::set<Problem> problems;
   Strings notices;

@@ -1,53 +1,12 @@
 #include "driver/Selection.h"
 
-#include "measure/Compile.h"
-#include "support/Files.h"
+#include "driver/Includers.h"
 #include "support/Parallel.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
+#include <algorithm>
 
 namespace cuspill {
 namespace {
-
-bool isHeader(StringRef path) {
-  return llvm::is_contained({".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc", ".ipp", ".tcc"},
-                            llvm::sys::path::extension(path).lower());
-}
-
-bool isSource(StringRef path) {
-  return llvm::is_contained({".cu", ".cpp", ".cc", ".cxx"},
-                            llvm::sys::path::extension(path).lower());
-}
-
-/// Sorted. Hidden folders, build folders and conda environments hold nothing of the author's.
-Strings filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
-  Strings files;
-  std::error_code error;
-  for (llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false),
-       end;
-       entry != end; entry.increment(error)) {
-    const std::string &path = entry->path();
-    if (!isFolder(path)) {
-      if (wanted(path))
-        files.push_back(path);
-    } else if (fileNameOf(path).starts_with(".") ||
-               llvm::any_of(std::array{"CMakeCache.txt", "meson-info", "conda-meta", "pyvenv.cfg"},
-                            [&](StringRef mark) { return exists(joinPath(path, mark)); })) {
-      entry.no_push();
-    }
-  }
-  llvm::sort(files);
-  return files;
-}
-
-Strings cudaFilesUnder(const std::string &folder) {
-  return filesUnder(folder, [](StringRef path) { return path.ends_with(".cu"); });
-}
-
-DatabaseEntry undescribed(const std::string &file) {
-  return {.folder = currentFolder(), .file = file};
-}
 
 bool sameCompile(const Unit &a, const Unit &b) {
   return llvm::equal(a.jobs, b.jobs, [](const Job &x, const Job &y) {
@@ -60,8 +19,8 @@ bool sameCompile(const Unit &a, const Unit &b) {
 
 class Selector {
 public:
-  Selector(const Inputs &inputs, const RunOptions &options, Project &project, Planner &planner)
-      : inputs(inputs), options(options), project(project), planner(planner) {}
+  Selector(const Inputs &inputs, const RunOptions &options, Project &project)
+      : inputs(inputs), options(options), project(project), planner(options, inputs, project) {}
 
   std::vector<Unit> select() {
     if (!inputs.databaseFailure.empty()) {
@@ -71,9 +30,9 @@ public:
     if (inputs.paths.empty() && inputs.database.empty())
       complain(inputs.databasePath, "it has no CUDA compile; is CUDA enabled in this build?");
     if (inputs.paths.empty())
-      llvm::for_each(inputs.database, [&](const DatabaseEntry &entry) { add(entry); });
+      addAll(inputs.database);
     for (const std::string &path : inputs.paths) {
-      if (!exists(path))
+      if (!isThere(path))
         complain(path, "there is no such file or folder");
       else if (isFolder(path))
         addFolder(path);
@@ -84,11 +43,25 @@ public:
     if (!excluded.empty())
       project.addNotice(
           formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
+    if (options.database.empty() && !inputs.databasePath.empty() && !options.onlyCuda)
+      project.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
     return std::move(units);
   }
 
 private:
+  /// A file or folder that is checked through the sources that include it.
+  struct Header {
+    std::string path;
+    /// It is a mistake if nothing includes it.
+    bool needed = true;
+  };
+
+  bool isThere(const std::string &path) const {
+    return exists(path) || findBuffer(options.buffers, path) != nullptr;
+  }
+  std::string databaseName() const { return relativeTo(inputs.databasePath, inputs.workTree); }
+
   void complain(StringRef path, std::string message) {
     project.addProblem(path, Problem::Step::Input, std::move(message));
   }
@@ -101,7 +74,7 @@ private:
     const Config *config = project.configFor(entry.file);
     if (config == nullptr || skipIfExcluded(entry.file))
       return std::nullopt;
-    if (!exists(entry.file)) {
+    if (!isThere(entry.file)) {
       complain(entry.file, "the compile database lists it, but it does not exist; if it is "
                            "generated, build first, and else configure again");
       return std::nullopt;
@@ -114,133 +87,138 @@ private:
   }
 
   /// A static and a shared library often compile one file alike.
+  bool isSelected(const Unit &unit) {
+    return llvm::any_of(bySource[unit.source],
+                        [&](size_t at) { return sameCompile(units[at], unit); });
+  }
+
   void add(Unit unit) {
-    std::vector<size_t> &positions = bySource[unit.source];
-    if (llvm::any_of(positions, [&](size_t at) { return sameCompile(units[at], unit); }))
+    if (isSelected(unit))
       return;
-    positions.push_back(units.size());
+    bySource[unit.source].push_back(units.size());
     units.push_back(std::move(unit));
   }
 
-  void add(const DatabaseEntry &entry) {
-    if (auto unit = plan(entry))
-      add(std::move(*unit));
+  bool addAll(llvm::ArrayRef<DatabaseEntry> entries) {
+    for (const DatabaseEntry &entry : entries)
+      if (auto unit = plan(entry))
+        add(std::move(*unit));
+    return !entries.empty();
   }
 
-  bool addFromDatabase(const std::string &path) {
-    const std::string resolved = resolvePath(path);
-    bool found = false;
-    for (const DatabaseEntry &entry : inputs.database)
-      if (isWithin(entry.file, path) || resolvePath(entry.file) == resolved) {
-        add(entry);
-        found = true;
-      }
-    return found;
+  DatabaseEntry standInFor(const std::string &file) {
+    if (const DatabaseEntry *neighbour = inputs.neighbourOf(file))
+      project.addNotice(formatted("{0} is not in {1}, so it is checked with the flags of {2}",
+                                  project.relative(file), databaseName(),
+                                  project.relative(neighbour->file)));
+    return inputs.standInFor(file);
   }
 
   void addFile(const std::string &path) {
-    if (addFromDatabase(path) || skipIfExcluded(path))
+    const bool built = addAll(inputs.entriesFor(path));
+    if (options.onlyCuda) { // a source may be included, too, and so may an excluded header
+      headers.push_back({path, /*needed=*/!built});
+    } else if (built || skipIfExcluded(path)) {
       return;
-    if (isHeader(path) || (inputs.databaseNamed && isSource(path))) {
-      headers.push_back(path); // a .cu file may be included, too
+    } else if (isHeader(path) || (inputs.databaseNamed && isSource(path))) {
+      headers.push_back({path});
     } else if (isSource(path)) {
-      if (!inputs.databasePath.empty())
-        project.addNotice(formatted("{0} is not in {1}, so it is checked without the build's flags",
-                                    project.relative(path), project.relative(inputs.databasePath)));
-      add(undescribed(path));
+      addAll(standInFor(path));
     } else {
       complain(path, "it is neither a CUDA source nor a header; name a build folder with -p");
     }
   }
 
   void addFolder(const std::string &folder) {
-    const Strings sources = cudaFilesUnder(folder);
-    if (addFromDatabase(folder)) {
+    const auto [sources, links] = filesUnder(folder, isCudaSource);
+    const bool built = addAll(inputs.entriesFor(folder));
+    const bool hasHeaders = !filesUnder(folder, isHeader).files.empty();
+    if (hasHeaders && !isWithin(project.root(), folder))
+      headers.push_back({folder, /*needed=*/!built && sources.empty() && !options.onlyCuda});
+    if (options.onlyCuda)
+      return;
+    if (built) {
       const auto unbuilt = llvm::count_if(sources, [&](const std::string &file) {
-        return !llvm::is_contained(llvm::map_range(inputs.database, [](auto &e) { return e.file; }),
-                                   file) &&
+        return std::ranges::count(inputs.database, file, &DatabaseEntry::file) == 0 &&
                !project.excludes(file, file);
       });
       if (unbuilt > 0)
         project.addNotice(formatted("not checked, because {0} does not build them: {1}",
-                                    project.relative(inputs.databasePath),
-                                    counted(unbuilt, ".cu file")));
-    } else if (!sources.empty()) {
-      llvm::for_each(sources, [&](const std::string &file) { addFile(file); });
-    } else if (!filesUnder(folder, isHeader).empty()) {
-      headers.push_back(folder);
-    } else {
+                                    databaseName(), counted(unbuilt, ".cu file")));
+      return;
+    }
+    llvm::for_each(sources, [&](const std::string &file) { addFile(file); });
+    for (const std::string &link : links)
+      project.addNotice(
+          formatted("{0} is a link to a folder elsewhere, and is checked only if it is named",
+                    project.relative(link)));
+    if (sources.empty() && hasHeaders && isWithin(project.root(), folder))
+      headers.push_back({folder});
+    else if (sources.empty() && !hasHeaders)
       complain(folder, "it has no .cu file and no header");
-    }
   }
 
-  std::vector<Unit> possibleIncluders() {
-    std::vector<DatabaseEntry> entries = inputs.database;
-    if (inputs.databasePath.empty())
-      for (const std::string &file : cudaFilesUnder(project.root()))
-        entries.push_back(undescribed(file));
-    std::vector<Unit> candidates;
-    for (const DatabaseEntry &entry : entries)
-      if (auto unit = plan(entry))
-        candidates.push_back(std::move(*unit));
-    return candidates;
-  }
-
-  /// An include may depend on the architecture, so each target is asked.
-  std::set<std::string> includesOf(const Unit &unit, std::string &failure) const {
-    std::set<std::string> files;
-    for (const Job &job : unit.jobs) {
-      if (auto included = includedFiles(job))
-        files.insert(included->begin(), included->end());
-      else
-        failure = llvm::toString(included.takeError());
-    }
-    return files;
+  /// The likely includers that could add a unit, or show that a header has an includer.
+  std::vector<Unit> candidates(const Strings &paths) {
+    const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
+    std::vector<Unit> found;
+    for (const Includer &includer : likelyIncluders(paths, inputs, options, project, planner))
+      if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit)))
+        found.push_back(std::move(*unit));
+    return found;
   }
 
   void addIncluders() {
-    if (headers.empty())
+    Strings paths;
+    for (const Header &header : headers)
+      paths.push_back(header.path);
+    if (paths.empty())
       return;
-    std::vector<Unit> candidates = possibleIncluders();
-    Strings failures(candidates.size());
-    forEachInParallel(candidates.size(), options.jobs, [&](size_t at) {
-      const std::set<std::string> included = includesOf(candidates[at], failures[at]);
-      for (const std::string &header : headers)
-        if (llvm::any_of(included, [resolved = resolvePath(header)](StringRef file) {
+    auto likely = candidates(paths);
+    Strings failures(likely.size());
+    forEachInParallel(likely.size(), options.jobs, [&](size_t at) {
+      Unit &unit = likely[at];
+      auto included = includesOf(unit);
+      if (!included) {
+        failures[at] = llvm::toString(included.takeError());
+        return;
+      }
+      included->erase(resolvePath(unit.command().file));
+      for (const std::string &path : paths)
+        if (llvm::any_of(*included, [resolved = resolvePath(path)](StringRef file) {
               return isWithin(file, resolved);
             }))
-          candidates[at].headers.push_back(project.relative(header));
+          unit.headers.push_back(project.relative(path));
     });
     std::set<std::string> reached;
-    for (auto [unit, failure] : llvm::zip(candidates, failures)) {
+    for (auto [unit, failure] : llvm::zip(likely, failures)) {
       reached.insert(unit.headers.begin(), unit.headers.end());
       if (!unit.headers.empty())
         add(std::move(unit));
-      else if (!failure.empty() && mayInclude(unit))
+      else if (!failure.empty() && !isSelected(unit) &&
+               !llvm::is_contained(paths, unit.command().file))
         complain(unit.source, "cannot tell which headers it includes: " + failure);
     }
-    for (const std::string &header : headers)
-      if (!reached.contains(project.relative(header)))
-        addOrphan(header);
-  }
-
-  /// Without a build, many a stray file fails to compile; only one that names a header matters.
-  bool mayInclude(const Unit &unit) const {
-    const std::string text = llvm::expectedToOptional(readBytes(unit.command().file)).value_or("");
-    return !inputs.databasePath.empty() || llvm::any_of(headers, [&](StringRef header) {
-      return StringRef(text).contains(fileNameOf(header));
-    });
+    for (const Header &header : headers)
+      if (header.needed && !reached.contains(project.relative(header.path)))
+        addOrphan(header.path);
   }
 
   void addOrphan(const std::string &header) {
-    if (inputs.databaseNamed) {
+    if (options.onlyCuda) {
+      if (isCudaSource(header) && !skipIfExcluded(header))
+        addAll(standInFor(header));
+      else if (header.ends_with(".cuh") && !skipIfExcluded(header))
+        project.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
+                                    project.relative(header)));
+    } else if (inputs.databaseNamed) {
       complain(header,
                formatted("{0} neither compiles it nor has a file that includes it; configure "
                          "the build again, or check it without -p",
                          inputs.databasePath));
     } else if (isFolder(header)) {
       complain(header, "it has no .cu file, and none includes its headers; name the build with -p");
-    } else if (auto unit = plan(undescribed(header))) {
+    } else if (auto unit = plan(inputs.standInFor(header))) {
       project.addNotice(
           formatted("no .cu file includes {0}, so it is compiled alone", unit->source));
       unit->headers = {unit->source};
@@ -251,61 +229,23 @@ private:
   const Inputs &inputs;
   const RunOptions &options;
   Project &project;
-  Planner &planner;
+  Planner planner;
   std::vector<Unit> units;
   std::map<std::string, std::vector<size_t>> bySource;
-  /// Files and folders that are checked through the sources that include them.
-  Strings headers;
+  std::vector<Header> headers;
   std::set<std::string> excluded;
 };
 
 } // namespace
 
-bool Inputs::covers(StringRef path) const {
-  return paths.empty() ||
-         llvm::any_of(paths, [&](StringRef named) { return isWithin(path, named); });
-}
-
-Inputs readInputs(const RunOptions &options) {
-  Inputs inputs{.databasePath = options.database, .databaseNamed = !options.database.empty()};
-  for (const std::string &path : options.paths)
-    inputs.paths.push_back(resolveFolderOf(path));
-  if (inputs.paths.empty() && !inputs.databaseNamed)
-    inputs.paths.push_back(currentFolder());
-  inputs.root = Project::rootFor(inputs.paths);
-  if (!inputs.databaseNamed && !options.flags) {
-    const std::string &first = inputs.paths.front();
-    inputs.databasePath =
-        findDatabase(isFolder(first) ? first : parentOf(first), inputs.root).value_or("");
-  }
-  if (inputs.databasePath.empty())
-    return inputs;
-  if (auto entries = readDatabase(inputs.databasePath))
-    inputs.database = std::move(*entries);
-  else
-    inputs.databaseFailure = llvm::toString(entries.takeError());
-
-  // Sources that the build generates say nothing of where the project is.
-  Strings files = inputs.paths;
-  for (const DatabaseEntry &entry : inputs.database)
-    if (inputs.paths.empty() && !isWithin(entry.file, resolvePath(inputs.databasePath)))
-      files.push_back(entry.file);
-  if (!files.empty())
-    inputs.root = Project::rootFor(files);
-  return inputs;
-}
-
-std::vector<Unit> selectUnits(const Inputs &inputs, const RunOptions &options, Project &project,
-                              Planner &planner) {
-  if (!inputs.databaseNamed && !inputs.databasePath.empty())
-    project.addNotice("the compile commands come from " + project.relative(inputs.databasePath));
-  return Selector(inputs, options, project, planner).select();
+std::vector<Unit> selectUnits(const Inputs &inputs, const RunOptions &options, Project &project) {
+  return Selector(inputs, options, project).select();
 }
 
 std::vector<Unit> otherRelocatableUnits(const Inputs &inputs, llvm::ArrayRef<Unit> selected,
                                         const RunOptions &options) {
   Project project(inputs.root); // what is wrong with these files is not this run's to report
-  Planner planner(options, project);
+  Planner planner(options, inputs, project);
   std::vector<Unit> units;
   for (const DatabaseEntry &entry : inputs.database) {
     const Config *config = project.configFor(entry.file);

@@ -1,6 +1,7 @@
 cuspill_library(estimate
-  SOURCES Attribution.cpp Estimator.cpp FrontEnd.cpp Holders.cpp HostConstants.cpp Launches.cpp Locals.cpp
-          MathCost.cpp Pipeline.cpp Pressure.cpp RegisterModel.cpp SourceFiles.cpp SourceIndex.cpp
+  SOURCES ArchConditions.cpp Attribution.cpp Estimator.cpp Fixes.cpp FrontEnd.cpp Holders.cpp
+          HostConstants.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
+          RegisterModel.cpp SourceFiles.cpp SourceIndex.cpp
   USES cuspill_target ${CUSPILL_LIBCLANG})
 
 # The executable finds these at ../share/cuspill/shims.

@@ -10,6 +10,16 @@
 #include <llvm/IR/LLVMContext.h>
 
 namespace cuspill {
+namespace {
+
+Fix fixFor(const LocalVariable &variable, const std::string &kernel, ParsedFile &parsed) {
+  Fix fix = parsed.parameterFixes[{kernel, variable.parameter}];
+  return fix.edits.empty() && variable.reason == MemoryReason::PassedToCall
+             ? parsed.inliningFixes[variable.callee]
+             : fix;
+}
+
+} // namespace
 
 Expected<FileEstimate> estimate(const EstimateRequest &request) {
   llvm::LLVMContext context;
@@ -35,6 +45,8 @@ Expected<FileEstimate> estimate(const EstimateRequest &request) {
     const RegisterCap cap = registerCap(arch, kernel.bounds, request.maxRegisters);
     kernel.estimate = predict({tight.registers, eager.registers, frame.bytes}, cap.registers);
     kernel.estimate.locals = std::move(frame.locals);
+    for (LocalVariable &variable : kernel.estimate.locals)
+      variable.fix = fixFor(variable, kernel.symbol, *parsed);
     attribute(tight, source, kernel.estimate);
   }
   return result;

@@ -2,6 +2,7 @@
 
 #include "model/Estimate.h"
 #include "model/Target.h"
+#include "support/Files.h"
 
 namespace cuspill {
 
@@ -25,9 +26,10 @@ struct EstimateRequest {
   /// From -maxrregcount, or zero.
   unsigned maxRegisters = 0;
   PathContext paths;
+  std::vector<Buffer> buffers;
 };
 inline auto fields(EstimateRequest &v) {
-  return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.paths);
+  return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.paths, v.buffers);
 }
 
 /// A path that Clang has looked at, and what it found.

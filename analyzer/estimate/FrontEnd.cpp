@@ -1,7 +1,10 @@
 #include "estimate/FrontEnd.h"
 
+#include "estimate/ArchConditions.h"
+#include "estimate/Fixes.h"
 #include "estimate/Launches.h"
 #include "estimate/SourceFiles.h"
+#include "model/KernelName.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -12,6 +15,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/IR/Instruction.h>
 
 #include <set>
 
@@ -101,25 +105,53 @@ public:
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
       return;
-    auto launches = findLaunches(ast, paths);
+    auto launches = findLaunches(ast, archConditions, paths);
     for (const llvm::Function &function : *generator.GetModule()) {
-      if (function.getCallingConv() != llvm::CallingConv::PTX_Kernel || function.isDeclaration())
+      const bool isKernel = function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
+      if (function.isDeclaration() ||
+          (!isKernel && !function.hasFnAttribute(llvm::Attribute::NoInline)))
         continue;
-      const auto *kernel = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+      const auto *declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
           generator.GetDeclForMangledName(function.getName()));
-      if (kernel == nullptr)
-        continue;
-      const clang::FunctionDecl *pattern = kernel->getTemplateInstantiationPattern();
-      const clang::SourceLocation name = (pattern ? pattern : kernel)->getLocation();
-      result.kernels.push_back({.symbol = function.getName().str(),
-                                .location = locationOf(name, ast.getSourceManager(), paths),
-                                .bounds = boundsOf(*kernel, paths),
-                                .launches = std::move(launches[kernel->getCanonicalDecl()])});
+      if (declaration != nullptr && isKernel)
+        addKernel(function, *declaration, std::move(launches[declaration->getCanonicalDecl()]));
+      else if (declaration != nullptr)
+        addOutOfLine(function, *declaration);
     }
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
   }
 
+  ArchConditions archConditions;
+
 private:
+  void addKernel(const llvm::Function &function, const clang::FunctionDecl &kernel,
+                 std::vector<Launch> launches) {
+    const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+    const clang::SourceLocation name = (pattern ? *pattern : kernel).getLocation();
+    result.kernels.push_back(
+        {.symbol = function.getName().str(),
+         .location = locationOf(name, kernel.getASTContext().getSourceManager(), paths),
+         .bounds = boundsOf(kernel, paths),
+         .launches = std::move(launches),
+         .roomForBounds = roomForBounds(kernel, paths)});
+    for (const llvm::Argument &parameter : function.args())
+      if (const unsigned position = parameter.getArgNo() + 1;
+          parameter.hasByValAttr() && function.arg_size() == kernel.getNumParams())
+        result.parameterFixes[{function.getName().str(), position}] =
+            gridConstantFix(kernel, position, paths);
+  }
+
+  /// A recursive function stays out of line anyway, and of two overloads either may be meant.
+  void addOutOfLine(const llvm::Function &function, const clang::FunctionDecl &declaration) {
+    const bool recursive = llvm::any_of(function.users(), [&](const llvm::User *user) {
+      const auto *call = llvm::dyn_cast<llvm::Instruction>(user);
+      return call != nullptr && call->getFunction() == &function;
+    });
+    const auto [entry, added] =
+        result.inliningFixes.try_emplace(KernelName::ofSymbol(function.getName()).name);
+    entry->second = added && !recursive ? inliningFix(declaration, paths) : Fix{};
+  }
+
   clang::CodeGenerator &generator;
   const PathContext &paths;
   ParsedFile &result;
@@ -135,6 +167,7 @@ protected:
                                                         StringRef file) override {
     auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
     auto collector = std::make_unique<KernelCollector>(*generator, paths, result);
+    collector->archConditions.watch(compiler.getPreprocessor());
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
@@ -154,7 +187,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
     arguments.push_back(argument.c_str());
   clang::DiagnosticOptions diagnosticOptions;
   clang::CreateInvocationOptions options;
-  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request.paths.folder);
+  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
   options.Diags =
       clang::CompilerInstance::createDiagnostics(*options.VFS, diagnosticOptions, &errors,
                                                  /*ShouldOwnClient=*/false);
@@ -177,7 +210,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
 
 Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context) {
   constexpr unsigned mostAttempts = 4;
-  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request.paths.folder);
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
   for (unsigned attempt = 1;; ++attempt) {
     ErrorCollector errors(*files, request.paths);
     ParsedFile result;

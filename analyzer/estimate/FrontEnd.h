@@ -4,6 +4,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include <map>
+
 namespace cuspill {
 
 struct ParsedFile {
@@ -11,6 +13,10 @@ struct ParsedFile {
   std::unique_ptr<llvm::Module> module;
   /// With all that the AST tells; their estimates are still empty.
   std::vector<EstimatedKernel> kernels;
+  /// By a kernel's symbol and a parameter's position.
+  std::map<std::pair<std::string, unsigned>, Fix> parameterFixes;
+  /// By a function's name.
+  std::map<std::string, Fix> inliningFixes;
   std::vector<Lookup> lookups;
 };
 

@@ -13,29 +13,43 @@ using llvm::dyn_cast_or_null;
 /// Bounds the chase through variables, which `int n = n;` would never end.
 constexpr unsigned deepest = 16;
 
-bool names(const clang::Expr *expression, const clang::VarDecl &variable) {
+/// Whether the expression is the variable, or a member or an element of it. The indices on the way
+/// are collected.
+bool names(const clang::Expr *expression, const clang::VarDecl &variable,
+           std::vector<const clang::Stmt *> &indices) {
   expression = expression->IgnoreParens();
   if (const auto *member = dyn_cast<clang::MemberExpr>(expression))
-    return names(member->getBase(), variable);
+    return names(member->getBase(), variable, indices);
+  if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(expression)) {
+    const auto *decay = dyn_cast<clang::ImplicitCastExpr>(element->getBase());
+    indices.push_back(element->getIdx());
+    return decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay &&
+           names(decay->getSubExpr(), variable, indices);
+  }
   const auto *reference = dyn_cast<clang::DeclRefExpr>(expression);
   return reference != nullptr && reference->getDecl() == &variable;
 }
 
-/// Whether every use under the statement loads the variable or views it as const.
-bool onlyRead(const clang::Stmt *statement, const clang::VarDecl &variable) {
-  if (statement == nullptr)
-    return true;
-  if (const auto *cast = dyn_cast<clang::ImplicitCastExpr>(statement)) {
-    const bool reads =
-        cast->getCastKind() == clang::CK_LValueToRValue ||
-        (cast->getCastKind() == clang::CK_NoOp && cast->getType().isConstQualified());
-    if (reads && names(cast->getSubExpr(), variable))
-      return true;
-  }
-  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(statement))
-    return reference->getDecl() != &variable;
-  return llvm::all_of(statement->children(),
-                      [&](const clang::Stmt *child) { return onlyRead(child, variable); });
+/// What an expression that loads, or adds const, is applied to; null for any other.
+const clang::Expr *readOperand(const clang::Stmt &statement) {
+  const auto *cast = dyn_cast<clang::ImplicitCastExpr>(&statement);
+  if (cast == nullptr)
+    return nullptr;
+  const clang::Expr *operand = cast->getSubExpr()->IgnoreParens();
+  if (cast->getCastKind() == clang::CK_LValueToRValue)
+    return operand;
+  if (cast->getCastKind() != clang::CK_NoOp)
+    return nullptr;
+  if (cast->getType().isConstQualified())
+    return operand;
+  if (!cast->getType()->isPointerType() || !cast->getType()->getPointeeType().isConstQualified())
+    return nullptr;
+  if (const auto *address = dyn_cast<clang::UnaryOperator>(operand);
+      address && address->getOpcode() == clang::UO_AddrOf)
+    return address->getSubExpr();
+  const auto *decay = dyn_cast<clang::ImplicitCastExpr>(operand);
+  return decay && decay->getCastKind() == clang::CK_ArrayToPointerDecay ? decay->getSubExpr()
+                                                                        : nullptr;
 }
 
 /// The initialiser of the variable that the expression names, if it keeps that value.
@@ -49,7 +63,7 @@ const clang::Expr *settledValue(const clang::Expr *expression) {
   const auto *function =
       dyn_cast_or_null<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
   const bool settled = function != nullptr && !variable->getType()->isReferenceType() &&
-                       onlyRead(function->getBody(), *variable);
+                       isOnlyRead(*variable, function->getBody());
   return settled ? variable->getInit() : nullptr;
 }
 
@@ -95,6 +109,19 @@ std::optional<int64_t> apply(clang::BinaryOperatorKind kind, int64_t a, int64_t 
 }
 
 } // namespace
+
+bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *statement) {
+  if (statement == nullptr || variable.getType().isConstQualified())
+    return true;
+  const auto reads = [&](const clang::Stmt *part) { return isOnlyRead(variable, part); };
+  std::vector<const clang::Stmt *> indices;
+  if (const clang::Expr *operand = readOperand(*statement);
+      operand && names(operand, variable, indices))
+    return llvm::all_of(indices, reads);
+  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(statement))
+    return reference->getDecl() != &variable;
+  return llvm::all_of(statement->children(), reads);
+}
 
 std::optional<int64_t> HostConstants::integer(const clang::Expr *expression, unsigned depth) const {
   if (expression == nullptr || depth > deepest || expression->isValueDependent() ||

@@ -8,9 +8,14 @@ namespace clang {
 class ASTContext;
 class Expr;
 class FunctionDecl;
+class Stmt;
+class VarDecl;
 } // namespace clang
 
 namespace cuspill {
+
+/// Whether every use under the statement loads the variable, or a part of it, or views it as const.
+bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *statement);
 
 /// Values in host code that never change, though C++ does not call them constant: it sees through
 /// local variables that are initialised once and afterwards only read.

@@ -88,9 +88,9 @@ void mendLaunchBrackets(std::string &text) {
   }
 }
 
-SourceFiles::SourceFiles(const std::string &folder)
-    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()) {
-  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(folder);
+SourceFiles::SourceFiles(const EstimateRequest &request)
+    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), buffers(request.buffers) {
+  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(request.paths.folder);
 }
 
 std::string SourceFiles::absolute(const llvm::Twine &path) const {
@@ -103,6 +103,10 @@ std::string SourceFiles::absolute(const llvm::Twine &path) const {
 llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine &path) {
   auto status = ProxyFileSystem::status(path);
   const std::string name = absolute(path);
+  if (const Buffer *buffer = findBuffer(buffers, name)) // its file may never have been saved
+    status = llvm::vfs::Status(
+        path, {/*Device=*/UINT64_MAX, static_cast<uint64_t>(buffer - buffers.begin())}, {}, 0, 0,
+        buffer->text.size(), llvm::sys::fs::file_type::regular_file, llvm::sys::fs::all_read);
   Lookup &lookup = seen.try_emplace(name, Lookup{.path = name}).first->second;
   if (status)
     lookup.found = status->isDirectory() ? Lookup::Found::Folder : Lookup::Found::File;
@@ -116,10 +120,10 @@ SourceFiles::openFileForRead(const llvm::Twine &path) {
     return ProxyFileSystem::openFileForRead(path);
   const std::string name = absolute(path);
   if (!contents.contains(name)) {
-    const auto buffer = getUnderlyingFS().getBufferForFile(path);
-    if (!buffer)
-      return buffer.getError();
-    std::string &text = contents[name] = (*buffer)->getBuffer();
+    auto bytes = currentBytes(buffers, name);
+    if (!bytes)
+      return ProxyFileSystem::openFileForRead(path); // for its error
+    std::string &text = contents[name] = std::move(*bytes);
     seen[name].digest = digest({text});
     mendLaunchBrackets(text);
   }

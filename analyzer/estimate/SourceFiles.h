@@ -16,11 +16,11 @@ enum class Cure : uint8_t {
   UnrollPragma,
 };
 
-/// The disk as Clang sees it. It notes every lookup, and mends what only nvcc accepts, keeping
-/// every line and column where it is.
+/// The disk and the buffers as Clang sees them. It notes every lookup, and mends what only nvcc
+/// accepts, keeping every line and column where it is.
 class SourceFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  explicit SourceFiles(const std::string &folder);
+  explicit SourceFiles(const EstimateRequest &request);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override;
@@ -33,6 +33,7 @@ public:
 private:
   std::string absolute(const llvm::Twine &path) const;
 
+  llvm::ArrayRef<Buffer> buffers;
   std::map<std::string, Lookup> seen;
   std::map<std::string, std::string> contents;
 };

@@ -183,6 +183,18 @@ Expected<Compilation> compile(const Job &job, const Cache &cache) {
   return compilation;
 }
 
+std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache) {
+  const auto scratch =
+      cache.enabled() ? llvm::expectedToOptional(ScratchFolder::create()) : std::nullopt;
+  if (!scratch)
+    return std::nullopt;
+  const Driver driver(job, *scratch);
+  const auto steps = llvm::expectedToOptional(driver.steps());
+  const auto key =
+      steps ? llvm::expectedToOptional(cacheKey(job, driver, *steps, *scratch)) : std::nullopt;
+  return key ? unpack<Compilation>(cache.get(*key).value_or("")) : std::nullopt;
+}
+
 Expected<Strings> includedFiles(const Job &job) {
   auto scratch = ScratchFolder::create();
   if (!scratch)

@@ -19,6 +19,9 @@ struct Compilation {
 /// Compiles the device code alone. Nothing is written outside a temporary folder and the cache.
 Expected<Compilation> compile(const Job &job, const Cache &cache);
 
+/// Only preprocesses: absent unless the cache has this very compilation.
+std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache);
+
 /// Every file that the job's source includes, with links resolved.
 Expected<Strings> includedFiles(const Job &job);
 

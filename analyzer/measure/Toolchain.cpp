@@ -135,12 +135,12 @@ Error readHostCompiler(const CompileCommand &command, Toolchain &result) {
   return Error::success();
 }
 
+} // namespace
+
 bool isToolkitHeaderFolder(const std::string &folder) {
   return exists(
       joinPath(fileNameOf(folder) == "cccl" ? parentOf(folder) : folder, "crt/host_defines.h"));
 }
-
-} // namespace
 
 bool Toolchain::supports(Arch arch) const { return llvm::is_contained(archs, Arch{arch.number}); }
 

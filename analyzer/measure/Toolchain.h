@@ -39,6 +39,8 @@ Strings installedNvccs();
 /// Asks the command's compiler, without compiling anything.
 Expected<Toolchain> probeToolchain(const CompileCommand &command);
 
+bool isToolkitHeaderFolder(const std::string &folder);
+
 /// The command as it would be with another toolkit, given as its nvcc or its folder.
 Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc);
 

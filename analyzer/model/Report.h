@@ -37,6 +37,7 @@ struct BaselineSummary {
   std::vector<Change> changes;
   /// Findings left out because the baseline has them too.
   unsigned knownFindings = 0;
+  bool isRevision = false;
 };
 
 /// All that a run has to say.

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace cuspill {
@@ -87,6 +88,21 @@ std::string relativeTo(StringRef path, StringRef folder) {
   if (!isWithin(path, folder) || path == folder)
     return path.str();
   return path.drop_front(folder.rtrim('/').size() + 1).str();
+}
+
+std::string rebased(StringRef path, StringRef from, StringRef to) {
+  return isWithin(path, from) ? (to + path.drop_front(from.rtrim('/').size())).str() : path.str();
+}
+
+const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path) {
+  const std::string resolved = buffers.empty() ? "" : resolvePath(path);
+  const Buffer *found = std::ranges::find(buffers, resolved, &Buffer::path);
+  return found == buffers.end() ? nullptr : found;
+}
+
+std::optional<std::string> currentBytes(llvm::ArrayRef<Buffer> buffers, const std::string &path) {
+  const Buffer *buffer = findBuffer(buffers, path);
+  return buffer ? buffer->text : llvm::expectedToOptional(readBytes(path));
 }
 
 std::optional<std::string> findFolderUpward(std::string folder, StringRef name) {

@@ -35,8 +35,25 @@ bool isWithin(StringRef path, StringRef folder);
 /// The path from the folder down, or the path unchanged if it lies elsewhere.
 std::string relativeTo(StringRef path, StringRef folder);
 
+/// The same path under another folder, or the path unchanged if it lies elsewhere.
+std::string rebased(StringRef path, StringRef from, StringRef to);
+
 /// The nearest of the folder and its ancestors that holds the name.
 std::optional<std::string> findFolderUpward(std::string folder, StringRef name);
+
+/// An editor's text of a file, where the disk has another or none.
+struct Buffer {
+  /// With links resolved.
+  std::string path;
+  std::string text;
+};
+inline auto fields(Buffer &v) { return std::tie(v.path, v.text); }
+
+/// Null if there is none for the file.
+const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path);
+
+/// The file's buffer, else its bytes on disk.
+std::optional<std::string> currentBytes(llvm::ArrayRef<Buffer> buffers, const std::string &path);
 
 /// A private folder under the system's temporary folder, removed with its contents.
 class ScratchFolder {

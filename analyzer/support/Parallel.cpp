@@ -1,5 +1,7 @@
 #include "support/Parallel.h"
 
+#include "support/Process.h"
+
 #include <llvm/Support/ThreadPool.h>
 
 namespace cuspill {
@@ -7,7 +9,10 @@ namespace cuspill {
 void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(size_t)> work) {
   llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
   for (size_t index = 0; index < count; ++index)
-    pool.async([work, index] { work(index); });
+    pool.async([work, index, flag = cancellation()] {
+      cancellation() = flag;
+      work(index);
+    });
   pool.wait();
 }
 

@@ -13,6 +13,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace cuspill {
@@ -93,7 +94,7 @@ bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, Process
   std::array<pollfd, 2> streams{{{out.ends[0], POLLIN, 0}, {err.ends[0], POLLIN, 0}}};
   std::array<char, 65536> chunk;
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
-    if (pendingSignal() != 0 || std::chrono::steady_clock::now() > deadline)
+    if (interrupted() || std::chrono::steady_clock::now() > deadline)
       return false;
     if (poll(streams.data(), streams.size(), signalCheckMilliseconds) <= 0)
       continue;
@@ -115,7 +116,7 @@ bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, Process
 
 Expected<ProcessOutput> run(const Process &process) {
   const std::string program = fileNameOf(process.arguments.front());
-  if (pendingSignal() != 0)
+  if (interrupted())
     return failure("interrupted");
   Pipe out;
   Pipe err;
@@ -133,7 +134,7 @@ Expected<ProcessOutput> run(const Process &process) {
     kill(-*child, SIGKILL);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, *child, &status, 0);
-  if (pendingSignal() != 0)
+  if (interrupted())
     return failure("interrupted");
   if (!finished)
     return failure("{0} was stopped after {1}; raise --timeout if it needs longer", program,
@@ -151,6 +152,20 @@ Expected<ProcessOutput> runToSuccess(const Process &process) {
     return failure("{0} failed with status {1}:{2}", fileNameOf(process.arguments.front()),
                    output->status, complaintIn(output->err.empty() ? output->out : output->err));
   return output;
+}
+
+Expected<int> runAttached(Strings arguments) {
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, arguments.front().c_str(), nullptr, nullptr,
+                                     pointersTo(arguments).data(), environ))
+    return failure("cannot run {0}: {1}", arguments.front(), llvm::sys::StrError(error));
+  int status = 0;
+  for (bool told = false; waitpid(child, &status, WNOHANG) == 0;) {
+    if (pendingSignal() != 0 && !std::exchange(told, true))
+      kill(child, pendingSignal());
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 std::string complaintIn(StringRef output) {
@@ -175,5 +190,14 @@ void stopChildrenOnSignal() {
 }
 
 int pendingSignal() { return arrivedSignal; }
+
+const std::atomic<bool> *&cancellation() {
+  thread_local const std::atomic<bool> *flag = nullptr;
+  return flag;
+}
+
+bool interrupted() {
+  return pendingSignal() != 0 || (cancellation() != nullptr && *cancellation());
+}
 
 } // namespace cuspill

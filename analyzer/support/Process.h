@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <optional>
@@ -33,6 +34,9 @@ Expected<ProcessOutput> run(const Process &process);
 /// Like run, and also fails, with the program's own complaint, if its status is not zero.
 Expected<ProcessOutput> runToSuccess(const Process &process);
 
+/// Runs the program on this one's own streams, and gives its exit status.
+Expected<int> runAttached(Strings arguments);
+
 /// The lines of a failed tool's output that say what is wrong, indented to follow a message.
 std::string complaintIn(StringRef output);
 
@@ -42,5 +46,12 @@ void stopChildrenOnSignal();
 
 /// The signal that has arrived, or zero.
 int pendingSignal();
+
+/// Once it is set, this thread's runs are stopped and fail, as after a signal. Parallel work takes
+/// it from the thread that starts it.
+const std::atomic<bool> *&cancellation();
+
+/// Whether a signal has arrived or this thread's work is cancelled.
+bool interrupted();
 
 } // namespace cuspill

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/Process.h"
+
+namespace cuspill {
+
+/// A git command that takes no lock, on the repository's own index unless another is given.
+Process git(const std::string &folder, const Strings &arguments,
+            const std::optional<std::string> &index = std::nullopt);
+
+/// What such a command prints, parted at NULs.
+Expected<Strings> gitRecords(const std::string &folder, const Strings &arguments,
+                             const std::optional<std::string> &index = std::nullopt);
+
+/// The index that git gives a hook, as it does for `commit -a` and `commit FILE`.
+std::optional<std::string> indexInForce();
+
+std::optional<std::string> commitOf(const std::string &folder, const std::string &name);
+
+Error expectRepository(const std::string &root);
+
+} // namespace cuspill

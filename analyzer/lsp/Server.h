@@ -1,0 +1,11 @@
+#pragma once
+
+#include "driver/Options.h"
+
+namespace cuspill::lsp {
+
+/// Speaks the Language Server Protocol on the standard streams. Gives whether the editor ended the
+/// conversation properly.
+bool serve(const RunOptions &options);
+
+} // namespace cuspill::lsp

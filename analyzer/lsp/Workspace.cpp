@@ -1,0 +1,233 @@
+#include "lsp/Workspace.h"
+
+#include "support/Cache.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+namespace cuspill::lsp {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A pause in typing.
+constexpr auto editDelay = 250ms;
+/// The document being typed in comes before those that include it.
+constexpr auto includerDelay = 1s;
+/// A result that is replaced sooner than this would only flicker if it were withdrawn first.
+constexpr auto longestOutdated = 2s;
+constexpr auto watchInterval = 500ms;
+
+/// An editor decodes a file, drops its byte order mark and evens out its line ends.
+bool isSavedAs(StringRef text, StringRef bytes) {
+  const bool decoded = !llvm::json::isUTF8(bytes);
+  const auto plain = [&](StringRef whole) {
+    whole.consume_front(byteOrderMark);
+    std::string kept;
+    llvm::copy_if(whole.rtrim("\r\n"), std::back_inserter(kept),
+                  [&](char c) { return c != '\r' && (!decoded || llvm::isASCII(c)); });
+    return kept;
+  };
+  return plain(text) == plain(bytes);
+}
+
+} // namespace
+
+Workspace::Workspace(RunOptions options, Listener listener)
+    : options(std::move(options)), listener(std::move(listener)) {
+  threads.emplace_back([this] { work(Lane::Estimate); });
+  threads.emplace_back([this] { work(Lane::Measure); });
+  threads.emplace_back([this] { watch(); });
+}
+
+Workspace::~Workspace() {
+  {
+    const std::scoped_lock lock(mutex);
+    stopping = true;
+    for (Document &document : llvm::make_second_range(documents))
+      *document.cancelled = true;
+  }
+  wake.notify_all();
+  for (std::thread &thread : threads)
+    thread.join();
+}
+
+void Workspace::outdate(Document &document, Clock::duration delay) {
+  if (document.cancelled)
+    *document.cancelled = true;
+  document.cancelled = std::make_shared<std::atomic<bool>>(false);
+  if (std::exchange(document.result, nullptr))
+    document.outdatedSince = Clock::now();
+  document.due = {{Lane::Estimate, Clock::now() + delay}};
+}
+
+/// One that is still being analysed for the first time may include it too.
+void Workspace::outdateIncludersOf(const Document &header) {
+  const std::string path = resolvePath(header.path);
+  for (Document &document : llvm::make_second_range(documents))
+    if (&document != &header &&
+        (document.inputs.contains(path) || (document.inputs.empty() && !document.result)))
+      outdate(document, includerDelay);
+  wake.notify_all();
+}
+
+void Workspace::configure(RunOptions changed) {
+  const std::scoped_lock lock(mutex);
+  options = std::move(changed);
+  for (Document &document : llvm::make_second_range(documents))
+    outdate(document, 0s);
+  wake.notify_all();
+}
+
+void Workspace::open(const std::string &uri, const std::string &path, int64_t version,
+                     std::string text) {
+  const std::scoped_lock lock(mutex);
+  Document &document = documents[uri];
+  document.path = path;
+  document.version = version;
+  document.text = std::move(text);
+  outdate(document, 0s);
+  if (findBuffer(unsavedBuffers(), path) != nullptr)
+    outdateIncludersOf(document);
+  wake.notify_all();
+}
+
+void Workspace::change(const std::string &uri, int64_t version, std::string text) {
+  const std::scoped_lock lock(mutex);
+  const auto found = documents.find(uri);
+  if (found == documents.end())
+    return;
+  Document &document = found->second;
+  document.version = version;
+  document.text = std::move(text);
+  outdate(document, editDelay);
+  outdateIncludersOf(document);
+}
+
+void Workspace::close(const std::string &uri) {
+  const std::scoped_lock lock(mutex);
+  const auto found = documents.find(uri);
+  if (found == documents.end())
+    return;
+  Document &document = found->second;
+  *document.cancelled = true;
+  if (findBuffer(unsavedBuffers(), document.path) != nullptr)
+    outdateIncludersOf(document);
+  for (const auto &callback : document.waiting)
+    callback(nullptr);
+  listener(uri, document.version, nullptr);
+  documents.erase(found);
+}
+
+void Workspace::withResult(const std::string &uri, bool wait,
+                           std::function<void(const Result &)> callback) {
+  const std::scoped_lock lock(mutex);
+  const auto found = documents.find(uri);
+  if (wait && found != documents.end() && !found->second.result)
+    found->second.waiting.push_back(std::move(callback));
+  else
+    callback(found == documents.end() ? nullptr : found->second.result);
+}
+
+std::vector<Buffer> Workspace::unsavedBuffers() const {
+  std::vector<Buffer> buffers;
+  for (const Document &document : llvm::make_second_range(documents))
+    if (const auto bytes = currentBytes({}, document.path);
+        !bytes || !isSavedAs(document.text, *bytes))
+      buffers.push_back({resolvePath(document.path), document.text});
+  return buffers;
+}
+
+/// A file that is open and has been saved says what its buffer said, and can now be measured.
+void Workspace::lookAtDisk(Document &document) {
+  for (auto &[path, identity] : document.inputs) {
+    const std::string now = identityOf(path);
+    if (now == std::exchange(identity, now))
+      continue;
+    const bool isOpen =
+        llvm::any_of(llvm::make_second_range(documents),
+                     [&](const Document &other) { return resolvePath(other.path) == path; });
+    const bool isCode = isSource(path) || isHeader(path);
+    if (isOpen && isCode && document.result && !document.result->measurable &&
+        findBuffer(unsavedBuffers(), path) == nullptr)
+      document.due[Lane::Measure] = Clock::now();
+    else
+      outdate(document, 0s);
+    wake.notify_all();
+  }
+}
+
+void Workspace::noticeChanges() {
+  const std::scoped_lock lock(mutex);
+  for (Document &document : llvm::make_second_range(documents))
+    lookAtDisk(document);
+}
+
+void Workspace::watch() {
+  std::unique_lock lock(mutex);
+  while (!wake.wait_for(lock, watchInterval, [&] { return stopping; }))
+    for (auto &[uri, document] : documents) {
+      lookAtDisk(document);
+      if (document.outdatedSince && Clock::now() - *document.outdatedSince > longestOutdated) {
+        document.outdatedSince.reset();
+        listener(uri, document.version, nullptr);
+      }
+    }
+}
+
+void Workspace::work(Lane lane) {
+  std::unique_lock lock(mutex);
+  while (!stopping) {
+    std::optional<std::pair<Clock::time_point, std::string>> next;
+    for (const auto &[uri, document] : documents)
+      if (const auto due = document.due.find(lane);
+          due != document.due.end() && (!next || due->second < next->first))
+        next = {due->second, uri};
+    if (!next)
+      wake.wait(lock);
+    else if (next->first > Clock::now())
+      wake.wait_until(lock, next->first);
+    else
+      analyse(lane, next->second, lock);
+  }
+}
+
+void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock) {
+  Document &before = documents.at(uri);
+  before.due.erase(lane);
+  if (lane == Lane::Measure && !options.measure)
+    return;
+  RunOptions run = options;
+  run.measure = lane == Lane::Measure;
+  run.buffers = unsavedBuffers();
+  const auto [path, source, cancelled] = std::tuple(before.path, before.source, before.cancelled);
+
+  lock.unlock();
+  cancellation() = cancelled.get();
+  const Result result = std::make_shared<FileCheck>(checkFile(std::move(run), path, source));
+  const bool unfinished = interrupted();
+  cancellation() = nullptr;
+  lock.lock();
+  if (unfinished || *cancelled)
+    return;
+
+  Document &document = documents.at(uri);
+  document.source = result->source;
+  document.inputs = result->inputs;
+  document.result = result;
+  if (lane == Lane::Estimate && result->measurable && !result->isMeasured())
+    document.due[Lane::Measure] = Clock::now();
+  const auto shownSince = document.outdatedSince;
+  lookAtDisk(document); // a file may have changed during the run
+  wake.notify_all();
+  if (!document.result) {
+    document.outdatedSince = shownSince.value_or(Clock::now());
+    return;
+  }
+  document.outdatedSince.reset();
+  listener(uri, document.version, result);
+  for (const auto &callback : std::exchange(document.waiting, {}))
+    callback(result);
+}
+
+} // namespace cuspill::lsp

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "driver/FileCheck.h"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace cuspill::lsp {
+
+/// The editor's open documents, and the threads that keep their results current.
+class Workspace {
+public:
+  using Result = std::shared_ptr<const FileCheck>;
+  /// Told each new result, or null where an outdated one has to be withdrawn before there is a new.
+  /// It is called with the workspace locked, so that no edit can come between.
+  using Listener = std::function<void(const std::string &uri, int64_t version, const Result &)>;
+
+  Workspace(RunOptions options, Listener listener);
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+  /// Stops all work.
+  ~Workspace();
+
+  void configure(RunOptions changed);
+  void open(const std::string &uri, const std::string &path, int64_t version, std::string text);
+  void change(const std::string &uri, int64_t version, std::string text);
+  void close(const std::string &uri);
+  /// Looks at once for files that have changed on disk, as it does twice a second.
+  void noticeChanges();
+
+  /// Calls back, with the workspace locked, with the result for the document as it is now. If there
+  /// is none yet it waits for it, or else gives null, as it does for a closed document.
+  void withResult(const std::string &uri, bool wait, std::function<void(const Result &)> callback);
+
+private:
+  using Clock = std::chrono::steady_clock;
+  enum class Lane : uint8_t { Estimate, Measure };
+
+  struct Document {
+    std::string path;
+    int64_t version = 0;
+    std::string text;
+
+    Result result;
+    /// These three outlive a result.
+    std::string source;
+    std::map<std::string, std::string> inputs;
+    /// Since when the editor has been showing what is no longer the result.
+    std::optional<Clock::time_point> outdatedSince;
+
+    /// When each lane is to take the document up.
+    std::map<Lane, Clock::time_point> due;
+    /// Set when the work that has begun on it is outdated.
+    std::shared_ptr<std::atomic<bool>> cancelled;
+    std::vector<std::function<void(const Result &)>> waiting;
+  };
+
+  static void outdate(Document &document, Clock::duration delay);
+  void outdateIncludersOf(const Document &header);
+  std::vector<Buffer> unsavedBuffers() const;
+  void lookAtDisk(Document &document);
+  void work(Lane lane);
+  void analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock);
+  void watch();
+
+  std::mutex mutex;
+  std::condition_variable wake;
+  RunOptions options;
+  Listener listener;
+  std::map<std::string, Document> documents;
+  bool stopping = false;
+  std::vector<std::thread> threads;
+};
+
+} // namespace cuspill::lsp
