@@ -2,8 +2,6 @@
 
 #include "target/Occupancy.h"
 
-#include <llvm/Support/JSON.h>
-
 namespace cuspill {
 namespace {
 
@@ -11,7 +9,7 @@ constexpr int formatVersion = 1;
 
 class JsonPrinter {
 public:
-  explicit JsonPrinter(llvm::raw_ostream &out) : json(out, 2) {}
+  explicit JsonPrinter(llvm::json::OStream &json) : json(json) {}
 
   void print(const Report &report) {
     json.attribute("version", formatVersion);
@@ -23,9 +21,25 @@ public:
       object("baseline", report.baseline);
   }
 
-  llvm::json::OStream json;
+  void printFigures(const Kernel &kernel, const TargetFacts &facts) {
+    print(facts.target);
+    json.attribute("register_cap", facts.cap.registers);
+    if (facts.estimate)
+      json.attributeObject("estimate", [&] { printFigures(*facts.estimate); });
+    if (!facts.measured)
+      return;
+    json.attributeObject("measured", [&] { print(*facts.measured); });
+    text("stage", nameOf(facts.measured->stage));
+    json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
+    json.attribute("largest_block", largestBlock(facts, *facts.measured));
+    object("occupancy", lowestOccupancy(kernel, facts));
+    if (facts.comparison && facts.comparison->before)
+      json.attributeObject("before", [&] { print(facts.comparison->before->figures); });
+  }
 
 private:
+  llvm::json::OStream &json;
+
   void text(StringRef key, StringRef value) { json.attribute(key, validUtf8(value)); }
   void texts(StringRef key, const Strings &values) {
     json.attributeArray(
@@ -57,13 +71,17 @@ private:
     json.attribute("jit", target.jit);
   }
 
-  void print(const Estimate &estimate) {
+  void printFigures(const Estimate &estimate) {
     json.attribute("registers", estimate.registers);
     json.attribute("low", estimate.low);
     json.attribute("high", estimate.high);
     json.attribute("stack_bytes", estimate.stackBytes);
     json.attribute("spill", estimate.spill);
     json.attribute("demand", estimate.demand);
+  }
+
+  void print(const Estimate &estimate) {
+    printFigures(estimate);
     objects("causes", estimate.causes);
   }
 
@@ -128,6 +146,17 @@ private:
     print(note.location);
   }
 
+  void print(const Fix::Edit &edit) {
+    print(edit.location);
+    json.attribute("length", edit.length);
+    text("text", edit.text);
+  }
+
+  void print(const Fix &fix) {
+    text("title", fix.title);
+    objects("edits", fix.edits);
+  }
+
   void print(const Finding &finding) {
     text("check", finding.check);
     text("level", nameOf(finding.level));
@@ -137,6 +166,8 @@ private:
     texts("kernels", finding.kernels);
     texts("archs", finding.archs());
     objects("notes", finding.notes);
+    object("fix", finding.fix.edits.empty() ? std::nullopt : std::optional(finding.fix));
+    json.attribute("known", finding.known);
   }
 
   void print(const Problem &problem) {
@@ -172,9 +203,13 @@ private:
 } // namespace
 
 void printJson(const Report &report, llvm::raw_ostream &out) {
-  JsonPrinter printer(out);
-  printer.json.object([&] { printer.print(report); });
+  llvm::json::OStream json(out, 2);
+  json.object([&] { JsonPrinter(json).print(report); });
   out << "\n";
+}
+
+void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json) {
+  JsonPrinter(json).printFigures(kernel, facts);
 }
 
 } // namespace cuspill

@@ -2,11 +2,15 @@
 
 #include "model/Report.h"
 
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/JSON.h>
 
 namespace cuspill {
 
 /// The format that docs/output.md describes.
 void printJson(const Report &report, llvm::raw_ostream &out);
+
+/// A target's numbers under the names that they have in that format, as members of an open object.
+/// What is not known is left out, and `before` has the baseline's.
+void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json);
 
 } // namespace cuspill

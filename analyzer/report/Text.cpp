@@ -2,10 +2,8 @@
 
 #include "report/Table.h"
 #include "report/TextTables.h"
+#include "report/Totals.h"
 #include "support/Files.h"
-
-#include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -87,36 +85,6 @@ private:
   llvm::raw_ostream &out;
 };
 
-std::string totalsOf(const Report &report) {
-  Strings counts;
-  for (const Level level : {Level::Error, Level::Warning, Level::Note})
-    if (const auto count =
-            llvm::count_if(report.findings, [&](auto &f) { return f.level == level; }))
-      counts.push_back(counted(count, nameOf(level)));
-  std::array<std::set<StringRef>, 2> troubled; // without causes, not analysed
-  for (const Problem &problem : report.problems)
-    troubled.at(problem.fatal ? 1 : 0).insert(problem.file);
-
-  const bool anyMeasured = llvm::any_of(report.kernels, [](const Kernel &kernel) {
-    return llvm::any_of(kernel.targets,
-                        [](const TargetFacts &facts) { return facts.measured.has_value(); });
-  });
-  std::string totals = formatted("{0} in {1}{2}: {3}", counted(report.kernels.size(), "kernel"),
-                                 counted(report.files, "file"),
-                                 anyMeasured || report.kernels.empty() ? "" : ", estimated only",
-                                 counts.empty() ? "no findings" : llvm::join(counts, ", "));
-  if (report.files == 0 && report.kernels.empty())
-    totals = "nothing was analysed";
-  if (report.baseline && report.baseline->knownFindings > 0)
-    totals +=
-        formatted("; {0} already in the baseline (--show-known)", report.baseline->knownFindings);
-  if (!troubled[0].empty())
-    totals += formatted("; causes are missing for {0}", counted(troubled[0].size(), "file"));
-  if (!troubled[1].empty() && report.files > 0)
-    totals += formatted("; {0} could not be analysed", counted(troubled[1].size(), "file"));
-  return totals;
-}
-
 } // namespace
 
 void printText(const Report &report, llvm::raw_ostream &out) {
@@ -139,11 +107,8 @@ void printRemarks(const Report &report, llvm::raw_ostream &out) {
     printLevel(out, Level::Note);
     out << printable(notice) << "\n";
   }
-  // A missing toolkit is one problem, however many files it stops.
-  llvm::MapVector<StringRef, std::vector<const Problem *>> alike;
-  for (const Problem &problem : report.problems)
-    alike[problem.message].push_back(&problem);
-  for (const auto &[message, problems] : alike) {
+  for (const auto &problems : alikeProblems(report)) {
+    const StringRef message = problems.front()->message;
     constexpr size_t mostNamed = 5;
     Strings files;
     for (const Problem *problem : llvm::ArrayRef(problems).take_front(mostNamed))

@@ -1,0 +1,57 @@
+#include "report/Excerpt.h"
+
+#include "checks/Wording.h"
+
+namespace cuspill {
+
+std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &facts) {
+  using Kind = Annotation::Kind;
+  std::vector<Annotation> annotations;
+  const auto add = [&](Kind kind, const Note &note) {
+    annotations.push_back(
+        {note.location.known() ? note.location : kernel.location, kind, note.message});
+  };
+  if (facts.cap.origin != RegisterCap::Origin::Architecture)
+    add(Kind::Fact, capNote(kernel, facts));
+  for (const Launch &launch : kernel.launches)
+    if (launch.location.known())
+      add(Kind::Fact, {formatted("launched with {0} threads", launch.threads), launch.location});
+  const Kind memory = facts.verdict() ? Kind::Memory : Kind::Estimate;
+  for (const LocalVariable &variable : facts.inMemory) {
+    add(memory, {formatted("{0} {1} in local memory: {2} bytes", quotedName(variable),
+                           hedged(facts, "lives", "live"), variable.bytes),
+                 variable.location});
+    for (const Note &note : reasonNotes(variable))
+      add(memory, note);
+  }
+  if (estimateExplains(facts))
+    for (const Note &note : causeNotes(facts))
+      add(Kind::Estimate, note);
+  if (const Measurement *measured = facts.verdict(); measured && facts.spillBytes() > 0)
+    for (const auto &[location, instructions] : measured->spillLines)
+      add(Kind::Memory, {counted(instructions, "spill instruction"), location});
+  return annotations;
+}
+
+std::pair<unsigned, unsigned> extentOf(llvm::ArrayRef<StringRef> lines, unsigned line) {
+  constexpr unsigned mostAbove = 3;
+  constexpr unsigned mostLines = 500;
+  if (line == 0 || line > lines.size())
+    return {line, line};
+  const auto endsDeclaration = [](StringRef text) {
+    return text.trim().empty() || text.rtrim().ends_with(';') || text.rtrim().ends_with('}');
+  };
+  unsigned first = line;
+  while (first > 1 && line - first < mostAbove && !endsDeclaration(lines[first - 2]))
+    --first;
+  unsigned last = line - 1;
+  for (int64_t depth = 0; last < lines.size() && last < line + mostLines;) {
+    const StringRef code = lines[last++].split("//").first;
+    depth += static_cast<int64_t>(code.count('{')) - static_cast<int64_t>(code.count('}'));
+    if (depth <= 0 && endsDeclaration(code) && !lines[last - 1].ltrim().starts_with("//"))
+      break;
+  }
+  return {first, last};
+}
+
+} // namespace cuspill

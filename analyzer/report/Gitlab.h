@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/Report.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace cuspill {
+
+/// GitLab's Code Quality report.
+void printGitlab(const Report &report, llvm::raw_ostream &out);
+
+} // namespace cuspill

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/Report.h"
+
+namespace cuspill {
+
+/// The JSON that the HTML report's script reads. It is no public format.
+std::string htmlDataOf(const Report &report);
+
+} // namespace cuspill

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/Report.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace cuspill {
+
+/// A summary for a pull request, in GitHub's Markdown. It always fits a comment.
+void printMarkdown(const Report &report, llvm::raw_ostream &out);
+
+} // namespace cuspill

@@ -1,0 +1,22 @@
+#pragma once
+
+// Text that must stay text. GitHub finds mentions, references, emoji and links after it has read
+// the backslash escapes, so only code is safe from it.
+
+#include "support/Text.h"
+
+namespace cuspill::markdown {
+
+/// An inline code span on one line.
+std::string code(StringRef text);
+
+/// A message on one line, with its quoted names, and whatever else is no plain word, as code.
+std::string prose(StringRef message);
+
+/// A fenced block, with the end of its last line.
+std::string codeBlock(StringRef text);
+
+/// A line of a table, from cells that are Markdown already.
+std::string tableRow(const Strings &cells);
+
+} // namespace cuspill::markdown
