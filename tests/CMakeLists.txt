@@ -11,14 +11,14 @@ cuspill_library(test_support SOURCES support/Json.cpp support/Oracle.cpp support
                 USES cuspill_cli GTest::gmock GTest::gtest GTest::gtest_main)
 target_compile_definitions(cuspill_test_support PRIVATE
   CUSPILL_EXECUTABLE="$<TARGET_FILE:cuspill>" CUSPILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(cuspill_test_support PUBLIC -O0)
 
 function(cuspill_tests folder)
   list(TRANSFORM ARGN PREPEND ${folder}/)
   add_executable(${folder}_tests ${ARGN})
   target_link_libraries(${folder}_tests PRIVATE cuspill_test_support)
-  target_compile_options(${folder}_tests PRIVATE -O0)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  add_dependencies(${folder}_tests cuspill)
+  add_dependencies(${folder}_tests cuspill-tidy)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 900)
 endfunction()
@@ -27,8 +27,12 @@ cuspill_tests(unit BaselineTest.cpp CommandTest.cpp ConfigTest.cpp NamesTest.cpp
                    ReadersTest.cpp SupportTest.cpp)
 set_source_files_properties(unit/OccupancyTest.cpp PROPERTIES
                             COMPILE_OPTIONS "-isystem;${CUSPILL_OCCUPANCY_FOLDER}")
-cuspill_tests(checks CausesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
+cuspill_tests(checks CausesTest.cpp FixesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
 cuspill_tests(toolchain ClangTest.cpp PtxasTest.cpp)
 cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
-                  CheckTest.cpp LibrariesTest.cpp TargetsTest.cpp)
-add_subdirectory(review)
+                  CheckTest.cpp LibrariesTest.cpp SelectionTest.cpp TargetsTest.cpp)
+cuspill_tests(editor Client.cpp EditorsTest.cpp ServerTest.cpp TidyTest.cpp)
+cuspill_tests(review ActionTest.cpp CMakeTest.cpp GitlabTest.cpp HookTest.cpp HtmlTest.cpp
+                     MarkdownTest.cpp OutputsTest.cpp Runner.cpp Samples.cpp SarifTest.cpp)
+target_compile_definitions(review_tests PRIVATE CUSPILL_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  CUSPILL_CMAKE="${CMAKE_COMMAND}" CUSPILL_CTEST="${CMAKE_CTEST_COMMAND}")

@@ -1,6 +1,7 @@
 #include "cli/Arguments.h"
 
 #include "checks/Rules.h"
+#include "driver/Inputs.h"
 #include "support/Cache.h"
 #include "support/Files.h"
 
@@ -137,6 +138,16 @@ constexpr std::pair<StringRef, StringRef> exclusive[] = {{"--estimate-only", "--
                                                          {"--baseline", "--against"},
                                                          {"--cache-dir", "--no-cache"}};
 
+/// pre-commit puts the files after a hook's arguments, even if those end in compiler flags.
+void takeTrailingFiles(Strings &flags, Strings &paths) {
+  const auto isFile = [&](size_t at) {
+    return !flags[at].starts_with("-") && (isSource(flags[at]) || isHeader(flags[at])) &&
+           (at == 0 || !flags[at - 1].ends_with("-include"));
+  };
+  for (; !flags.empty() && isFile(flags.size() - 1); flags.pop_back())
+    paths.push_back(flags.back());
+}
+
 /// Takes one option from the words: `--name value`, `--name=value`, `-j 4` or `-j4`.
 Expected<const Option *> takeOption(llvm::ArrayRef<std::string> &words, Arguments &arguments) {
   const StringRef word = words.consume_front();
@@ -201,6 +212,8 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
       return option.takeError();
     given.push_back((*option)->name);
   }
+  if (arguments.command == Command::Hook && arguments.run.flags)
+    takeTrailingFiles(*arguments.run.flags, arguments.run.paths);
   for (const auto &[one, other] : exclusive)
     if (llvm::is_contained(given, one) && llvm::is_contained(given, other))
       return failure("{0} and {1} cannot be given together", one, other);

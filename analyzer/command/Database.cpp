@@ -44,6 +44,15 @@ std::vector<DatabaseEntry> cudaEntries(const std::vector<DatabaseEntry> &all) {
   return entries;
 }
 
+std::optional<std::string> originOf(llvm::ArrayRef<DatabaseEntry> entries) {
+  const std::string definition = formatted("-D{0}=", originMacro);
+  for (const DatabaseEntry &entry : entries)
+    for (StringRef word : entry.arguments)
+      if (word.consume_front(definition))
+        return word.trim('"').str();
+  return std::nullopt;
+}
+
 Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text, const std::string &path) {
   auto document = llvm::json::parse(text);
   if (!document)
@@ -93,6 +102,14 @@ Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
   if (!entries)
     return entries;
   return cudaEntries(*entries);
+}
+
+std::string untranslated(const std::string &path) {
+  const std::string file = isFolder(path) ? joinPath(path, databaseName) : path;
+  if (!StringRef(llvm::expectedToOptional(readBytes(file)).value_or("")).contains(originMacro))
+    return path;
+  const auto entries = llvm::expectedToOptional(readAllEntries(path));
+  return entries ? originOf(*entries).value_or(path) : path;
 }
 
 std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries) {

@@ -19,8 +19,16 @@ struct DatabaseEntry {
 /// Reads compile_commands.json, the folder that holds it, or a folder with only a build.ninja.
 Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path);
 
+/// A command that is translated for Clang's tools defines this macro as the quoted path of the
+/// database that it came from.
+constexpr StringRef originMacro = "CUSPILL_DATABASE";
+
 /// Only its CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
 Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
+
+/// The database that the one at the path was translated from, empty if that was none; else the
+/// path.
+std::string untranslated(const std::string &path);
 
 std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries);
 

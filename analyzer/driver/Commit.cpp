@@ -28,6 +28,16 @@ Expected<Strings> stagedFiles(const std::string &root) {
   return files;
 }
 
+/// pre-commit names a range of commits with --from-ref, and before a push.
+std::string baseOfChange(const std::string &root) {
+  const char *from = std::getenv("PRE_COMMIT_FROM_REF");
+  if (from == nullptr)
+    return "HEAD";
+  const auto base = llvm::expectedToOptional(
+      runToSuccess(git(root, {"merge-base", "--end-of-options", from, "HEAD"})));
+  return base ? StringRef(base->out).trim().take_front(12).str() : from;
+}
+
 /// The copy is gone by the time that the report is printed.
 void leaveCopy(Report &report, const std::string &root, const Strings &unstaged) {
   const Sources staged = std::exchange(report.sources, Sources(root));
@@ -94,7 +104,7 @@ Expected<std::optional<Report>> judge(RunOptions options, const std::string &roo
 std::optional<Report> checkCommit(RunOptions options) {
   const std::string root = Project::rootFor({});
   options.onlyCuda = options.borrowFlags = true;
-  options.fallbackRevision = "HEAD";
+  options.fallbackRevision = baseOfChange(root);
   auto report = judge(std::move(options), root);
   if (report)
     return std::move(*report);

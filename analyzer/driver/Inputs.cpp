@@ -89,6 +89,7 @@ Inputs readInputs(const RunOptions &options) {
     inputs.paths.push_back(currentFolder());
   inputs.root = Project::rootFor(inputs.paths);
   findBuild(options, inputs);
+  inputs.databasePath = untranslated(inputs.databasePath);
   if (!inputs.databasePath.empty())
     readBuild(inputs);
   inputs.workTree = inputs.root;

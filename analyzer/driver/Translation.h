@@ -4,10 +4,6 @@
 
 namespace cuspill {
 
-/// A translated command defines this macro as the quoted path of the database that it came from, so
-/// that the clang-tidy module finds the real compile.
-constexpr StringRef originMacro = "CUSPILL_DATABASE";
-
 /// Commands with which Clang's tools parse CUDA files, each for its newest target.
 struct TranslatedDatabase {
   std::vector<DatabaseEntry> entries;

@@ -46,6 +46,10 @@ std::string placeOf(const Location &location) {
   return location.known() ? formatted("{0}:{1}", file, location.line) : file;
 }
 
+std::string placeOf(const Location &location, const Location &reader) {
+  return location.file == reader.file ? formatted("line {0}", location.line) : placeOf(location);
+}
+
 std::string fingerprintOf(const Strings &parts) {
   const std::string joined = llvm::join(parts, StringRef("\0", 1));
   return llvm::toHex(llvm::BLAKE3::hash<16>(llvm::arrayRefFromStringRef(joined)),

@@ -20,6 +20,9 @@ bool isInProject(const Location &location);
 /// "src/scan.cu:12". A file outside the project goes by its name, which is the same everywhere.
 std::string placeOf(const Location &location);
 
+/// The same, or "line 12" for a reader who is in that file.
+std::string placeOf(const Location &location, const Location &reader);
+
 /// The message for a reader who sees neither the evidence nor the finding's own place.
 std::string standaloneMessage(const Finding &finding, const Anchor &anchor);
 

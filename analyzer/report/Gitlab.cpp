@@ -43,9 +43,10 @@ std::string descriptionOf(const Finding &finding, const Anchor &anchor) {
   constexpr size_t mostNotes = 3;
   Strings parts{standaloneMessage(finding, anchor)};
   for (const Note &note : llvm::ArrayRef(finding.notes).take_front(mostNotes))
-    parts.push_back(note.location.sameLine(anchor.location)
-                        ? note.message
-                        : formatted("{0}: {1}", placeOf(note.location), note.message));
+    parts.push_back(
+        note.location.sameLine(anchor.location)
+            ? note.message
+            : formatted("{0}: {1}", placeOf(note.location, anchor.location), note.message));
   if (!finding.fix.edits.empty())
     parts.push_back("fix: " + finding.fix.title);
   return llvm::join(parts, "; ");

@@ -188,7 +188,7 @@ private:
     printPlace(finding.location);
     objects("notes", finding.notes, [&](const Note &note) {
       text("text", note.message);
-      text("place", placeOf(note.location));
+      text("place", placeOf(note.location, finding.location));
     });
   }
 

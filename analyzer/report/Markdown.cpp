@@ -186,19 +186,26 @@ std::string worstKernelsOf(llvm::ArrayRef<Kernel> kernels) {
   return section(rows, mostOpen, tableLayout({"Kernel", "Target"}), " of kernels");
 }
 
+constexpr size_t messageBytes = 600;
+
+std::string noteOf(const Note &note, const Location &finding) {
+  const std::string place = cut(placeOf(note.location, finding), 200);
+  const std::string message = prose(cut(note.message, messageBytes));
+  if (note.location.sameLine(finding))
+    return message;
+  return (note.location.file == finding.file ? place : code(place)) + ": " + message;
+}
+
 Strings itemsOf(llvm::ArrayRef<Finding> findings, size_t mostNotes) {
-  constexpr size_t messageBytes = 600;
-  const auto line = [](const auto &said) {
-    return code(cut(placeOf(said.location), 200)) + ": " + prose(cut(said.message, messageBytes));
-  };
   Strings items;
   for (const size_t at : byImportance(findings)) {
     const Finding &finding = findings[at];
-    std::string item = formatted("- **{0}{1}** {2} ({3})\n", nameOf(finding.level),
+    std::string item = formatted("- **{0}{1}** {2}: {3} ({4})\n", nameOf(finding.level),
                                  finding.evidence == Evidence::Estimated ? ", estimated" : "",
-                                 line(finding), finding.check);
+                                 code(cut(placeOf(finding.location), 200)),
+                                 prose(cut(finding.message, messageBytes)), finding.check);
     for (const Note &note : llvm::ArrayRef(finding.notes).take_front(mostNotes))
-      item += "  - " + line(note) + "\n";
+      item += "  - " + noteOf(note, finding.location) + "\n";
     if (mostNotes > 0 && finding.notes.size() > mostNotes)
       item += "  - and " + counted(finding.notes.size() - mostNotes, "more note") + "\n";
     if (!finding.fix.edits.empty())
@@ -220,7 +227,7 @@ std::string findingsOf(llvm::ArrayRef<Finding> findings) {
 std::string noticesOf(const Report &report) {
   Strings items;
   for (const std::string &notice : report.notices)
-    items.push_back("- Note: " + prose(cut(notice, 600)) + "\n");
+    items.push_back("- Note: " + prose(cut(notice, messageBytes)) + "\n");
   // A notice may say that a target was not compared, which the verdict cannot do without.
   return section(items, /*open=*/3, {"note", noticeBytes});
 }

@@ -23,9 +23,12 @@ RuleHelp helpFor(const Rule &rule) {
                 .markdown = withoutLinks(page.split('\n').second.trim().str())};
   if (!rule.summary.starts_with("ptxas"))
     help.title.front() = llvm::toUpper(help.title.front());
-  const StringRef why =
-      StringRef(help.markdown).split("## Why it matters\n\n").second.split("\n\n").first;
-  help.description = help.title + ". " + replaceAll(replaceAll(why, "\n", " "), "`", "");
+  help.description = help.title + ".";
+  for (const StringRef paragraph : llvm::split(help.markdown, "\n\n"))
+    if (!paragraph.starts_with('#') && !paragraph.starts_with('|')) {
+      help.description += " " + replaceAll(replaceAll(paragraph, "\n", " "), "`", "");
+      break;
+    }
   return help;
 }
 

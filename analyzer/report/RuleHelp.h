@@ -7,7 +7,7 @@ namespace cuspill {
 /// A check's page in the manual, for a reader who does not have the other pages.
 struct RuleHelp {
   std::string title;
-  /// Plain text: the title, and why it matters.
+  /// Plain text: the title, and the page's first paragraph.
   std::string description;
   std::string markdown;
 };

@@ -192,7 +192,7 @@ private:
     std::string text = sentence(standaloneMessage(finding, anchor));
     std::vector<const Note *> related;
     for (const Note &note : finding.notes) {
-      std::string place = literal(placeOf(note.location));
+      std::string place = literal(placeOf(note.location, anchor.location));
       if (isInProject(note.location) && related.size() < mostRelatedLocations) {
         related.push_back(&note);
         place = formatted("[{0}]({1})", place, related.size());

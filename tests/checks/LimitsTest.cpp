@@ -172,5 +172,39 @@ TEST(Budget, NeedsNoBaselineAndOnlyMeasurementsBreakIt) {
   EXPECT_THAT(analysed(source, "--estimate-only", config).findings(), IsEmpty());
 }
 
+TEST(LaunchFailure, LeavesAloneWhatTheHostNeverReaches) {
+  EXPECT_THAT(analysed(withRing(R"(
+    #ifdef __CUDA_ARCH__
+    constexpr int threads = 1024;
+    #else
+    constexpr int threads = 256;
+    #endif
+    template <int Threads> void returns(float *d) { if (Threads > 512) return; ring<80><<<1, Threads>>>(d, 1); }
+    template <int Kind> void switches(float *d) {
+      switch (Kind) { case 0: ring<80><<<1, 1024>>>(d, 1); break; default: ring<80><<<1, 128>>>(d, 1); } }
+    void host(float *d) {
+      ring<80><<<1, threads>>>(d, 1);
+      returns<1024>(d);
+      switches<1>(d);
+      cudaFuncAttributes attributes;
+      cudaFuncGetAttributes(&attributes, ring<80>);
+      if (attributes.maxThreadsPerBlock < 1024) return;
+      ring<80><<<1, 1024>>>(d, 1);
+    })"))
+                  .findings(),
+              IsEmpty());
+}
+
+TEST(LaunchFailure, ALaunchThatIsDispatchedToMayBeMeantForOtherGpus) {
+  EXPECT_EQ(analysed(R"(
+    __global__ void k(int *p) { extern __shared__ int s[]; s[p[0]] = 1; __syncthreads(); p[1] = s[0]; }
+    static void large(int *p) { k<<<1, 32, 200 * 1024>>>(p); }
+    void host(int *p, bool hopper) { if (hopper) large(p); })",
+                     "--arch sm_90,sm_120")
+                .finding(launchFailure)
+                .level,
+            Level::Warning);
+}
+
 } // namespace
 } // namespace cuspill::test

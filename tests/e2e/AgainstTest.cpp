@@ -131,5 +131,45 @@ TEST_F(Against, WhatCannotBeComparedIsTrouble) {
               AllOf(Contains("cuspill-register-spill"), Not(Contains("cuspill-regression"))));
 }
 
+TEST_F(Against, AnEditInAnExcludedHeaderStillFailsItsKernel) {
+  sandbox.write(".cuspill.yaml", "architectures: sm_90\nexclude: churn.cuh\n");
+  sandbox.commit();
+  sandbox.edit("churn.cuh", "float held[N];",
+               "float held[N], bins[16] = {}; ++bins[rounds]; data[0] = bins[int(*data)];");
+  EXPECT_EQ(regressionIn(against("fits.cu"))["file"].text(), "churn.cuh");
+}
+
+TEST_F(Against, AUnityBuildIsComparedWithTheRevisionsOwnSources) {
+  sandbox.write(".gitignore", "build\n");
+  sandbox.write("build/unity.cu", "#include \"" + sandbox.path("fits.cu") + "\"\n");
+  sandbox.write("build/compile_commands.json",
+                R"([{"directory": ".", "file": "unity.cu", "command": "nvcc -c unity.cu"}])");
+  sandbox.commit();
+  sandbox.edit("fits.cu", "churn<tile>", "churn<80>");
+  EXPECT_THAT(changesIn(against("-p build")), ElementsAre("worse fits"));
+
+  sandbox.write("build/inner.h", sandbox.read("build/unity.cu"));
+  sandbox.write("build/unity.cu", "#include \"inner.h\"\n");
+  const Result leaking = against("-p build");
+  EXPECT_EQ(leaking.status, 2);
+  EXPECT_THAT(leaking.err, HasSubstr("still includes today's fits.cu"));
+}
+
+TEST_F(Against, AKernelThatMovesOutOfAFileThatStaysIsNotNew) {
+  sandbox.commit();
+  sandbox.write("moved.cu", sandbox.read("old.cu"));
+  sandbox.write("old.cu", "__global__ void rest() {}\n");
+  expectQuiet(against("moved.cu"));
+}
+
+TEST_F(Against, ThePartsOfASplitFileHaveOnePast) {
+  sandbox.shell("tail -n +2 old.cu >> fits.cu; mv fits.cu both.cu; mv old.cu ..");
+  sandbox.commit();
+  sandbox.shell("head -n 5 both.cu > fits.cu; mv ../old.cu .; rm both.cu");
+  const Result result = against();
+  expectQuiet(result);
+  EXPECT_THAT(changesIn(result), IsEmpty());
+}
+
 } // namespace
 } // namespace cuspill::test

@@ -22,7 +22,7 @@ TEST(BadInput, UsageErrorsSayWhatToDo) {
       {"check k.cu --arch hopper", "write it as sm_90"},
       {"check k.cu --arch sm_91", "has no sm_91; choose among"},
       {"check k.cu -j0", "above zero"},
-      {"check k.cu --format xml", "unknown value 'xml'"},
+      {"check k.cu --format xml", "unknown format 'xml'"},
       {"check k.cu --estimate-only --measure-only", "cannot be given together"},
       {"check k.cu -o no/folder/out.json", "its folder does not exist"},
       {"check k.cu --arch 90 -o /dev/full", "No space left"},

@@ -177,5 +177,50 @@ TEST_F(Baselines, AMissingOrDamagedOneIsTroubleAndIsNotOverwritten) {
   EXPECT_EQ(sandbox.read("base.yaml"), damaged);
 }
 
+TEST_F(Baselines, NoToleranceLetsALaunchStopStarting) {
+  sandbox.write(".cuspill.yaml", "architectures: sm_90\ntolerances: {occupancy: 100}\n");
+  sandbox.edit("fits.cu", "__launch_bounds__(1024)", "");
+  sandbox.edit("fits.cu", "}\n", "}\nvoid host(float *d) { fits<<<1, 1024>>>(d, 1); }\n");
+  record("fits.cu");
+  sandbox.edit("churn.cuh", "tile = 48", "tile = 80");
+  // Without Clang the recorded launch stands in.
+  EXPECT_THAT(regressionIn(compare("fits.cu --measure-only"))["message"].text(),
+              HasSubstr("1 → 0 blocks of 1024 threads"));
+}
+
+TEST_F(Baselines, MoreDynamicSharedMemoryAtOneOfTwoLaunchesLosesAStep) {
+  sandbox.write("k.cu", R"(
+    __global__ void k(int *p) { extern __shared__ int s[]; s[p[0]] = 1; __syncthreads(); p[1] = s[0]; }
+    void host(int *p, int n) { k<<<1, 256, 1024>>>(p); k<<<1, 256, 2048>>>(p); })");
+  record("k.cu");
+  sandbox.edit("k.cu", "2048", "48000");
+  EXPECT_THAT(regressionIn(compare("k.cu"))["message"].text(), HasSubstr("occupancy 100% → 50%"));
+  sandbox.edit("k.cu", "48000", "n");
+  expectQuiet(compare("k.cu"));
+}
+
+TEST_F(Baselines, ARecursiveCalleesStackCounts) {
+  sandbox.write("k.cu", R"(
+    __device__ __noinline__ int walk(int *p, int n) {
+      int seen[16] = {}; ++seen[p[n]]; return n == 0 ? 0 : walk(p, n - 1) * seen[p[0]] + walk(p, n / 2); }
+    __global__ void k(int *p) { *p = walk(p, p[1]); })");
+  record("k.cu");
+  sandbox.edit("k.cu", "seen[16]", "seen[64]");
+  EXPECT_THAT(regressionIn(compare("k.cu"))["message"].text(),
+              HasSubstr("one frame of each callee"));
+}
+
+TEST_F(Baselines, ASourceThatWasNeverRecordedIsSaidToBeSo) {
+  record("fits.cu");
+  EXPECT_THAT(compare().err, HasSubstr("the baseline has nothing of old.cu"));
+}
+
+TEST_F(Baselines, TheConfigurationCanNameIt) {
+  record();
+  sandbox.write(".cuspill.yaml", "architectures: sm_90\nbaseline: base.yaml\n");
+  expectQuiet(sandbox.check("old.cu"));
+  EXPECT_THAT(sandbox.check("old.cu --no-baseline").checks(), Contains("cuspill-register-spill"));
+}
+
 } // namespace
 } // namespace cuspill::test

@@ -124,5 +124,14 @@ TEST_F(SeparateCompilation, LinkTimeOptimisationHasNoFinalFigures) {
   EXPECT_THAT(result.err, HasSubstr("-dlto"));
 }
 
+TEST(Jit, ABuildForOneGpuStillEmbedsPortablePtx) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "__global__ void k() {}");
+  EXPECT_EQ(sandbox.check("k.cu --measure-only --jit sm_120 -- -arch=sm_90a")
+                .target("k", "sm_120")["ptx"]
+                .text(),
+            "compute_90");
+}
+
 } // namespace
 } // namespace cuspill::test

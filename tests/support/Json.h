@@ -23,6 +23,7 @@ public:
   std::string text() const;
   int number() const;
   bool boolean() const;
+  bool has(StringRef key) const { return value.getAsObject() && value.getAsObject()->get(key); }
   bool isNull() const { return value.getAsNull().has_value(); }
 
 private:

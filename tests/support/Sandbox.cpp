@@ -83,4 +83,19 @@ std::string Sandbox::listing() const {
   return shell("find . -type f -exec cksum {} + | sort; find . | sort");
 }
 
+std::string testTool(StringRef relative) {
+  const std::string path = joinPath(toolFrom("CUSPILL_TEST_TOOLS"), relative);
+  if (!exists(path))
+    throw std::runtime_error(path + " is missing; ./dev test installs it");
+  return path;
+}
+
+ProcessOutput runIn(const Sandbox &sandbox, const Strings &arguments,
+                    const std::map<std::string, std::string> &variables) {
+  Process process{arguments, sandbox.path(), sandbox.environment};
+  for (const auto &[name, value] : variables)
+    process.environment[name] = value;
+  return must(run(process));
+}
+
 } // namespace cuspill::test

@@ -82,4 +82,11 @@ private:
   std::string folder;
 };
 
+/// A path in the folder of tests/tools, which ./dev test installs.
+std::string testTool(StringRef relative);
+
+/// Runs a program in the sandbox, with any status.
+ProcessOutput runIn(const Sandbox &sandbox, const Strings &arguments,
+                    const std::map<std::string, std::string> &variables = {});
+
 } // namespace cuspill::test

@@ -14,6 +14,7 @@ function findingItem(finding) {
 
 function showKernel(kernel) {
   const dialog = byId("kernel");
+  const { path } = data.files[kernel.file];
   const perTarget = element("div");
   const labelOf = (target) => data.targets[target.column].label;
   const choose = (target) => perTarget.replaceChildren(element("div", {},
@@ -28,7 +29,7 @@ function showKernel(kernel) {
     element("button", { type: "button", class: "close", click: () => dialog.close() }, "Close"),
     element("h2", { id: "kernel-name" }, kernel.name),
     element("p", { class: "signature" }, element("code", {}, kernel.signature)),
-    element("p", { class: "quiet" }, `${data.files[kernel.file].path}:${kernel.line}, compiled in ${kernel.source}`),
+    element("p", { class: "quiet" }, `${path}:${kernel.line}`, path !== kernel.source && `, compiled in ${kernel.source}`),
     element("table", {},
       element("tr", {},
         element("th", {}, "Target"),

@@ -17,7 +17,7 @@ function listing(file, places) {
         at > 0 && sorted[at - 1] < number - 1 && element("div", { class: "gap" }, "⋯"),
         element("div", { class: marks.length > 0 ? "line marked" : "line" },
           element("span", { class: "number" }, `${number}`),
-          text === undefined ? element("span", { class: "quiet" }, "not part of this report") : element("code", {}, text)),
+          text === undefined ? element("span", { class: "quiet" }, "(this file's text is not in the report)") : element("code", {}, text)),
         marks.map((mark) => element("div", { class: `mark ${mark.kind ?? mark.level}` }, mark.text)),
       ];
     }));

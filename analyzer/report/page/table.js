@@ -1,8 +1,8 @@
 /* global data, byId, element */
 /* exported figures, figureCell, setUpTable */
 
-const transition = (before, now) =>
-  before === undefined || before === now ? `${now}` : `${before} → ${now}`;
+const transition = (before, now, unit = "") =>
+  before === undefined || before === now ? `${now}${unit}` : `${before}${unit} → ${now}${unit}`;
 
 function measuredFigure(title, key, more) {
   return {
@@ -34,7 +34,7 @@ const figures = [
     text({ occupancy, percentBefore }) {
       if (!occupancy) return "?";
       if (occupancy.blocks_per_sm === 0) return "cannot start";
-      return `${transition(percentBefore, occupancy.percent)}%`;
+      return transition(percentBefore, occupancy.percent, "%");
     },
     bad: (target) => target.occupancy?.blocks_per_sm === 0,
   },

@@ -1,6 +1,6 @@
-# What only the tests of the code-review output need. ./dev test installs it into .toolchain/review,
-# and beside it the packages of package.json.
-name: cuspill-review
+# The real programs that the tests of the integrations drive. ./dev test installs it into
+# .toolchain/tools, and beside it the packages of package.json.
+name: cuspill-tools
 channels:
   - conda-forge
   - nodefaults
@@ -8,6 +8,8 @@ dependencies:
   - actionlint
   - cmark-gfm
   - nodejs=24
+  - nvim>=0.11
+  - pre-commit
   # A browser that needs no root. Its package does not name the libraries that it loads.
   - firefox
   - alsa-lib

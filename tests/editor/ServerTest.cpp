@@ -1,0 +1,169 @@
+#include "tests/editor/Client.h"
+#include "tests/editor/Sources.h"
+#include "tests/support/Snippets.h"
+
+namespace cuspill::test {
+namespace {
+
+using llvm::json::Object;
+using testing::StartsWith;
+
+constexpr const char *estimated = "cuspill-local-array estimated 1:6";
+constexpr const char *measured = "cuspill-local-array measured 1:6";
+
+Strings lensesOf(Client &client, StringRef file) {
+  Strings titles;
+  for (const Json &lens : client.ask("codeLens", file).items())
+    titles.push_back(lens["command"]["title"].text());
+  return titles;
+}
+
+TEST(Server, EstimatesTheBufferAndMeasuresWhatIsSaved) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", mended);
+  Client client(sandbox);
+  client.open("k.cu", indexed);
+  const Json estimate = client.awaitDiagnostics("k.cu", ElementsAre(estimated))[0];
+  EXPECT_THAT(estimate["message"].text(), HasSubstr("'bins' is estimated to live in local memory"));
+  EXPECT_EQ(estimate["range"]["end"]["character"].number(), 10);
+  EXPECT_EQ(estimate["relatedInformation"][0]["location"]["range"]["start"]["line"].number(), 2);
+  EXPECT_THAT(lensesOf(client, "k.cu"), ElementsAre(StartsWith("sm_90: estimated ")));
+  EXPECT_EQ(sandbox.read("k.cu"), mended);
+
+  client.save("k.cu", indexed);
+  client.awaitDiagnostics("k.cu", ElementsAre(measured));
+  const int registers =
+      sandbox.check("k.cu --arch 90").target("k")["measured"]["registers"].number();
+  EXPECT_THAT(
+      lensesOf(client, "k.cu"),
+      ElementsAre(formatted("sm_90: {0} registers, no spill, 64 bytes of stack, blocks up to 1024",
+                            registers)));
+
+  client.change("k.cu", mended);
+  EXPECT_THAT(lensesOf(client, "k.cu"),
+              ElementsAre(AllOf(HasSubstr("estimated"), Not(HasSubstr("stack")))));
+  EXPECT_THAT(client.published.back()["diagnostics"].items(), IsEmpty());
+  EXPECT_EQ(client.close(), 0);
+  EXPECT_EQ(sandbox.shell("ls -A $TMPDIR"), "");
+}
+
+TEST(Server, AnEditCancelsTheMeasurementOfTheOlderText) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", indexed);
+  sandbox.shell("mkfifo started");
+  const std::string nvcc = sandbox.wrapNvcc(
+      formatted(R"(case "$*" in *--dryrun*) ;; *-ptx*) echo $$ > '{0}'; exec sleep 600 ;; esac)",
+                sandbox.path("started")));
+  Client client(sandbox, "--arch 90 --nvcc " + nvcc);
+  client.open("k.cu");
+  const std::string compiler = StringRef(sandbox.shell("cat started")).trim().str();
+  for (int blankLines = 1; blankLines <= 5; ++blankLines)
+    client.change("k.cu", std::string(blankLines, '\n') + indexed);
+  client.awaitDiagnostics("k.cu", ElementsAre("cuspill-local-array estimated 6:6"));
+  sandbox.shell("timeout 60 tail --pid=" + compiler + " -f /dev/null");
+  for (const Json &published : client.published)
+    for (const Json &diagnostic : published["diagnostics"].items())
+      EXPECT_EQ(diagnostic["range"]["start"]["line"].number(), published["version"].number());
+}
+
+TEST(Server, SurvivesABrokenBufferACrashAndAMalformedMessage) {
+  const Sandbox sandbox;
+  Client client(sandbox);
+  client.open("never saved.cu", "__global__ void k( {");
+  const Json broken =
+      client.awaitDiagnostics("never saved.cu", ElementsAre(HasSubstr("cannot be estimated")));
+  EXPECT_EQ(broken[0]["severity"].number(), 3);
+  client.change("never saved.cu", "#pragma clang __debug crash\n");
+  client.awaitDiagnostics("never saved.cu", ElementsAre(HasSubstr("Clang did not finish")));
+  client.send("{not JSON");
+  EXPECT_EQ(client.await([](const Json &m) { return m.has("error"); })["error"]["code"].number(),
+            -32700);
+  EXPECT_EQ(client.request("no/such/method", {})["error"]["code"].number(), -32601);
+  client.change("never saved.cu", indexed);
+  client.awaitDiagnostics("never saved.cu", ElementsAre(estimated));
+}
+
+TEST(Server, ColumnsAreUtf16WhateverTheFileOnDisk) {
+  const Sandbox sandbox("café #1");
+  const std::string text = replaceAll(indexed, "  int bins", "/* é😀 */ int bins");
+  sandbox.write("k.cu", byteOrderMark.str() + replaceAll(text, "\n", "\r\n"));
+  Client client(sandbox);
+  client.open("k.cu", text);
+  client.awaitDiagnostics("k.cu", ElementsAre("cuspill-local-array measured 1:14"));
+  EXPECT_THAT(client.ask("hover", "k.cu", 1, 15)["contents"]["value"].text(),
+              HasSubstr("'bins' lives in local memory (64 bytes)"));
+  EXPECT_TRUE(client.ask("hover", "k.cu", 1, 3).isNull());
+}
+
+TEST(Server, AHeaderIsCheckedThroughItsBuildAndItsBufferReachesItsIncluders) {
+  const Sandbox sandbox;
+  const auto header = [](StringRef body) {
+    return "template <int N> " + replaceAll(body, "16", "N");
+  };
+  sandbox.write("include/k.cuh", header(mended));
+  sandbox.write("a.cu", "#include <k.cuh>\ntemplate __global__ void k<SIZE>(int *);\n"
+                        "template __global__ void k<16>(int *);\n");
+  sandbox.write("build/compile_commands.json", R"([{"directory": "..", "file": "a.cu",
+      "command": "nvcc -Iinclude -DSIZE=32 -arch=sm_80 -c a.cu"}])");
+  sandbox.commit();
+  Client client(sandbox, "--estimate-only");
+  client.open("a.cu");
+  client.open("include/k.cuh");
+  client.change("include/k.cuh", header(indexed));
+  EXPECT_THAT(client.awaitDiagnostics("include/k.cuh", ElementsAre(estimated))[0]["message"].text(),
+              HasSubstr("'k<32>': 128 bytes per thread on sm_80"));
+  EXPECT_THAT(lensesOf(client, "include/k.cuh"),
+              ElementsAre("worst of 2: k<32>", StartsWith("sm_80: ")));
+  EXPECT_THAT(
+      client
+          .awaitDiagnostics("a.cu", ElementsAre("cuspill-local-array estimated 0:0"))[0]["message"]
+          .text(),
+      StartsWith("in k.cuh:2: "));
+}
+
+TEST(Server, FollowsTheConfigurationFileAndTheEditorsSettings) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", indexed);
+  sandbox.write(".cuspill.yaml", "architectures: 90\n");
+  Client client(sandbox, "--estimate-only");
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", ElementsAre(estimated));
+  sandbox.write(".cuspill.yaml", "architecture: 90\n");
+  client.awaitDiagnostics("k.cu", ElementsAre(HasSubstr("did you mean 'architectures'?")));
+  sandbox.write(".cuspill.yaml", "architectures: 90\nchecks: {cuspill-local-array: note}");
+  EXPECT_EQ(client.awaitDiagnostics("k.cu", ElementsAre(estimated))[0]["severity"].number(), 3);
+  client.notify("workspace/didChangeConfiguration",
+                Object{{"settings", Object{{"cuspill", Object{{"architectures", "80, 8.6"}}}}}});
+  EXPECT_THAT(lensesOf(client, "k.cu"), ElementsAre(StartsWith("sm_80"), StartsWith("sm_86")));
+}
+
+TEST(Server, HoverGivesTheCausesAndHintsStandInForLenses) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", withChurn("__global__ void __launch_bounds__(1024)\n"
+                                  "k(float *d, int n) { churn<96>(d, n); }\n"));
+  Client client(sandbox, "--arch 90", Object{{"textDocument", Object{{"inlayHint", Object{}}}}});
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", Contains("cuspill-register-spill measured 2:0"));
+  EXPECT_THAT(
+      client.ask("inlayHint", "k.cu")[0]["label"].text(),
+      AllOf(HasSubstr("64 registers, spills "), HasSubstr("50% occupancy at 1024 threads")));
+  EXPECT_THAT(client.ask("hover", "k.cu", 2, 0)["contents"]["value"].text(),
+              AllOf(HasSubstr("__launch_bounds__(1024) caps it at 64 registers"),
+                    HasSubstr("line 1: all 96 elements of 'held' are live")));
+}
+
+TEST(Server, OffersAFixAndLeavesOtherLanguagesAlone) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", copied);
+  Client client(sandbox, "--arch 90 --estimate-only");
+  client.open("host.cpp", "int main( {");
+  EXPECT_THAT(client.diagnostics("host.cpp").items(), IsEmpty());
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", ElementsAre(StartsWith("cuspill-parameter-copy")));
+  EXPECT_EQ(client.ask("codeAction", "k.cu", 2)[0]["title"].text(),
+            "Declare 'table' const __grid_constant__");
+  EXPECT_THAT(client.ask("codeAction", "k.cu", 0).items(), IsEmpty());
+}
+
+} // namespace
+} // namespace cuspill::test

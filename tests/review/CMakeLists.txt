@@ -1,1 +1,0 @@
-# Tests of the formats and files for code review.
