@@ -33,10 +33,11 @@ std::string shortfall(const TargetFacts &facts) {
   const bool byRegisters = measured->registers > mostRegisters(arch, bounds.maxThreads, wanted);
   const bool byBarriers =
       arch.barriersPerSm != 0 && measured->barriers * wanted > arch.barriersPerSm;
+  const std::string other = byBarriers
+                                ? counted(measured->barriers, "barrier")
+                                : formatted("{0} bytes of shared memory", measured->sharedBytes);
   return formatted("with its {0} an SM holds only {1}",
-                   byRegisters  ? counted(measured->registers, "register")
-                   : byBarriers ? counted(measured->barriers, "barrier")
-                                : formatted("{0} bytes of shared memory", measured->sharedBytes),
+                   byRegisters ? counted(measured->registers, "register") : other,
                    counted(blocks, "block"));
 }
 

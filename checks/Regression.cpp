@@ -28,7 +28,7 @@ std::string describeSetback(Setback setback, const Compared &target, const Targe
   const Measurement &now = target.now;
   const Occupancy was = target.comparison.occupancyBefore.value_or(Occupancy{});
   const Occupancy is = target.comparison.occupancyAfter.value_or(Occupancy{});
-  const std::string stack = formatted(
+  std::string stack = formatted(
       "stack {0} → {1} bytes{2}", before.stackBytes + record.calleeStackBytes,
       now.stackBytes + now.calleeStackBytes,
       record.calleeStackBytes + now.calleeStackBytes == 0 ? "" : " with one frame of each callee");

@@ -24,7 +24,7 @@ Error choose(Value &result, StringRef word,
   return failure("unknown value '{0}'{1}", word, suggestion(word, names));
 }
 
-template <class Value, class Given> Error set(Value &result, Given value) {
+template <class Value, class Given> Error set(Value &result, const Given &value) {
   result = Value(value);
   return Error::success();
 }

@@ -3,7 +3,7 @@
 #include "cli/Progress.h"
 #include "driver/Commit.h"
 #include "driver/Driver.h"
-#include "driver/EstimateWorker.h"
+#include "driver/EstimateService.h"
 #include "driver/Translation.h"
 #include "lsp/Server.h"
 #include "report/Text.h"
@@ -174,8 +174,8 @@ ExitStatus dispatch(const Arguments &arguments) {
 } // namespace
 
 int runCommandLine(const Installation &installation, llvm::ArrayRef<std::string> words) {
-  if (words.size() == 2 && words.front() == workerCommand)
-    return serveEstimate(words.back());
+  if (words.size() == 1 && words.front() == workerCommand)
+    serveEstimates();
   auto arguments = parseArguments(words);
   if (!arguments)
     return complain(failure("{0}\nSee 'cuspill --help'.", llvm::toString(arguments.takeError())));

@@ -108,7 +108,7 @@ std::optional<std::string> leakInto(const Kernel &kernel, const Revision &revisi
     if (!facts.measured)
       continue;
     for (const std::string &file : llvm::make_first_range(facts.measured->sourceLines))
-      if (const std::string path = relativeTo(file, inputs.workTree);
+      if (std::string path = relativeTo(file, inputs.workTree);
           path != file && revision.tracks(path) &&
           contentsOf(file) != contentsOf(joinPath(revision.folder(), path)))
         return path;

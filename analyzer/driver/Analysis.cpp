@@ -1,7 +1,9 @@
 #include "driver/Analysis.h"
 
 #include "driver/CrossCheck.h"
-#include "driver/EstimateWorker.h"
+#include "driver/Durations.h"
+#include "driver/EstimateCache.h"
+#include "measure/CompileCache.h"
 #include "measure/DeviceLink.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
@@ -48,7 +50,7 @@ void measure(Work &work, const RunOptions &options, const Cache &cache) {
 }
 
 void estimate(Work &work, const RunOptions &options, const Cache &cache) {
-  if (auto kernels = estimateInWorker(*work.job, options.installation, options.buffers, cache))
+  if (auto kernels = estimateJob(*work.job, options, cache))
     work.result.estimated = std::move(*kernels);
   else
     work.estimateFailure = llvm::toString(kernels.takeError());
@@ -61,22 +63,30 @@ void runAll(std::vector<Work> &all, bool estimating, const RunOptions &options,
     for (const bool measuring : {true, false})
       if (measuring ? options.measure || options.cachedMeasurements : estimating)
         steps.emplace_back(&work, measuring);
+  // The longest first, as far as earlier runs tell, so that no core ends up working alone.
+  const std::string timesKey = digest({"times", all.empty() ? "" : all.front().job->paths.root});
+  Durations durations(cache.get(timesKey).value_or(""));
+  std::ranges::stable_sort(steps, std::greater(), [&](const std::pair<Work *, bool> &step) {
+    return std::pair(durations.of(step.first->unit->source), step.second);
+  });
+
   std::mutex progress;
   size_t done = 0;
   forEachInParallel(steps.size(), options.jobs, [&](size_t at) {
     const auto [work, measuring] = steps[at];
     if (interrupted())
       return;
-    if (measuring)
-      measure(*work, options, cache);
-    else
-      estimate(*work, options, cache);
+    const auto start = std::chrono::steady_clock::now();
+    (measuring ? measure : estimate)(*work, options, cache);
     const std::scoped_lock lock(progress);
+    durations.note(work->unit->source, std::chrono::steady_clock::now() - start);
     if (options.progress)
       options.progress(++done, steps.size(),
                        formatted("{0} {1} for {2}", measuring ? "measured" : "estimated",
                                  work->unit->source, work->job->target.label()));
   });
+  if (durations.changed)
+    cache.put(timesKey, durations.packed());
 }
 
 void linkAll(std::vector<Work> &all, llvm::function_ref<std::vector<Unit>()> otherUnits,
@@ -119,9 +129,10 @@ void reportFailures(llvm::ArrayRef<Work> unitsWork, std::string Work::*failure, 
   }
   for (const auto &[message, targets] : labels) {
     const char *pattern =
-        step == Problem::Step::Measure ? "cannot be measured on {0}: {1}"
-        : fatal ? "cannot be estimated on {0}, though it may still be measured: {1}"
-                : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
+        fatal ? "cannot be estimated on {0}, though it may still be measured: {1}"
+              : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
+    if (step == Problem::Step::Measure)
+      pattern = "cannot be measured on {0}: {1}";
     project.addProblem(unitsWork.front().unit->source, step,
                        formatted(pattern, listed(targets), message), fatal);
   }

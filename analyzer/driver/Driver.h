@@ -6,9 +6,9 @@
 namespace cuspill {
 
 /// Whatever goes wrong with the input is in the report's problems.
-Report check(const RunOptions &options);
+Report check(const RunOptions &given);
 
 /// Measures, and writes or updates the baseline file. The report has no findings.
-Report recordBaseline(const RunOptions &options, const std::string &file);
+Report recordBaseline(const RunOptions &given, const std::string &file);
 
 } // namespace cuspill

@@ -82,15 +82,16 @@ Strings clangCommandFor(const Job &job, const Installation &installation) {
 EstimateRequest estimateRequestFor(const Job &job, const Installation &installation) {
   const CodeOptions &options = job.command.options;
   Strings arguments = clangCommandFor(job, installation);
-  arguments.insert(arguments.end(), {"-S", "-emit-llvm", "-O3", "-Wno-everything",
-                                     "-ferror-limit=200", job.command.file});
+  arguments.insert(arguments.end(),
+                   {"-S", "-emit-llvm", "-O3", "-Wno-everything", "-ferror-limit=200"});
   return {.arguments = std::move(arguments),
           .libdevice = job.toolchain.libdevice,
           .arch = job.target.arch,
           .math = {!options.fastMath, options.preciseDivision.value_or(!options.fastMath),
                    options.preciseSqrt.value_or(!options.fastMath)},
           .maxRegisters = options.maxRegisters,
-          .paths = job.paths};
+          .paths = job.paths,
+          .source = job.command.file};
 }
 
 } // namespace cuspill

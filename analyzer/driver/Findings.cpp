@@ -38,6 +38,13 @@ size_t positionOf(StringRef check) {
          rules().begin();
 }
 
+void placeNotes(Finding &finding, const Kernel &kernel) {
+  for (Note &note : finding.notes)
+    note.location = note.location.known() ? note.location : finding.location;
+  if (kernel.location.library && finding.location.library)
+    finding.notes.push_back({"this source instantiates it", {.file = kernel.source, .line = 1}});
+}
+
 /// A regression points at whichever line was edited, but is about the kernel.
 bool isLeftOut(const Finding &finding, const Kernel &kernel, Project &project) {
   const auto silencedAt = [&](const Location &location) {
@@ -96,11 +103,7 @@ Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hide
             levelOf(finding, configured == config.levels.end() ? rule.level : configured->second);
         if (finding.level == Level::Off || isLeftOut(finding, kernel, project))
           continue;
-        for (Note &note : finding.notes)
-          note.location = note.location.known() ? note.location : finding.location;
-        if (kernel.location.library && finding.location.library)
-          finding.notes.push_back(
-              {"this source instantiates it", {.file = kernel.source, .line = 1}});
+        placeNotes(finding, kernel);
         finding.known = rule.name != regressionCheck && isKnown(finding, kernel);
         (hideKnown && finding.known ? known : shown).push_back(std::move(finding));
       }

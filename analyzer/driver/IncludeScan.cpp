@@ -6,25 +6,6 @@
 
 namespace cuspill {
 
-std::vector<IncludeLine> includeLinesIn(StringRef text) {
-  text.consume_front(byteOrderMark);
-  std::vector<IncludeLine> found;
-  for (auto [at, line] : llvm::enumerate(linesOf(text))) {
-    StringRef rest = line.ltrim();
-    if (!rest.consume_front("#"))
-      continue;
-    rest = rest.ltrim();
-    if (!rest.consume_front("include_next") && !rest.consume_front("include"))
-      continue;
-    rest = rest.ltrim();
-    const bool quoted = rest.starts_with("\"");
-    const StringRef name =
-        quoted || rest.starts_with("<") ? rest.drop_front().split(quoted ? '"' : '>').first : "";
-    found.push_back({name.str(), quoted, static_cast<unsigned>(at + 1)});
-  }
-  return found;
-}
-
 std::optional<unsigned> Reach::depthOf(StringRef path) const {
   std::optional<unsigned> least;
   for (auto at = depths.lower_bound(path.str()); at != depths.end() && at->first.starts_with(path);

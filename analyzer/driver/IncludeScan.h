@@ -1,21 +1,11 @@
 #pragma once
 
 #include "command/CompileCommand.h"
-#include "support/Files.h"
+#include "support/SourceSummary.h"
 
 #include <map>
 
 namespace cuspill {
-
-struct IncludeLine {
-  /// Between the quotes or brackets; empty where a macro gives it.
-  std::string name;
-  bool quoted = false;
-  unsigned line = 0;
-};
-
-/// Whatever conditions they stand under.
-std::vector<IncludeLine> includeLinesIn(StringRef text);
 
 /// The files that a compile may read, the toolkit's and the system's aside.
 struct Reach {

@@ -58,10 +58,10 @@ std::vector<Includer> likelyIncluders(const Strings &headers, const Inputs &inpu
   return includers;
 }
 
-Expected<std::set<std::string>> includesOf(const Unit &unit) {
+Expected<std::set<std::string>> includesOf(const Unit &unit, const Cache &cache) {
   std::set<std::string> files;
   for (const Job &job : unit.jobs) {
-    auto included = includedFiles(job);
+    auto included = includedFiles(job, cache);
     if (!included)
       return included.takeError();
     files.insert(included->begin(), included->end());

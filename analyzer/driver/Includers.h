@@ -1,6 +1,7 @@
 #pragma once
 
 #include "driver/Planner.h"
+#include "support/Cache.h"
 
 namespace cuspill {
 
@@ -17,6 +18,6 @@ std::vector<Includer> likelyIncluders(const Strings &headers, const Inputs &inpu
                                       const Planner &planner);
 
 /// The files that a unit includes for any of its targets, as its preprocessor finds them.
-Expected<std::set<std::string>> includesOf(const Unit &unit);
+Expected<std::set<std::string>> includesOf(const Unit &unit, const Cache &cache);
 
 } // namespace cuspill

@@ -43,6 +43,15 @@ struct RunOptions {
   bool measure = true;
   /// Without `measure`, use the measurements that the cache has.
   bool cachedMeasurements = false;
+  /// Where there is no measurement, add the estimated change to the kernel's last one.
+  bool anchored = false;
+  /// Estimates have their profile.
+  bool detailed = false;
+  /// A program and its arguments, to put in front of each compile.
+  Strings launcher;
+  /// Take only this part, from 1, of that many.
+  unsigned shard = 1;
+  unsigned shards = 1;
   /// Zero: one a core.
   unsigned jobs = 0;
   /// Empty: no cache.

@@ -108,7 +108,7 @@ Error Planner::addJobs(const CompileCommand &command, Unit &unit) {
                           libraryFoldersOf(command, **toolchain, options.installation)};
   for (const Target &target : *targets)
     unit.jobs.push_back({command, **toolchain, target, archListOf(*targets, command.code), paths,
-                         options.timeLimit});
+                         options.timeLimit, options.launcher});
   return Error::success();
 }
 

@@ -178,7 +178,7 @@ private:
     Strings failures(likely.size());
     forEachInParallel(likely.size(), options.jobs, [&](size_t at) {
       Unit &unit = likely[at];
-      auto included = includesOf(unit);
+      auto included = includesOf(unit, Cache(options.cacheFolder));
       if (!included) {
         failures[at] = llvm::toString(included.takeError());
         return;

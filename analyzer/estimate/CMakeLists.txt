@@ -1,6 +1,6 @@
 cuspill_library(estimate
   SOURCES ArchConditions.cpp Attribution.cpp Estimator.cpp Fixes.cpp FrontEnd.cpp Holders.cpp
-          HostConstants.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
+          HostConstants.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
           RegisterModel.cpp SourceFiles.cpp SourceIndex.cpp
   USES cuspill_target ${CUSPILL_LIBCLANG})
 

@@ -2,6 +2,7 @@
 
 #include "estimate/Attribution.h"
 #include "estimate/FrontEnd.h"
+#include "estimate/KernelKeys.h"
 #include "estimate/Locals.h"
 #include "estimate/Pipeline.h"
 #include "estimate/RegisterModel.h"
@@ -19,35 +20,70 @@ Fix fixFor(const LocalVariable &variable, const std::string &kernel, ParsedFile 
              : fix;
 }
 
+Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
+                        const EstimateRequest &request, PressureAnalysis &pressure,
+                        SourceIndex &source) {
+  const Pressure &tight = pressure.of(function, Schedule::Tight);
+  const Pressure &eager = pressure.of(function, Schedule::Eager);
+  Frame frame = frameOf(function, source, request.math);
+  const RegisterCap cap = registerCap(architectureOf(request.arch), bounds, request.maxRegisters);
+  Estimate estimate = predict({tight.registers, eager.registers, frame.bytes}, cap.registers);
+  estimate.locals = std::move(frame.locals);
+  attribute(tight, source, estimate);
+  return estimate;
+}
+
+/// Fills in the estimates that the request has, and takes those kernels out of the module. Gives
+/// the positions of the others.
+std::vector<size_t> reuseKnown(const EstimateRequest &request, llvm::Module &module,
+                               SourceIndex &source, FileEstimate &result) {
+  llvm::StringMap<const KnownKernel *> byKey;
+  for (const KnownKernel &known : request.known)
+    byKey[known.key] = &known;
+  KernelKeys keys(source);
+  for (const EstimatedKernel &kernel : result.kernels) {
+    result.known.push_back(keys.of(*module.getFunction(kernel.symbol)));
+    result.known.back().key +=
+        formatted("{0} {1}", kernel.bounds.spelling(), kernel.bounds.maxRegisters);
+  }
+  std::vector<size_t> unknown;
+  for (auto [at, now] : llvm::enumerate(result.known)) {
+    const KnownKernel *before = byKey.lookup(now.key);
+    if (auto estimate = before ? movedTo(*before, now.lines) : std::nullopt) {
+      now.estimate = std::move(*estimate);
+      module.getFunction(result.kernels[at].symbol)->deleteBody();
+    } else {
+      unknown.push_back(at);
+    }
+  }
+  return unknown;
+}
+
 } // namespace
 
-Expected<FileEstimate> estimate(const EstimateRequest &request) {
-  llvm::LLVMContext context;
-  auto parsed = parse(request, context);
+Expected<FileEstimate> estimate(const EstimateRequest &request, Pause pause) {
+  // The process ends soon, and taking a large module apart would only delay the answer.
+  auto &context = *new llvm::LLVMContext;
+  auto parsed = parse(request, context, pause);
   if (!parsed)
     return parsed.takeError();
   FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups)};
-  if (result.kernels.empty())
-    return result;
-
-  llvm::Module &module = *parsed->module;
+  llvm::Module &module = *parsed->module.release();
   SourceIndex source(module, request.paths);
-  if (Error error = optimise(module, request))
-    return error;
 
-  const Architecture &arch = architectureOf(request.arch);
-  PressureAnalysis pressure(arch, request.math);
-  for (EstimatedKernel &kernel : result.kernels) {
-    llvm::Function &function = *module.getFunction(kernel.symbol);
-    const Pressure &tight = pressure.of(function, Schedule::Tight);
-    const Pressure &eager = pressure.of(function, Schedule::Eager);
-    Frame frame = frameOf(function, source, request.math);
-    const RegisterCap cap = registerCap(arch, kernel.bounds, request.maxRegisters);
-    kernel.estimate = predict({tight.registers, eager.registers, frame.bytes}, cap.registers);
-    kernel.estimate.locals = std::move(frame.locals);
+  const std::vector<size_t> unknown = reuseKnown(request, module, source, result);
+  if (!unknown.empty())
+    if (Error error = optimise(module, request))
+      return error;
+  PressureAnalysis pressure(architectureOf(request.arch), request.math);
+  for (const size_t at : unknown)
+    result.known[at].estimate =
+        estimateKernel(*module.getFunction(result.kernels[at].symbol), result.kernels[at].bounds,
+                       request, pressure, source);
+  for (auto [kernel, known] : llvm::zip(result.kernels, result.known)) {
+    kernel.estimate = known.estimate;
     for (LocalVariable &variable : kernel.estimate.locals)
       variable.fix = fixFor(variable, kernel.symbol, *parsed);
-    attribute(tight, source, kernel.estimate);
   }
   return result;
 }

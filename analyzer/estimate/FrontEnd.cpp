@@ -15,6 +15,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Instruction.h>
 
 #include <set>
@@ -159,8 +160,9 @@ private:
 
 class DeviceCodeAction : public clang::ASTFrontendAction {
 public:
-  DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, ParsedFile &result)
-      : context(context), paths(paths), result(result) {}
+  DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, SourceFiles &files,
+                   Pause pause, ParsedFile &result)
+      : context(context), paths(paths), files(files), pause(pause), result(result) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -168,6 +170,9 @@ protected:
     auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
     auto collector = std::make_unique<KernelCollector>(*generator, paths, result);
     collector->archConditions.watch(compiler.getPreprocessor());
+    compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
+      pauseAt(token, compiler.getSourceManager());
+    });
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
@@ -175,8 +180,19 @@ protected:
   }
 
 private:
+  void pauseAt(const clang::Token &token, const clang::SourceManager &sources) {
+    const clang::SourceLocation place = token.getLocation();
+    if (!pause || token.isAnnotation() || token.is(clang::tok::eof) || place.isInvalid() ||
+        !place.isFileID() || !files.holdAfter(sources.getCharacterData(place) + token.getLength()))
+      return;
+    std::exchange(pause, nullptr)([&] { return files.adoptRequest(); });
+    sources.getSLocEntry(sources.getFileID(place)).getFile().getContentCache().SourceLineCache = {};
+  }
+
   llvm::LLVMContext &context;
   const PathContext &paths;
+  SourceFiles &files;
+  Pause pause;
   ParsedFile &result;
 };
 
@@ -185,6 +201,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
   std::vector<const char *> arguments;
   for (const std::string &argument : request.arguments)
     arguments.push_back(argument.c_str());
+  arguments.push_back(SourceFiles::entry);
   clang::DiagnosticOptions diagnosticOptions;
   clang::CreateInvocationOptions options;
   options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
@@ -201,14 +218,15 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
   code.setDebugSimpleTemplateNames(llvm::codegenoptions::DebugTemplateNamesKind::Simple);
   code.DebugColumnInfo = true;
   invocation->getLangOpts().GPUAllowDeviceInit = true;
-  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getFrontendOpts().DisableFree = true;   // the process ends soon
   invocation->getDiagnosticOpts().ShowCarets = false; // or Clang prints a count of the errors
   return invocation;
 }
 
 } // namespace
 
-Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context) {
+Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context,
+                           Pause pause) {
   constexpr unsigned mostAttempts = 4;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
   for (unsigned attempt = 1;; ++attempt) {
@@ -218,7 +236,8 @@ Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &co
       clang::CompilerInstance compiler(std::move(invocation));
       compiler.setVirtualFileSystem(files);
       compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-      DeviceCodeAction action(context, request.paths, result);
+      DeviceCodeAction action(context, request.paths, *files, std::exchange(pause, nullptr),
+                              result);
       compiler.ExecuteAction(action);
     }
     if (result.module && errors.getNumErrors() == 0) {

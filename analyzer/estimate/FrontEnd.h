@@ -21,6 +21,6 @@ struct ParsedFile {
 };
 
 /// The error holds Clang's first complaints.
-Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context);
+Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context, Pause pause);
 
 } // namespace cuspill

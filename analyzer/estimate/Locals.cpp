@@ -78,6 +78,7 @@ public:
 
   Frame build(llvm::Function &kernel) {
     functions.insert(&kernel);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
     for (size_t at = 0; at < functions.size(); ++at)
       survey(*functions[at]);
     for (const llvm::Argument &parameter : kernel.args())

@@ -82,13 +82,17 @@ void makePure(llvm::Function &function) {
       call->setAttributes({});
 }
 
+/// Nothing is left internal, so that no kernel's code depends on which others the module has.
 void prepareFunctions(llvm::Module &module) {
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (variable.hasLocalLinkage() && !variable.isConstant())
+      variable.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
   for (llvm::Function &function : module) {
     if (isCostedByTable(function.getName())) {
       makePure(function);
     } else if (!function.isDeclaration() &&
                function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
-      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+      function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
       function.setComdat(nullptr);
       function.addFnAttr("function-inline-threshold", inlineThreshold);
     } else if (!function.isDeclaration()) {
@@ -135,9 +139,9 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  llvm::ModulePassManager passes =
-      builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3);
-  if (Error error = builder.parsePassPipeline(passes, addressPasses))
+  llvm::ModulePassManager passes;
+  if (Error error =
+          builder.parsePassPipeline(passes, std::string("globaldce,default<O3>,") + addressPasses))
     return error;
   passes.run(module, modules);
   return Error::success();

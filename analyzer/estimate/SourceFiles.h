@@ -20,6 +20,11 @@ enum class Cure : uint8_t {
 /// accepts, keeping every line and column where it is.
 class SourceFiles : public llvm::vfs::ProxyFileSystem {
 public:
+  /// What Clang is told to compile. It only includes the request's source, so that a paused parse
+  /// can go on with another.
+  static constexpr const char *entry = "/cuspill-entry.cu";
+
+  /// The request must outlive it.
   explicit SourceFiles(const EstimateRequest &request);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
@@ -30,10 +35,27 @@ public:
 
   std::vector<Lookup> lookups() const;
 
+  /// Whether the lexer, having read up to there, is where the parse can pause. If so, the text up
+  /// to the end of that line is fixed from now on.
+  bool holdAfter(const char *position);
+  /// Puts the rest of the present request's text after that, if all before it is still the same.
+  bool adoptRequest();
+
 private:
   std::string absolute(const llvm::Twine &path) const;
 
-  llvm::ArrayRef<Buffer> buffers;
+  std::optional<std::string> bytesOf(const std::string &key) const;
+  /// The text is null if the file cannot be read.
+  std::string *load(const std::string &name);
+
+  const EstimateRequest &request;
+  /// The file in which the parse can pause. Its text has room to grow.
+  struct {
+    std::string key;
+    std::string *text = nullptr;
+    size_t afterIncludes = 0;
+    size_t fixed = 0;
+  } open;
   std::map<std::string, Lookup> seen;
   std::map<std::string, std::string> contents;
 };

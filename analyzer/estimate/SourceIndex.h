@@ -42,7 +42,7 @@ public:
 
 private:
   void indexVariable(llvm::DbgVariableRecord &declaration);
-  void indexLoop(const llvm::MDNode &loop);
+  void indexLoop(const llvm::MDNode &metadata);
 
   const PathContext &paths;
   llvm::DenseMap<const llvm::DIFile *, Location> files;

@@ -1,20 +1,17 @@
 #include "measure/Compile.h"
 
-#include "support/Archive.h"
-#include "support/Files.h"
+#include "measure/Assembly.h"
+#include "measure/CompileCache.h"
+#include "support/SourceSummary.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 
 namespace cuspill {
 
-static auto fields(Compilation &v) { return std::tie(v.ptx, v.log, v.cubin, v.paths); }
-
 namespace {
-
-/// Changes when a cache entry's meaning does.
-constexpr const char *cacheFormat = "compilation 1";
 
 Strings nvccPathArguments(const PathOption &option) {
   if (option.flag == "-iquote" || option.flag == "-idirafter")
@@ -27,14 +24,24 @@ class Driver {
 public:
   Driver(const Job &job, const ScratchFolder &scratch) : job(job), scratch(scratch) {}
 
-  Expected<std::string> preprocess() const {
+  /// What nvcc has kept while it wrote the PTX, or else a run of its own.
+  Expected<std::string> preprocessed() const {
+    if (const std::string kept =
+            scratch.file(llvm::sys::path::stem(job.command.file).str() + ".cpp1.ii");
+        exists(kept))
+      return readBytes(kept);
     auto output = run({"-E"});
     if (!output)
       return output.takeError();
     return std::move(output->out);
   }
 
-  Error writePtx() const { return run({isNvcc() ? "-ptx" : "-S", "-o", ptxFile()}).takeError(); }
+  Error writePtx() const {
+    Strings arguments{isNvcc() ? "-ptx" : "-S", "-o", ptxFile()};
+    if (isNvcc() && job.launcher.empty())
+      llvm::append_values(arguments, "--keep", "--keep-dir", scratch.path());
+    return run(arguments, job.launcher).takeError();
+  }
 
   /// The steps of a compile to a cubin. The last is ptxas, with the options that the driver gives.
   Expected<std::vector<Strings>> steps() const {
@@ -56,7 +63,7 @@ public:
 private:
   bool isNvcc() const { return job.command.kind == Compiler::Nvcc; }
 
-  Expected<ProcessOutput> run(Strings arguments) const {
+  Expected<ProcessOutput> run(Strings arguments, const Strings &launcher = {}) const {
     const CompileCommand &command = job.command;
     for (const PathOption &option : command.paths)
       llvm::append_range(arguments,
@@ -65,6 +72,7 @@ private:
     llvm::append_range(arguments, isNvcc() ? nvccTargetArguments() : clangTargetArguments());
     arguments.push_back(command.file);
     Process process = compilerProcess(command, arguments, scratch.path());
+    process.arguments.insert(process.arguments.begin(), launcher.begin(), launcher.end());
     process.timeLimit = job.timeLimit;
     return runToSuccess(process);
   }
@@ -110,56 +118,33 @@ Strings ptxasOptions(const Strings &step, const ScratchFolder &scratch) {
   return options;
 }
 
-/// The key holds the preprocessed source itself, so no change to a header, a macro or the include
-/// path can escape it. It leaves out where the checkout is.
-Expected<std::string> cacheKey(const Job &job, const Driver &driver,
-                               const std::vector<Strings> &steps, const ScratchFolder &scratch) {
-  auto source = driver.preprocess();
-  if (!source)
-    return source.takeError();
-  const Toolchain &toolchain = job.toolchain;
-  Strings parts{cacheFormat,
-                job.target.label(),
-                toolchain.version,
-                identityOf(toolchain.nvcc),
-                identityOf(toolchain.ptxas),
-                identityOf(toolchain.hostCompiler),
-                std::move(*source)};
-  for (const Strings &step : steps)
-    for (const StringRef word : step)
-      if (!word.contains("tmpxft_") && !word.contains(scratch.path()) &&
-          !word.starts_with("-cuid="))
-        parts.push_back(word.str());
-  for (std::string &part : parts)
-    part = replaceAll(part, job.paths.root, "<root>");
-  return digest(parts);
-}
-
 Expected<Compilation> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
-                            const ScratchFolder &scratch) {
+                            const ScratchFolder &scratch, const Cache &cache) {
   if (Error error = driver.writePtx())
     return error;
+  auto ptx = readBytes(driver.ptxFile());
+  if (!ptx)
+    return ptx.takeError();
   const std::string cubinFile = scratch.file("device.cubin");
   Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(), "-o",
                               cubinFile, driver.ptxFile()},
                 .folder = job.command.folder,
                 .timeLimit = job.timeLimit};
   llvm::append_range(ptxas.arguments, ptxasOptions(ptxasStep, scratch));
-  auto output = runToSuccess(ptxas);
-  if (!output)
-    return failure("{0}", replaceAll(llvm::toString(output.takeError()), scratch.path() + "/", ""));
-  auto ptx = readBytes(driver.ptxFile());
-  if (!ptx)
-    return ptx.takeError();
-  auto cubin = readBytes(cubinFile);
+  auto log = assemble(job, *ptx, ptxas, cache);
+  if (!log)
+    return failure("{0}", replaceAll(llvm::toString(log.takeError()), scratch.path() + "/", ""));
+  auto cubin = exists(cubinFile) ? readBytes(cubinFile) : std::string();
   if (!cubin)
     return cubin.takeError();
-  return Compilation{std::move(*ptx), output->err + output->out, std::move(*cubin), job.paths};
+  return Compilation{std::move(*ptx), std::move(*log), std::move(*cubin), job.paths};
 }
 
 } // namespace
 
 Expected<Compilation> compile(const Job &job, const Cache &cache) {
+  if (auto cached = cachedCompilation(job, cache))
+    return std::move(*cached);
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
@@ -167,49 +152,51 @@ Expected<Compilation> compile(const Job &job, const Cache &cache) {
   auto steps = driver.steps();
   if (!steps)
     return steps.takeError();
-  if (!cache.enabled())
-    return build(job, driver, steps->back(), *scratch);
-
-  auto key = cacheKey(job, driver, *steps, *scratch);
-  if (!key)
-    return key.takeError();
-  if (const auto entry = cache.get(*key))
-    if (auto cached = unpack<Compilation>(*entry))
-      return std::move(*cached);
-  auto compilation = build(job, driver, steps->back(), *scratch);
-  // A file that was saved meanwhile would put new code under the old key.
-  if (compilation && llvm::expectedToOptional(cacheKey(job, driver, *steps, *scratch)) == *key)
-    cache.put(*key, pack(*compilation));
+  const int64_t start = changeTimeOf(scratch->path());
+  auto compilation = build(job, driver, steps->back(), *scratch, cache);
+  if (compilation && cache.enabled())
+    if (const auto source = llvm::expectedToOptional(driver.preprocessed()))
+      cacheCompilation(job, filesIn(*source, job.command.folder), start, *compilation, cache);
   return compilation;
 }
 
-std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache) {
-  const auto scratch =
-      cache.enabled() ? llvm::expectedToOptional(ScratchFolder::create()) : std::nullopt;
-  if (!scratch)
-    return std::nullopt;
-  const Driver driver(job, *scratch);
-  const auto steps = llvm::expectedToOptional(driver.steps());
-  const auto key =
-      steps ? llvm::expectedToOptional(cacheKey(job, driver, *steps, *scratch)) : std::nullopt;
-  return key ? unpack<Compilation>(cache.get(*key).value_or("")) : std::nullopt;
-}
-
-Expected<Strings> includedFiles(const Job &job) {
-  auto scratch = ScratchFolder::create();
-  if (!scratch)
-    return scratch.takeError();
-  auto source = Driver(job, *scratch).preprocess();
-  if (!source)
-    return source.takeError();
+Strings filesIn(StringRef preprocessed, StringRef folder) {
   std::set<StringRef> spellings;
-  for (const StringRef line : linesOf(*source))
+  for (const StringRef line : linesOf(preprocessed))
     if (line.starts_with("# ") && line.contains('"')) // # 12 "path" flags
       spellings.insert(line.slice(line.find('"') + 1, line.rfind('"')));
+  // nvcc reaches its own headers through bin/.., and often through a link.
+  std::map<std::string, std::string> toolkitFolders;
   Strings files;
-  for (const StringRef spelling : spellings)
-    files.push_back(resolvePath(unescaped(spelling), job.command.folder));
+  for (const StringRef spelling : spellings) {
+    if (spelling.starts_with("<"))
+      continue;
+    std::string file = joinPath(folder, unescaped(spelling));
+    if (StringRef(file).contains("/bin/../")) {
+      const auto [entry, added] = toolkitFolders.try_emplace(parentOf(file));
+      if (added)
+        entry->second = resolvePath(entry->first);
+      file = joinPath(entry->second, fileNameOf(file));
+    }
+    files.push_back(std::move(file));
+  }
   return files;
+}
+
+Expected<Strings> includedFiles(const Job &job, const Cache &cache) {
+  auto files = cachedFiles(job, cache);
+  if (!files) {
+    auto scratch = ScratchFolder::create();
+    if (!scratch)
+      return scratch.takeError();
+    auto source = Driver(job, *scratch).preprocessed();
+    if (!source)
+      return source.takeError();
+    files = filesIn(*source, job.command.folder);
+  }
+  for (std::string &file : *files)
+    file = resolvePath(file);
+  return std::move(*files);
 }
 
 } // namespace cuspill

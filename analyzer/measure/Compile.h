@@ -16,13 +16,15 @@ struct Compilation {
   PathContext paths;
 };
 
+inline auto fields(Compilation &v) { return std::tie(v.ptx, v.log, v.cubin, v.paths); }
+
 /// Compiles the device code alone. Nothing is written outside a temporary folder and the cache.
 Expected<Compilation> compile(const Job &job, const Cache &cache);
 
-/// Only preprocesses: absent unless the cache has this very compilation.
-std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache);
-
 /// Every file that the job's source includes, with links resolved.
-Expected<Strings> includedFiles(const Job &job);
+Expected<Strings> includedFiles(const Job &job, const Cache &cache);
+
+/// The files that preprocessed text comes from, as the preprocessor has spelt them, made absolute.
+Strings filesIn(StringRef preprocessed, StringRef folder);
 
 } // namespace cuspill

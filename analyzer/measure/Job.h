@@ -14,6 +14,8 @@ struct Job {
   std::string archList;
   PathContext paths;
   std::chrono::seconds timeLimit = defaultTimeLimit;
+  /// Goes in front of the compiler.
+  Strings launcher;
 };
 
 } // namespace cuspill

@@ -132,10 +132,17 @@ private:
   }
 
   void propagate(const Decoded &instruction) {
+    if (instruction.is("bra") || instruction.is("ret"))
+      justTaken.clear();
     if (instruction.operands.size() < 2)
       return;
+    justTaken.erase(instruction.operands[0]);
     if (const auto offset = objectOffset(instruction); offset && slots.contains(*offset)) {
       define(instruction.operands[0], {.slots = {*offset}});
+      justTaken[instruction.operands[0]] = *offset;
+    } else if (instruction.opcode.starts_with("cvta.to.local") &&
+               justTaken.contains(instruction.operands[1])) {
+      define(instruction.operands[0], {.slots = {justTaken[instruction.operands[1]]}});
     } else if (instruction.is("ld") && instruction.address) {
       const Provenance address = addressOf(instruction);
       const bool fromParameter = instruction.opcode.contains(".param");
@@ -262,6 +269,9 @@ private:
   std::map<unsigned, FrameSlot> slots;
   llvm::StringMap<Provenance> registers;
   llvm::StringMap<unsigned> definitions;
+  /// The registers that have held an object's address since the last branch, whatever they may hold
+  /// later.
+  llvm::StringMap<unsigned> justTaken;
   /// The slots whose addresses wait in the parameters of the next call.
   std::vector<unsigned> arguments;
   bool changed = true;

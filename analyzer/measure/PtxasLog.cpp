@@ -27,6 +27,25 @@ Error notUnderstood(StringRef tool, StringRef line) {
       line.trim());
 }
 
+bool readFrame(StringRef line, FunctionProperties &function) {
+  return readItem(line, "bytes stack frame", function.stackBytes) &&
+         readItem(line, "bytes spill stores", function.spillStoreBytes) &&
+         readItem(line, "bytes spill loads", function.spillLoadBytes);
+}
+
+/// The function is the kernel that is being compiled, if there is one, or it follows that.
+void add(const FunctionProperties &function, LoggedKernel *kernel, PtxasLog &log) {
+  if (kernel != nullptr && kernel->symbol == function.symbol) {
+    kernel->figures.stackBytes = function.stackBytes;
+    kernel->figures.spillStoreBytes = function.spillStoreBytes;
+    kernel->figures.spillLoadBytes = function.spillLoadBytes;
+    return;
+  }
+  log.functions.push_back(function);
+  if (kernel != nullptr)
+    kernel->followers.push_back(function);
+}
+
 /// Shared memory and barriers are left out of the line where there are none.
 bool readUsage(StringRef message, Figures &figures) {
   return readItem(message, "registers", figures.registers) &&
@@ -50,20 +69,10 @@ Expected<PtxasLog> readPtxasLog(StringRef text) {
     } else if (message.consume_front("Function properties for ")) {
       FunctionProperties function{.symbol = message.str()};
       const StringRef frame = ++at < lines.size() ? lines[at] : "";
-      if (!readItem(frame, "bytes stack frame", function.stackBytes) ||
-          !readItem(frame, "bytes spill stores", function.spillStoreBytes) ||
-          !readItem(frame, "bytes spill loads", function.spillLoadBytes))
+      if (!readFrame(frame, function))
         return notUnderstood("ptxas", frame);
-      if (kernel != nullptr && kernel->symbol == function.symbol) {
-        kernel->figures.stackBytes = function.stackBytes;
-        kernel->figures.spillStoreBytes = function.spillStoreBytes;
-        kernel->figures.spillLoadBytes = function.spillLoadBytes;
-        withFrame.insert(kernel->symbol);
-        continue;
-      }
-      log.functions.push_back(function);
-      if (kernel != nullptr)
-        kernel->followers.push_back(function);
+      withFrame.insert(function.symbol);
+      add(function, kernel, log);
     } else if (message.starts_with("Used ") && kernel != nullptr) {
       if (!readUsage(message, kernel->figures))
         return notUnderstood("ptxas", lines[at]);

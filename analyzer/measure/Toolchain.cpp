@@ -1,5 +1,6 @@
 #include "measure/Toolchain.h"
 
+#include "support/Cache.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -7,6 +8,7 @@
 #include <llvm/Support/Program.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <set>
 
 namespace cuspill {
@@ -51,7 +53,7 @@ Expected<ProcessOutput> ask(const CompileCommand &command, const Strings &argume
 }
 
 Error readToolkit(const CompileCommand &command, const ScratchFolder &scratch, Toolchain &result) {
-  auto dryRun = ask(command, {"--dryrun", "-ptx", scratch.file("probe.cu")}, scratch);
+  auto dryRun = ask(command, {"--dryrun", "-cubin", scratch.file("probe.cu")}, scratch);
   if (!dryRun)
     return dryRun.takeError();
   const auto variable = [&](StringRef name) { return variableIn(dryRun->err, name).str(); };
@@ -67,6 +69,10 @@ Error readToolkit(const CompileCommand &command, const ScratchFolder &scratch, T
   if (version.empty())
     return failure("{0} does not answer --dryrun as nvcc does; name a real nvcc with --nvcc",
                    command.compiler);
+  for (const Strings &step : steps)
+    for (const StringRef word : step)
+      if (!word.contains("tmpxft_") && !word.contains(scratch.path()))
+        result.fingerprint += word.str() + " ";
   const std::string path = variable("PATH");
   result.nvcc = programOn("", command.compiler);
   result.version = llvm::join(version, ".");
@@ -112,6 +118,11 @@ Error readClangToolkit(const CompileCommand &command, const ScratchFolder &scrat
   result.hostCompiler = programOn("", command.compiler);
   result.versionMacros.clear(); // this build does not see them
   return Error::success();
+}
+
+std::string programsOf(const Toolchain &toolchain) {
+  return identityOf(toolchain.nvcc) + identityOf(toolchain.ptxas) +
+         identityOf(toolchain.hostCompiler);
 }
 
 Error readHostCompiler(const CompileCommand &command, Toolchain &result) {
@@ -182,6 +193,16 @@ Expected<Toolchain> probeToolchain(const CompileCommand &command) {
   if (StringRef(command.compiler).contains('/') && !exists(command.compiler))
     return failure("its compiler {0} does not exist; install it, or name another with --nvcc",
                    command.compiler);
+  // The language server would otherwise ask again for each keystroke.
+  static std::mutex mutex;
+  static std::map<Strings, std::pair<std::string, Toolchain>> known;
+  const std::scoped_lock lock(mutex);
+  Strings key = command.toolchainArguments;
+  key.push_back(command.compiler);
+  if (const auto found = known.find(key);
+      found != known.end() && found->second.first == programsOf(found->second.second))
+    return found->second.second;
+
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
@@ -193,6 +214,9 @@ Expected<Toolchain> probeToolchain(const CompileCommand &command) {
     return error;
   if (Error error = readHostCompiler(command, result))
     return error;
+  result.fingerprint = digest({result.fingerprint, programsOf(result), result.hostVersion,
+                               llvm::join(result.hostIncludeFolders, ":")});
+  known[key] = {programsOf(result), result};
   return result;
 }
 

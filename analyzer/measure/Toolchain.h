@@ -26,6 +26,9 @@ struct Toolchain {
   std::string hostVersion;
   Strings hostIncludeFolders;
 
+  /// Changes with the programs, their profile and the variables that nvcc reads.
+  std::string fingerprint;
+
   bool supports(Arch arch) const;
 };
 

@@ -66,6 +66,43 @@ inline auto fields(LocalVariable &v) {
                   v.indexedAt, v.fix);
 }
 
+/// The most registers that are live on a line, or in the calls that it inlines.
+struct LinePressure {
+  Location location;
+  unsigned registers = 0;
+  /// How many loops of the source are around it, through those calls too.
+  unsigned loopDepth = 0;
+
+  bool operator==(const LinePressure &) const = default;
+};
+inline auto fields(LinePressure &v) { return std::tie(v.location, v.registers, v.loopDepth); }
+
+/// What a variable holds at the peak. Temporaries have no name, and count by their line.
+struct LiveVariable {
+  std::string name;
+  Location location;
+  unsigned registers = 0;
+
+  bool operator==(const LiveVariable &) const = default;
+};
+inline auto fields(LiveVariable &v) { return std::tie(v.name, v.location, v.registers); }
+
+/// The detail that `explain` and `suggest` ask for.
+struct Profile {
+  std::vector<LinePressure> lines;
+  /// The heaviest first. With the routine that runs at the peak they add up to the pressure there.
+  std::vector<LiveVariable> live;
+  /// Lost at the peak because vector loads and matrix operands need aligned groups.
+  unsigned alignmentRegisters = 0;
+  /// Every math routine, out-of-line call, loop and 64-bit index, whether or not it is at the peak.
+  std::vector<Cause> constructs;
+
+  bool operator==(const Profile &) const = default;
+};
+inline auto fields(Profile &v) {
+  return std::tie(v.lines, v.live, v.alignmentRegisters, v.constructs);
+}
+
 /// What Clang's IR suggests for one kernel on one target.
 struct Estimate {
   /// What ptxas is expected to take, and a range for it.
@@ -85,12 +122,17 @@ struct Estimate {
   /// The heaviest first.
   std::vector<Cause> causes;
   std::vector<LocalVariable> locals;
+  /// What the figures were predicted from, in the order of estimate/Features.h.
+  std::vector<unsigned> features;
+  /// If not zero, the registers of an earlier measurement, to which only the change was added.
+  unsigned anchor = 0;
+  Profile profile;
 
   bool operator==(const Estimate &) const = default;
 };
 inline auto fields(Estimate &v) {
   return std::tie(v.registers, v.low, v.high, v.demand, v.demandLow, v.demandHigh, v.stackBytes,
-                  v.spill, v.peak, v.peakLoop, v.causes, v.locals);
+                  v.spill, v.peak, v.peakLoop, v.causes, v.locals, v.features, v.anchor, v.profile);
 }
 
 struct EstimatedKernel {

@@ -41,7 +41,7 @@ template <class T> bool read(llvm::StringRef &in, T &value) {
   if constexpr (Scalar<T>) {
     if (in.size() < sizeof value)
       return false;
-    std::memcpy(&value, in.data(), sizeof value);
+    std::memcpy(&value, in.begin(), sizeof value);
     in = in.drop_front(sizeof value);
     return true;
   } else if constexpr (Sequence<T>) {
@@ -64,6 +64,20 @@ template <class T> bool read(llvm::StringRef &in, T &value) {
 }
 
 } // namespace archive
+
+/// Calls the function on every Part within the value.
+template <class Part, class T, class Function>
+void forEachPart(T &value, const Function &function) {
+  if constexpr (std::is_same_v<T, Part>)
+    function(value);
+  else if constexpr (archive::Scalar<T> || std::is_same_v<T, std::string>)
+    return;
+  else if constexpr (archive::Sequence<T>)
+    for (auto &element : value)
+      forEachPart<Part>(element, function);
+  else
+    std::apply([&](auto &...field) { (forEachPart<Part>(field, function), ...); }, fields(value));
+}
 
 template <class T> std::string pack(T value) {
   std::string out;

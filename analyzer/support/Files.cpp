@@ -95,8 +95,13 @@ std::string rebased(StringRef path, StringRef from, StringRef to) {
 }
 
 const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path) {
-  const std::string resolved = buffers.empty() ? "" : resolvePath(path);
-  const Buffer *found = std::ranges::find(buffers, resolved, &Buffer::path);
+  // Resolving every header's path would take longer than an editor's estimate.
+  const auto hasItsName = [&](const Buffer &buffer) {
+    return llvm::sys::path::filename(buffer.path) == llvm::sys::path::filename(path);
+  };
+  if (buffers.empty() || (llvm::none_of(buffers, hasItsName) && !fs::is_symlink_file(path)))
+    return nullptr;
+  const Buffer *found = std::ranges::find(buffers, resolvePath(path), &Buffer::path);
   return found == buffers.end() ? nullptr : found;
 }
 

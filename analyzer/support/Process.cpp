@@ -52,15 +52,6 @@ Strings environmentFor(const Process &process) {
   return entries;
 }
 
-std::vector<char *> pointersTo(Strings &strings) {
-  std::vector<char *> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string &string : strings)
-    pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// The child leads a process group, so that nvcc's own children can be stopped with it.
 Expected<pid_t> spawn(const Process &process, const Pipe &out, const Pipe &err) {
   posix_spawn_file_actions_t actions;
@@ -113,6 +104,15 @@ bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, Process
 }
 
 } // namespace
+
+std::vector<char *> pointersTo(Strings &strings) {
+  std::vector<char *> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string &string : strings)
+    pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Expected<ProcessOutput> run(const Process &process) {
   const std::string program = fileNameOf(process.arguments.front());

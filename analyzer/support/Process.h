@@ -37,6 +37,9 @@ Expected<ProcessOutput> runToSuccess(const Process &process);
 /// Runs the program on this one's own streams, and gives its exit status.
 Expected<int> runAttached(Strings arguments);
 
+/// As exec takes them.
+std::vector<char *> pointersTo(Strings &strings);
+
 /// The lines of a failed tool's output that say what is wrong, indented to follow a message.
 std::string complaintIn(StringRef output);
 

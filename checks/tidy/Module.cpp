@@ -21,9 +21,9 @@ public:
   }
 };
 
+using Registration = clang::tidy::ClangTidyModuleRegistry::Add<Module>;
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is how a module makes itself known
-const clang::tidy::ClangTidyModuleRegistry::Add<Module>
-    registration("cuspill", "Register spills and occupancy of CUDA kernels.");
+const Registration registration("cuspill", "Register spills and occupancy of CUDA kernels.");
 
 } // namespace
 } // namespace cuspill::tidy

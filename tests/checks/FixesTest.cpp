@@ -26,7 +26,7 @@ TEST(Fixes, GridConstantGoesOnEveryDeclarationOfAParameterThatIsOnlyRead) {
   EXPECT_EQ(fixed(source, "cuspill-parameter-copy"),
             replaceAll(source, "k(Table", "k(const __grid_constant__ Table"));
   const std::string writes = replaceAll(source, "{ p[1]", "{ table.v[0] = 1; p[1]");
-  EXPECT_EQ(fixed(writes, "cuspill-parameter-copy"), writes);
+  EXPECT_EQ(fixed(writes, "cuspill-parameter-copy"), replaceAll(writes, "__noinline__ ", ""));
 }
 
 TEST(Fixes, NoinlineIsRemovedUnlessAMacroSpellsIt) {

@@ -83,9 +83,9 @@ TEST(LocalArray, IsNotReportedWherePtxasItselfPromotesIt) {
 TEST(LocalArray, APointerThatMayLeadElsewhereIsNoIndex) {
   for (const char *mode : {"", "--estimate-only"})
     EXPECT_THAT(analysed(R"(
-      __global__ void k(const int4 *in, int4 *out, int n) {
-        const int4 zero[1] = {};
-        out[threadIdx.x] = *(threadIdx.x < n ? in + threadIdx.x : zero);
+      __global__ void k(const int *in, int *out, int n) {
+        int own[4] = {n, 2 * n, 3 * n, 4 * n};
+        const int *row = threadIdx.x < n ? in + threadIdx.x : own; while (out[0] != 0) atomicAdd(out + row[0], row[3]);
       })",
                          mode)
                     .notes(localArray),

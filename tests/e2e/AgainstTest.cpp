@@ -135,7 +135,8 @@ TEST_F(Against, AnEditInAnExcludedHeaderStillFailsItsKernel) {
   sandbox.write(".cuspill.yaml", "architectures: sm_90\nexclude: churn.cuh\n");
   sandbox.commit();
   sandbox.edit("churn.cuh", "float held[N];",
-               "float held[N], bins[16] = {}; ++bins[rounds]; data[0] = bins[int(*data)];");
+               "float held[N], bins[16] = {}; for (int i = 0; i < rounds; ++i) "
+               "++bins[int(data[i])]; data[2] = bins[rounds];");
   EXPECT_EQ(regressionIn(against("fits.cu"))["file"].text(), "churn.cuh");
 }
 

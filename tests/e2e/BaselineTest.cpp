@@ -202,7 +202,7 @@ TEST_F(Baselines, MoreDynamicSharedMemoryAtOneOfTwoLaunchesLosesAStep) {
 TEST_F(Baselines, ARecursiveCalleesStackCounts) {
   sandbox.write("k.cu", R"(
     __device__ __noinline__ int walk(int *p, int n) {
-      int seen[16] = {}; ++seen[p[n]]; return n == 0 ? 0 : walk(p, n - 1) * seen[p[0]] + walk(p, n / 2); }
+      int seen[16] = {}; ++seen[p[n]]; return n == 0 ? 1 : walk(p, n - 1) * seen[p[0]] + walk(p, n / 2); }
     __global__ void k(int *p) { *p = walk(p, p[1]); })");
   record("k.cu");
   sandbox.edit("k.cu", "seen[16]", "seen[64]");

@@ -109,7 +109,7 @@ TEST_F(Tidy, SelectionOptionsNolintAndTheUsersOwnChecks) {
   sandbox.write("host.cpp", "int *nothing() { return 0; }\n");
   build({"k.cu"});
   sandbox.edit("build/compile_commands.json", "[{",
-               "[{\"directory\": \"" + sandbox.path() +
+               R"([{"directory": ")" + sandbox.path() +
                    R"(", "file": "host.cpp", "command": "g++ -c host.cpp"}, {)");
   sandbox.write(".clang-tidy", "Checks: -*,modernize-use-nullptr,cuspill-local-array\n"
                                "CheckOptions: {cuspill.Architectures: sm_86}");

@@ -18,7 +18,7 @@ end
 local states = {}
 
 local function await(estimated)
-  local ready = vim.wait(300000, function()
+  local ready = vim.wait(120000, function()
     vim.api.nvim__redraw({ flush = true, valid = false })
     local lenses = table.concat(shown().lenses)
     return lenses:find("registers") ~= nil and (lenses:find("estimated") ~= nil) == estimated

@@ -83,7 +83,7 @@ TEST(Sarif, ARealRunPassesTheValidator) {
 
 TEST(Sarif, TheValidatorAppliesGitHubsRules) {
   const std::string sarif = printed("sarif", reportOn(kernelAt("k", {"k.cu", 1, 1})));
-  EXPECT_THAT(objectionsTo(replaceAll(sarif, R"("k.cu")", R"("ftp:/k.cu")")),
+  EXPECT_THAT(objectionsTo(replaceAll(sarif, R"("k.cu")", R"("urn:k.cu")")),
               Contains(HasSubstr("GH1005")));
 }
 

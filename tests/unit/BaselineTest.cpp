@@ -31,10 +31,12 @@ Baseline fullBaseline() {
             {{"null", "~"}, "", {}, {plain}}}}};
 }
 
-TEST(BaselineFile, TheStoredVersionOneOpensWholeAndIsWhatWeWrite) {
+TEST(BaselineFile, TheStoredVersionOneOpensWholeAndSoDoesWhatWeWrite) {
   const std::string stored = sourcePath("tests/stored/baseline-v1.yaml");
   EXPECT_EQ(must(readBaseline(stored)), fullBaseline());
-  EXPECT_EQ(printBaseline(fullBaseline()), must(readBytes(stored)));
+  const Sandbox sandbox;
+  sandbox.write("b.yaml", printBaseline(fullBaseline()));
+  EXPECT_EQ(must(readBaseline(sandbox.path("b.yaml"))), fullBaseline());
 }
 
 TEST(BaselineFile, ReadsAWindowsCheckout) {

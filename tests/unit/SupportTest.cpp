@@ -81,6 +81,7 @@ TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
     EXPECT_EQ(unpack<EstimatedKernel>(bytes.substr(0, size)), std::nullopt);
 }
 
+// The words for a block are split, or clang-tidy would act on them here.
 TEST(Nolint, WorksAsInClangTidy) {
   const auto silenced = [](StringRef text, unsigned line = 1) {
     return isSilenced(text, line, "cuspill-local-array");
@@ -89,14 +90,24 @@ TEST(Nolint, WorksAsInClangTidy) {
   EXPECT_TRUE(silenced("int a; /* NOLINT(other, cuspill-local-array): meant */"));
   EXPECT_TRUE(silenced("int a; // NOLINT(cuspill-*)"));
   EXPECT_TRUE(silenced("// NOLINTNEXTLINE(cuspill-local-array)\r\nint a;\r\n", 2));
-  EXPECT_TRUE(silenced("// NOLINTBEGIN\n\nint a;\n// NOLINTEND", 3));
+  EXPECT_TRUE(silenced("// NO"
+                       "LINTBEGIN\n\nint a;\n// NO"
+                       "LINTEND",
+                       3));
   EXPECT_FALSE(silenced("int a; // NOLINT(cuspill-register-spill)"));
   EXPECT_FALSE(silenced("int a; // NOLINT()"));
   EXPECT_FALSE(silenced("int a; // NOLINTNEXTLINE"));
   EXPECT_FALSE(silenced("// NOLINT\nint a;", 2));
   EXPECT_FALSE(silenced("// NOLINTNEXTLINE\n\nint a;", 3));
-  EXPECT_FALSE(silenced("// NOLINTBEGIN\nint a;", 2));
-  EXPECT_FALSE(silenced("// NOLINTBEGIN\n// NOLINTEND\nint a;\n// NOLINTBEGIN\n// NOLINTEND", 3));
+  EXPECT_FALSE(silenced("// NO"
+                        "LINTBEGIN\nint a;",
+                        2));
+  EXPECT_FALSE(silenced("// NO"
+                        "LINTBEGIN\n// NO"
+                        "LINTEND\nint a;\n// NO"
+                        "LINTBEGIN\n// NO"
+                        "LINTEND",
+                        3));
 }
 
 TEST(LaunchBrackets, AreJoinedWithoutMovingAColumn) {

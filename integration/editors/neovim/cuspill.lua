@@ -5,16 +5,16 @@ vim.lsp.config("cuspill", {
   root_markers = { ".cuspill.yaml", "compile_commands.json", ".git" },
   -- settings = { cuspill = { build = "build", architectures = { "sm_90" } } },
   on_attach = function(_, buffer)
-    if vim.lsp.codelens.enable then
-      vim.lsp.codelens.enable(true, { bufnr = buffer })
-      return
-    end
-    vim.api.nvim_create_autocmd("DiagnosticChanged", {
-      buffer = buffer,
-      callback = function()
+    local function show_lenses()
+      if not vim.lsp.codelens.enable then -- before 0.12
         vim.lsp.codelens.refresh({ bufnr = buffer })
-      end,
-    })
+      elseif not vim.bo[buffer].modified then
+        -- After an edit 0.12 ignores a server's request to refresh, and a measurement is no edit.
+        vim.lsp.codelens.enable(false, { bufnr = buffer })
+        vim.lsp.codelens.enable(true, { bufnr = buffer })
+      end
+    end
+    vim.api.nvim_create_autocmd("DiagnosticChanged", { buffer = buffer, callback = show_lenses })
   end,
 })
 vim.lsp.enable("cuspill")
