@@ -17,6 +17,10 @@ endif()
 
 include(cmake/Dependencies.cmake)
 
+# An installed tree can be moved. It finds LLVM beside it, as in a conda environment, or else where
+# the build found it.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib ${llvm_libdir})
+
 # Designated initialisers leave out the members that keep their default.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${CUSPILL_WERROR}>:-Werror>)

@@ -1,3 +1,3 @@
-foreach(folder support model target config command measure estimate baseline report driver lsp cli)
+foreach(folder support model target config command measure estimate baseline advise report driver lsp cli)
   add_subdirectory(${folder})
 endforeach()

@@ -227,14 +227,15 @@ public:
       compareKernel(kernel, *now.kernel, match ? &former[*match] : nullptr);
       if (match)
         matched[*match] = true;
+      if (match && former[*match].unit->source != kernel.source)
+        result.movedHere.push_back(former[*match].unit->source + " " +
+                                   former[*match].kernel->id.name);
     }
     for (auto [record, isMatched] : llvm::zip(former, matched))
       if (!isMatched)
         noteRemoved(record);
 
-    std::ranges::stable_sort(result.changes, {}, [](const Change &c) {
-      return std::tie(c.status, c.source, c.kernel, c.target);
-    });
+    sortChanges(result.changes);
     result.notices.assign(notices.begin(), notices.end());
     return std::move(result);
   }
@@ -314,6 +315,12 @@ private:
 CompareResult compare(const Baseline &baseline, std::vector<Kernel> &kernels,
                       const CompareContext &context) {
   return Comparer(baseline, context).run(kernels);
+}
+
+void sortChanges(std::vector<Change> &changes) {
+  std::ranges::stable_sort(changes, {}, [](const Change &c) {
+    return std::tie(c.status, c.source, c.kernel, c.target);
+  });
 }
 
 bool isKnown(const Finding &finding, const Kernel &kernel) {

@@ -23,11 +23,15 @@ struct CompareResult {
   /// The worst first.
   std::vector<Change> changes;
   Strings notices;
+  /// As in Shard.
+  Strings movedHere;
 };
 
 /// Gives each measured target of the kernels its comparison.
 CompareResult compare(const Baseline &baseline, std::vector<Kernel> &kernels,
                       const CompareContext &context);
+
+void sortChanges(std::vector<Change> &changes);
 
 /// Whether the baseline already has what a finding says of the kernel.
 bool isKnown(const Finding &finding, const Kernel &kernel);

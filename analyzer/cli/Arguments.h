@@ -5,7 +5,22 @@
 
 namespace cuspill {
 
-enum class Command : uint8_t { Check, Baseline, Hook, Lsp, Compdb, Doctor, Help, Version };
+enum class Command : uint8_t {
+  Check,
+  Baseline,
+  Explain,
+  Suggest,
+  Merge,
+  Hook,
+  Launch,
+  Lsp,
+  Compdb,
+  Init,
+  Doctor,
+  Completion,
+  Help,
+  Version
+};
 
 struct Output {
   const Format *format = formats().begin();
@@ -15,6 +30,7 @@ struct Output {
 
 struct Arguments {
   Command command = Command::Help;
+  /// For `launch`, its flags are the compile command.
   RunOptions run;
   /// From --format and -o.
   Output output;
@@ -24,11 +40,12 @@ struct Arguments {
   Level failOn = Level::Error;
   /// Unset: on a terminal.
   std::optional<bool> colour;
+  /// The suggestions to make; none stands for the safe ones.
+  std::optional<std::vector<unsigned>> apply;
+  unsigned memoryGiB = defaultMemoryGiB;
 };
 
 /// Takes the words after the program's name.
 Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words);
-
-std::string helpText();
 
 } // namespace cuspill

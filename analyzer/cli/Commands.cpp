@@ -1,15 +1,17 @@
 #include "cli/Commands.h"
 
-#include "cli/Progress.h"
+#include "cli/Delivery.h"
+#include "cli/Help.h"
 #include "driver/Commit.h"
 #include "driver/Driver.h"
 #include "driver/EstimateService.h"
+#include "driver/Launcher.h"
+#include "driver/Shards.h"
 #include "driver/Translation.h"
 #include "lsp/Server.h"
+#include "report/ShardState.h"
 #include "report/Text.h"
-#include "support/Files.h"
 
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Config/llvm-config.h>
 
 #include <cstdlib>
@@ -17,79 +19,10 @@
 namespace cuspill {
 namespace {
 
-ExitStatus complain(Error error) {
-  llvm::errs() << "cuspill: error: " << printable(llvm::toString(std::move(error))) << "\n";
-  return Trouble;
-}
-
 void chooseColours(llvm::raw_fd_ostream &stream, const Arguments &arguments) {
   const char *noColour = std::getenv("NO_COLOR");
   stream.enable_colors(
       arguments.colour.value_or(stream.has_colors() && (noColour == nullptr || *noColour == 0)));
-}
-
-/// An estimate never fails a run, whatever its level.
-ExitStatus statusOf(const Report &report, Level failOn) {
-  if (llvm::any_of(report.problems, [](const Problem &problem) { return problem.fatal; }))
-    return Trouble;
-  const bool fails =
-      failOn != Level::Off && llvm::any_of(report.findings, [&](const Finding &finding) {
-        return finding.level >= failOn && finding.evidence == Evidence::Measured;
-      });
-  return fails ? FindingsAtLevel : Clean;
-}
-
-template <class Work> auto withProgress(RunOptions options, Work work) {
-  Progress progress;
-  options.progress = [&](size_t done, size_t total, const std::string &step) {
-    progress.update(done, total, step);
-  };
-  return work(options);
-}
-
-std::vector<Output> outputsOf(const Arguments &arguments) {
-  std::vector<Output> outputs{arguments.output};
-  llvm::append_range(outputs, arguments.reports);
-  return outputs;
-}
-
-/// So that a long run does not end in a report that has nowhere to go.
-Error checkOutputs(const Arguments &arguments) {
-  llvm::StringSet<> taken;
-  for (const auto &[format, file] : outputsOf(arguments)) {
-    if (file.empty())
-      continue;
-    if (!isFolder(parentOf(resolveFolderOf(file))))
-      return failure("cannot write {0}: its folder does not exist", file);
-    if (isFolder(file))
-      return failure("cannot write {0}: it is a folder", file);
-    if (!taken.insert(resolvePath(file)).second)
-      return failure("cannot write two reports to {0}", file);
-  }
-  return Error::success();
-}
-
-Error write(const Report &report, const Output &output, bool colour) {
-  if (output.file.empty()) {
-    output.format->print(report, llvm::outs());
-    return Error::success();
-  }
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  out.enable_colors(colour);
-  output.format->print(report, out);
-  return writeAtomically(output.file, text);
-}
-
-ExitStatus deliver(const Report &report, const Arguments &arguments) {
-  if (pendingSignal() != 0)
-    return Trouble;
-  printRemarks(report, llvm::errs());
-  ExitStatus status = statusOf(report, arguments.failOn);
-  for (const Output &output : outputsOf(arguments))
-    if (Error error = write(report, output, arguments.colour.value_or(false)))
-      status = complain(std::move(error));
-  return status;
 }
 
 ExitStatus runHook(const Arguments &arguments) {
@@ -145,7 +78,27 @@ ExitStatus runBaseline(const Arguments &arguments) {
   return statusOf(report, Level::Off);
 }
 
-ExitStatus dispatch(const Arguments &arguments) {
+ExitStatus runMerge(const Arguments &arguments) {
+  std::vector<Report> shards;
+  for (const std::string &file : arguments.run.paths) {
+    auto shard = readShard(file);
+    if (!shard)
+      return complain(shard.takeError());
+    shards.push_back(std::move(*shard));
+  }
+  auto whole = merged(std::move(shards), arguments.run.paths);
+  return whole ? deliver(*whole, arguments) : complain(whole.takeError());
+}
+
+ExitStatus print(Expected<std::string> text) {
+  if (!text)
+    return complain(text.takeError());
+  llvm::outs() << *text;
+  return Clean;
+}
+
+int dispatch(const Arguments &arguments) {
+  const StringRef operand = arguments.run.paths.empty() ? StringRef() : arguments.run.paths.front();
   if (Error error = checkOutputs(arguments))
     return complain(std::move(error));
   switch (arguments.command) {
@@ -161,14 +114,26 @@ ExitStatus dispatch(const Arguments &arguments) {
     return runBaseline(arguments);
   case Command::Doctor:
     return runDoctor(arguments.run);
+  case Command::Explain:
+    return runExplain(arguments);
+  case Command::Suggest:
+    return runSuggest(arguments);
+  case Command::Merge:
+    return runMerge(arguments);
+  case Command::Init:
+    return runInit(arguments.run);
+  case Command::Launch: {
+    auto status = launchCompile(*arguments.run.flags, arguments.run.cacheFolder);
+    return status ? *status : complain(status.takeError());
+  }
+  case Command::Completion:
+    return print(completionScript(operand));
   case Command::Version:
-    llvm::outs() << "cuspill " CUSPILL_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
-    return Clean;
+    return print("cuspill " CUSPILL_VERSION " (LLVM " LLVM_VERSION_STRING ")\n");
   case Command::Help:
     break;
   }
-  llvm::outs() << helpText();
-  return Clean;
+  return print(helpText(operand));
 }
 
 } // namespace
@@ -184,7 +149,9 @@ int runCommandLine(const Installation &installation, llvm::ArrayRef<std::string>
   chooseColours(llvm::errs(), *arguments);
   stopChildrenOnSignal();
 
-  const ExitStatus status = dispatch(*arguments);
+  if (arguments->command != Command::Launch) // the build's own compile is not ours to limit
+    limitMemory(arguments->memoryGiB);
+  const int status = dispatch(*arguments);
   if (pendingSignal() != 0) {
     llvm::errs() << "cuspill: interrupted\n";
     return 128 + pendingSignal();

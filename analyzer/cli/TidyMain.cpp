@@ -13,10 +13,15 @@
 namespace cuspill {
 namespace {
 
-std::string findClangTidy() {
+std::string findClangTidy(const std::string &folder) {
   if (const char *named = std::getenv("CUSPILL_CLANG_TIDY"))
     return named;
-  return llvm::sys::fs::can_execute(CUSPILL_CLANG_TIDY) ? CUSPILL_CLANG_TIDY : "clang-tidy-22";
+  for (const std::string &path :
+       {std::string(CUSPILL_CLANG_TIDY), joinPath(folder, "clang-tidy-22"),
+        joinPath(folder, "clang-tidy")})
+    if (llvm::sys::fs::can_execute(path))
+      return path;
+  return "clang-tidy-22";
 }
 
 /// clang-tidy goes on, with status 0, when it cannot load a module.
@@ -63,8 +68,9 @@ bool needsTranslation(const TidyArguments &arguments) {
 }
 
 Expected<int> runTidy(const Installation &installation, const Strings &words) {
-  Strings command{findClangTidy(), "--load=" + resolvePath("../lib/libcuspill-tidy.so",
-                                                           parentOf(installation.executable))};
+  Strings command{findClangTidy(parentOf(installation.executable)),
+                  "--load=" +
+                      resolvePath("../lib/libcuspill-tidy.so", parentOf(installation.executable))};
   if (Error error = expectModuleLoads(command))
     return error;
   auto arguments = parseTidyArguments(words);

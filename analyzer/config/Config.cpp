@@ -136,13 +136,8 @@ void readDocument(const YAML::Node &node, const Strings &checkNames, Config &con
 }
 
 bool applies(const KernelSettings &settings, const KernelName &kernel) {
-  const std::string qualified = kernel.name.substr(0, kernel.name.find('<'));
-  const std::string unqualified = unqualifiedName(kernel.name);
-  const std::string instance = unqualified + kernel.name.substr(qualified.size());
-  return llvm::any_of(settings.patterns, [&](StringRef pattern) {
-    return llvm::any_of(Strings{kernel.name, qualified, unqualified, instance},
-                        [&](StringRef name) { return matchesWildcard(pattern, name); });
-  });
+  return llvm::any_of(settings.patterns,
+                      [&](StringRef pattern) { return matchesKernel(pattern, kernel.name); });
 }
 
 /// As in .gitignore: a pattern with a slash starts at the folder, one without matches any name on

@@ -176,6 +176,8 @@ std::vector<Kernel> kernelsOf(llvm::MutableArrayRef<Work> unitsWork, const RunOp
   std::vector<Kernel> kernels = crossCheck(results);
   for (Kernel &kernel : kernels) {
     kernel.source = unit.source;
+    if (!kernel.location.known()) // the build's own compile may have no line information
+      kernel.location = {.file = unit.source, .line = 1};
     kernel.flags = unit.command().codeFlags;
   }
   // A header of constants has no code in any kernel, and may shape them all.

@@ -3,9 +3,11 @@
 #include "baseline/BaselineFile.h"
 #include "baseline/Compare.h"
 #include "baseline/Records.h"
+#include "driver/Advice.h"
 #include "driver/Against.h"
 #include "driver/Findings.h"
 #include "driver/Relocation.h"
+#include "driver/Shards.h"
 #include "target/Occupancy.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -14,24 +16,6 @@
 
 namespace cuspill {
 namespace {
-
-/// A header's kernel is compiled by every source that includes it, mostly to the same code.
-void dropRepeats(std::vector<Kernel> &kernels) {
-  const auto identity = [](const Kernel &k) { return std::tie(k.location, k.id.signature); };
-  const auto figuresOf = [](const TargetFacts &facts) {
-    return std::tuple(facts.target,
-                      facts.measured ? std::optional<Figures>(*facts.measured) : std::nullopt,
-                      facts.estimate ? facts.estimate->registers : 0);
-  };
-  std::ranges::stable_sort(kernels, {}, identity);
-  kernels.erase(llvm::unique(kernels,
-                             [&](const Kernel &a, const Kernel &b) {
-                               return identity(a) == identity(b) &&
-                                      std::ranges::equal(a.targets, b.targets, {}, figuresOf,
-                                                         figuresOf);
-                             }),
-                kernels.end());
-}
 
 /// The steps that `check` and `baseline` share.
 class Run {
@@ -44,7 +28,11 @@ public:
       project.sources.replace(project.relative(buffer.path), buffer.text);
   }
 
-  void select() { units = selectUnits(inputs, options, project); }
+  void select() {
+    units = selectUnits(inputs, options, project);
+    if (options.shards != 0)
+      shard = keepShard(units, options);
+  }
 
   void analyseSelection() {
     for (Unit &unit : units)
@@ -79,12 +67,16 @@ public:
         {.root = project.root(),
          .measuredSources = analysis.analysedSources,
          .selects =
-             [&](const std::string &source) { return inputs.covers(project.absolute(source)); },
+             [&](const std::string &source) {
+               return options.shard <= 1 && inputs.covers(project.absolute(source));
+             },
          .policyFor = [&](const Kernel &k) { return project.configFor(k.source)->policyFor(k.id); },
          .coversAllTargets = !options.againstRevision.empty()});
     analysis.kernels = std::move(comparable);
     std::ranges::move(others, std::back_inserter(analysis.kernels));
     llvm::for_each(result.notices, [&](const std::string &notice) { project.addNotice(notice); });
+    if (shard)
+      shard->movedHere = std::move(result.movedHere);
     return {.name = project.relative(options.baselineFile) + options.againstRevision,
             .changes = std::move(result.changes),
             .isRevision = !options.againstRevision.empty()};
@@ -95,9 +87,14 @@ public:
     report.sources = project.sources;
     report.files = analysis.analysedSources.size();
     report.kernels = std::move(analysis.kernels);
-    dropRepeats(report.kernels);
     report.problems.assign(project.problems.begin(), project.problems.end());
     report.notices = project.notices;
+    if (shard) {
+      shard->kernels = report.kernels;
+      shard->findings = report.findings;
+      report.shard = std::move(shard);
+    }
+    summarise(report, options.showKnown);
     return report;
   }
 
@@ -107,6 +104,7 @@ public:
   Cache cache;
   std::vector<Unit> units;
   Analysis analysis;
+  std::optional<Shard> shard;
 
 private:
   void applyConfiguration(Kernel &kernel) {
@@ -134,7 +132,9 @@ Report check(const RunOptions &given) {
     options.baselineFile = options.configuredBaseline ? inputs.configuredBaseline : "";
     options.againstRevision = options.baselineFile.empty() ? options.fallbackRevision : "";
   }
-  options.keepWholeUnits = !options.baselineFile.empty() || !options.againstRevision.empty();
+  const bool comparing = !options.baselineFile.empty() || !options.againstRevision.empty();
+  options.keepWholeUnits |= comparing;
+  options.detailed |= options.suggest.has_value();
   // Through a cache, a source that has not changed since the revision is compiled only once.
   const auto ownCache = options.cacheFolder.empty() && !options.againstRevision.empty()
                             ? llvm::expectedToOptional(ScratchFolder::create())
@@ -155,7 +155,7 @@ Report check(const RunOptions &given) {
           ? std::nullopt
           : run.orProblem(Revision::checkOut(run.inputs.workTree, options.againstRevision),
                           options.againstRevision);
-  if (options.keepWholeUnits && !stored && !revision)
+  if (comparing && !stored && !revision)
     return run.finish();
   run.analyseSelection();
 
@@ -171,11 +171,12 @@ Report check(const RunOptions &given) {
     report.baseline = run.compareWith(past.baseline, past.incomparable);
     addChangedLines(*revision, run.analysis.kernels, run.project);
   }
-  Verdicts verdicts =
-      findingsFor(run.analysis.kernels, run.project, report.baseline && !options.showKnown);
-  report.findings = std::move(verdicts.findings);
-  if (report.baseline)
-    report.baseline->knownFindings = verdicts.known;
+  report.findings = findingsFor(run.analysis.kernels, run.project);
+  if (options.detailed && options.measure && !options.suggest)
+    liftCaps(run.units, run.analysis.kernels, options, run.cache);
+  if (options.suggest)
+    report.suggestions = suggestFor(run.units, run.analysis.kernels, report.findings, options,
+                                    run.cache, run.project);
   return run.finish(std::move(report));
 }
 

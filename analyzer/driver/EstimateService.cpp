@@ -22,6 +22,13 @@ namespace {
 class Service {
 public:
   [[noreturn]] void run() {
+    llvm::install_out_of_memory_new_handler();
+    llvm::install_bad_alloc_error_handler(
+        [](void *self, const char *, bool) {
+          static_cast<Service *>(self)->channel.send(static_cast<Service *>(self)->lastWords);
+          _exit(0);
+        },
+        this);
     takeRequest();
     auto result = estimate(request, [&](llvm::function_ref<bool()> adopt) { pause(adopt); });
     finish(result ? WorkerReply{.estimate = std::move(*result)}
@@ -83,6 +90,8 @@ private:
 
   Channel channel{STDIN_FILENO};
   EstimateRequest request;
+  /// Made while there is still memory for it.
+  std::string lastWords = pack(WorkerReply{.failure = "Clang did not finish: " + outOfMemory()});
 };
 
 } // namespace

@@ -49,8 +49,12 @@ FileCheck checkThrough(const DatabaseEntry &entry, const std::string &file, cons
   result.measurable = options.buffers.empty();
   options.measure &= result.measurable;
   options.cachedMeasurements = result.measurable;
+  options.anchored = true;
+  if (!options.measure)
+    options.suggest.reset();
   options.paths = {entry.file};
   options.database = inputs.databasePath;
+  options.databaseConfigured = inputs.databaseConfigured;
 
   result.report = check(options);
   result.file = relativeTo(file, result.report.root);

@@ -56,8 +56,26 @@ bool isLeftOut(const Finding &finding, const Kernel &kernel, Project &project) {
               : project.excludes(kernel.source, finding.location.file));
 }
 
-} // namespace
+/// A header's kernel is compiled by every source that includes it, mostly to the same code.
+void dropRepeats(std::vector<Kernel> &kernels) {
+  const auto identity = [](const Kernel &k) { return std::tie(k.location, k.id.signature); };
+  const auto figuresOf = [](const TargetFacts &facts) {
+    return std::tuple(facts.target,
+                      facts.measured ? std::optional<Figures>(*facts.measured) : std::nullopt,
+                      facts.estimate ? facts.estimate->registers : 0);
+  };
+  std::ranges::stable_sort(kernels, {}, &Kernel::source);
+  std::ranges::stable_sort(kernels, {}, identity);
+  kernels.erase(llvm::unique(kernels,
+                             [&](const Kernel &a, const Kernel &b) {
+                               return identity(a) == identity(b) &&
+                                      std::ranges::equal(a.targets, b.targets, {}, figuresOf,
+                                                         figuresOf);
+                             }),
+                kernels.end());
+}
 
+/// Makes one finding of those that a check has at one place. The worst speaks for the others.
 std::vector<Finding> grouped(std::vector<Finding> findings) {
   std::ranges::stable_sort(findings, [](const Finding &a, const Finding &b) {
     return std::tuple(a.location, positionOf(a.check), a.topic, b.level, b.evidence, b.weight) <
@@ -89,9 +107,10 @@ std::vector<Finding> grouped(std::vector<Finding> findings) {
   return groups;
 }
 
-Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hideKnown) {
-  std::vector<Finding> shown;
-  std::vector<Finding> known;
+} // namespace
+
+std::vector<Finding> findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project) {
+  std::vector<Finding> findings;
   for (const Kernel &kernel : kernels) {
     const Config &config = *project.configFor(kernel.source);
     const Policy policy = config.policyFor(kernel.id);
@@ -99,17 +118,30 @@ Verdicts findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project, bool hide
       const auto configured = config.levels.find(rule.name.str());
       for (Finding &finding : rule.check(kernel, policy)) {
         finding.check = rule.name;
+        finding.source = kernel.source;
         finding.level =
             levelOf(finding, configured == config.levels.end() ? rule.level : configured->second);
         if (finding.level == Level::Off || isLeftOut(finding, kernel, project))
           continue;
         placeNotes(finding, kernel);
         finding.known = rule.name != regressionCheck && isKnown(finding, kernel);
-        (hideKnown && finding.known ? known : shown).push_back(std::move(finding));
+        findings.push_back(std::move(finding));
       }
     }
   }
-  return {grouped(std::move(shown)), static_cast<unsigned>(grouped(std::move(known)).size())};
+  return findings;
+}
+
+void summarise(Report &report, bool showKnown) {
+  std::ranges::stable_sort(report.findings, {}, &Finding::source);
+  if (report.baseline && !showKnown) {
+    const auto known = std::ranges::stable_partition(report.findings, std::not_fn(&Finding::known));
+    report.baseline->knownFindings = grouped({known.begin(), known.end()}).size();
+    report.findings.erase(known.begin(), known.end());
+  }
+  report.findings = grouped(std::move(report.findings));
+  dropRepeats(report.kernels);
+  llvm::sort(report.notices);
 }
 
 } // namespace cuspill

@@ -1,5 +1,6 @@
 #include "driver/Inputs.h"
 
+#include "driver/Launcher.h"
 #include "driver/Project.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -20,9 +21,23 @@ void findBuild(const RunOptions &options, Inputs &inputs) {
     inputs.configuredBaseline = config->baseline;
   if (!options.database.empty() || options.flags)
     return;
-  inputs.databasePath = config != nullptr && !config->build.empty()
-                            ? config->build
-                            : findDatabase(folder, inputs.root).value_or("");
+  inputs.databaseConfigured = config != nullptr && !config->build.empty();
+  inputs.databasePath =
+      inputs.databaseConfigured ? config->build : findDatabase(folder, inputs.root).value_or("");
+}
+
+/// The record may be of a folder far above, with other projects in it, and of builds that are gone.
+void readRecordedBuild(const RunOptions &options, Inputs &inputs) {
+  const auto path = findRecordedDatabase(inputs.paths.front(), options.cacheFolder);
+  if (!path)
+    return;
+  inputs.database =
+      llvm::expectedToOptional(readDatabase(*path)).value_or(std::vector<DatabaseEntry>());
+  llvm::erase_if(inputs.database, [&](const DatabaseEntry &entry) {
+    return !isCurrent(entry) || !isWithin(entry.file, inputs.root);
+  });
+  inputs.recorded = !inputs.database.empty();
+  inputs.databasePath = inputs.recorded ? *path : "";
 }
 
 void readBuild(Inputs &inputs) {
@@ -82,7 +97,8 @@ DatabaseEntry Inputs::standInFor(const std::string &file) const {
 
 Inputs readInputs(const RunOptions &options) {
   Inputs inputs{.databasePath = options.database,
-                .databaseNamed = !options.database.empty() && !options.borrowFlags};
+                .databaseNamed = !options.database.empty() && !options.borrowFlags,
+                .databaseConfigured = options.databaseConfigured};
   for (const std::string &path : options.paths)
     inputs.paths.push_back(resolveFolderOf(path));
   if (inputs.paths.empty() && options.database.empty())
@@ -92,6 +108,8 @@ Inputs readInputs(const RunOptions &options) {
   inputs.databasePath = untranslated(inputs.databasePath);
   if (!inputs.databasePath.empty())
     readBuild(inputs);
+  else if (!options.flags && !inputs.paths.empty())
+    readRecordedBuild(options, inputs);
   inputs.workTree = inputs.root;
   if (!options.copy.empty())
     moveTo(options.copy, inputs);

@@ -13,6 +13,10 @@ struct Inputs {
   std::vector<DatabaseEntry> database;
   /// The database was named, so a file that it lacks is a mistake.
   bool databaseNamed = false;
+  /// It is the one that `cuspill launch` keeps.
+  bool recorded = false;
+  /// The configuration has named it.
+  bool databaseConfigured = false;
   /// Why the database cannot be used, if it cannot.
   std::string databaseFailure;
   std::string configuredBaseline;

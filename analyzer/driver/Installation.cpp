@@ -6,7 +6,7 @@ namespace cuspill {
 
 Installation Installation::ofExecutable(const std::string &executable) {
   return {executable, resolvePath("../share/cuspill/shims", parentOf(executable)),
-          resolvePath(CUSPILL_CLANG_RESOURCE_DIR)};
+          resolvePath("../share/cuspill/clang", parentOf(executable))};
 }
 
 } // namespace cuspill

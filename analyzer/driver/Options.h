@@ -2,6 +2,7 @@
 
 #include "driver/Installation.h"
 #include "model/Policy.h"
+#include "model/Suggestion.h"
 #include "model/Target.h"
 #include "support/Files.h"
 #include "support/Process.h"
@@ -19,6 +20,8 @@ struct RunOptions {
   Installation installation;
   Strings paths;
   std::string database;
+  /// It was the configuration that named it.
+  bool databaseConfigured = false;
   /// Those after `--`.
   std::optional<Strings> flags;
   /// More of them, which do not keep a database from being looked for.
@@ -49,9 +52,15 @@ struct RunOptions {
   bool detailed = false;
   /// A program and its arguments, to put in front of each compile.
   Strings launcher;
-  /// Take only this part, from 1, of that many.
-  unsigned shard = 1;
-  unsigned shards = 1;
+  /// Take only this part, from 1, of that many. Zero: the run is whole.
+  unsigned shard = 0;
+  unsigned shards = 0;
+  /// The configuration may choose neither a compiler nor a flag that could run another program.
+  bool distrustConfiguration = false;
+  /// A wildcard for the kernels that are explained, or that changes are searched for.
+  std::string kernel;
+  /// If set, changes are searched for.
+  std::optional<SearchGoal> suggest;
   /// Zero: one a core.
   unsigned jobs = 0;
   /// Empty: no cache.

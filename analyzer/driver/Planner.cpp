@@ -1,5 +1,6 @@
 #include "driver/Planner.h"
 
+#include "command/Trust.h"
 #include "support/Files.h"
 #include "target/Architecture.h"
 
@@ -52,6 +53,21 @@ Strings libraryFoldersOf(const CompileCommand &command, const Toolchain &toolcha
   return folders;
 }
 
+/// Of all that the configuration has a say in: its flags, and the commands of a build that it
+/// names.
+Error expectHarmless(DatabaseEntry entry, const ExtraFlags &flags, Compiler kind,
+                     const Inputs &inputs) {
+  if (!inputs.databaseConfigured)
+    entry = {entry.folder, "source.cu", {kind == Compiler::Nvcc ? "nvcc" : "clang++"}};
+  auto command = parseCommand(entry, flags);
+  if (Error error = command ? expectHarmless(*command, inputs.workTree) : command.takeError())
+    return failure("{0}, and an editor does not take that from {1}; give {2} in the editor's "
+                   "settings or to 'cuspill lsp'",
+                   llvm::toString(std::move(error)), configFileName,
+                   inputs.databaseConfigured ? "the build and the flags" : "the flags");
+  return Error::success();
+}
+
 } // namespace
 
 Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &config) const {
@@ -62,6 +78,9 @@ Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &
        {options.addedFlags, entry.folder},
        {options.flags.value_or(Strings()), currentFolder(), options.archs}}};
   auto command = parseCommand(entry, extra, config.removeFlags);
+  if (command && options.distrustConfiguration)
+    if (Error error = expectHarmless(entry, extra.front(), command->kind, inputs))
+      return error;
   if (command && inputs.root != inputs.workTree)
     return relocated(std::move(*command), inputs.workTree, inputs.root);
   return command;
@@ -108,7 +127,7 @@ Error Planner::addJobs(const CompileCommand &command, Unit &unit) {
                           libraryFoldersOf(command, **toolchain, options.installation)};
   for (const Target &target : *targets)
     unit.jobs.push_back({command, **toolchain, target, archListOf(*targets, command.code), paths,
-                         options.timeLimit, options.launcher});
+                         options.timeLimit, options.launcher, /*fromBuild=*/!options.detailed});
   return Error::success();
 }
 

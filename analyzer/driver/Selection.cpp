@@ -60,7 +60,10 @@ private:
   bool isThere(const std::string &path) const {
     return exists(path) || findBuffer(options.buffers, path) != nullptr;
   }
-  std::string databaseName() const { return relativeTo(inputs.databasePath, inputs.workTree); }
+  std::string databaseName() const {
+    return inputs.recorded ? "the record of 'cuspill launch'"
+                           : relativeTo(inputs.databasePath, inputs.workTree);
+  }
 
   void complain(StringRef path, std::string message) {
     project.addProblem(path, Problem::Step::Input, std::move(message));

@@ -1,6 +1,6 @@
 cuspill_library(estimate
   SOURCES ArchConditions.cpp Attribution.cpp Estimator.cpp Fixes.cpp FrontEnd.cpp Holders.cpp
-          HostConstants.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
+          HostConstants.cpp IndexRewrites.cpp Rewrites.cpp SourceEditor.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
           RegisterModel.cpp SourceFiles.cpp SourceIndex.cpp
   USES cuspill_target ${CUSPILL_LIBCLANG})
 
@@ -8,3 +8,9 @@ cuspill_library(estimate
 foreach(shim cuspill_nvcc.h fallback/curand_mtgp32_kernel.h)
   configure_file(shims/${shim} ${PROJECT_BINARY_DIR}/share/cuspill/shims/${shim} COPYONLY)
 endforeach()
+install(DIRECTORY shims DESTINATION share/cuspill)
+
+# And Clang's own headers at ../share/cuspill/clang.
+file(CREATE_LINK ${CUSPILL_CLANG_RESOURCE_DIR} ${PROJECT_BINARY_DIR}/share/cuspill/clang SYMBOLIC)
+file(REAL_PATH ${CUSPILL_CLANG_RESOURCE_DIR}/include clang_headers)
+install(DIRECTORY ${clang_headers}/ DESTINATION share/cuspill/clang/include)

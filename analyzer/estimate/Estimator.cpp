@@ -82,6 +82,7 @@ Expected<FileEstimate> estimate(const EstimateRequest &request, Pause pause) {
                        request, pressure, source);
   for (auto [kernel, known] : llvm::zip(result.kernels, result.known)) {
     kernel.estimate = known.estimate;
+    kernel.estimate.profile.rewrites = std::move(parsed->rewrites[kernel.symbol]);
     for (LocalVariable &variable : kernel.estimate.locals)
       variable.fix = fixFor(variable, kernel.symbol, *parsed);
   }

@@ -1,7 +1,7 @@
 #include "estimate/Fixes.h"
 
 #include "estimate/HostConstants.h"
-#include "estimate/Launches.h"
+#include "estimate/SourceEditor.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -11,15 +11,9 @@
 namespace cuspill {
 namespace {
 
-/// Unknown unless the author has written the token right there.
 Location editable(clang::SourceLocation place, const clang::Decl &declaration,
                   const PathContext &paths) {
-  const clang::SourceManager &sources = declaration.getASTContext().getSourceManager();
-  if (!place.isFileID() ||
-      sources.getPresumedLineNumber(place) != sources.getSpellingLineNumber(place))
-    return {};
-  const Location location = locationOf(place, sources, paths);
-  return location.library ? Location{} : location;
+  return SourceEditor(declaration.getASTContext(), paths).at(place);
 }
 
 /// An explicit instantiation would have to repeat the annotation, and another instantiation may

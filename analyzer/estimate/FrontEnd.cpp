@@ -3,6 +3,7 @@
 #include "estimate/ArchConditions.h"
 #include "estimate/Fixes.h"
 #include "estimate/Launches.h"
+#include "estimate/Rewrites.h"
 #include "estimate/SourceFiles.h"
 #include "model/KernelName.h"
 
@@ -100,8 +101,9 @@ LaunchBounds boundsOf(const clang::FunctionDecl &kernel, const PathContext &path
 /// Runs after code generation, while the AST is still there.
 class KernelCollector : public clang::ASTConsumer {
 public:
-  KernelCollector(clang::CodeGenerator &generator, const PathContext &paths, ParsedFile &result)
-      : generator(generator), paths(paths), result(result) {}
+  KernelCollector(clang::CodeGenerator &generator, const EstimateRequest &request,
+                  ParsedFile &result)
+      : generator(generator), paths(request.paths), detailed(request.detailed), result(result) {}
 
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
@@ -135,6 +137,9 @@ private:
          .bounds = boundsOf(kernel, paths),
          .launches = std::move(launches),
          .roomForBounds = roomForBounds(kernel, paths)});
+    if (const clang::FunctionDecl *definition = kernel.getDefinition();
+        detailed && definition != nullptr)
+      result.rewrites[function.getName().str()] = rewritesOf(*definition, paths);
     for (const llvm::Argument &parameter : function.args())
       if (const unsigned position = parameter.getArgNo() + 1;
           parameter.hasByValAttr() && function.arg_size() == kernel.getNumParams())
@@ -155,20 +160,21 @@ private:
 
   clang::CodeGenerator &generator;
   const PathContext &paths;
+  bool detailed;
   ParsedFile &result;
 };
 
 class DeviceCodeAction : public clang::ASTFrontendAction {
 public:
-  DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, SourceFiles &files,
+  DeviceCodeAction(llvm::LLVMContext &context, const EstimateRequest &request, SourceFiles &files,
                    Pause pause, ParsedFile &result)
-      : context(context), paths(paths), files(files), pause(pause), result(result) {}
+      : context(context), request(request), files(files), pause(pause), result(result) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
     auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
-    auto collector = std::make_unique<KernelCollector>(*generator, paths, result);
+    auto collector = std::make_unique<KernelCollector>(*generator, request, result);
     collector->archConditions.watch(compiler.getPreprocessor());
     compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
       pauseAt(token, compiler.getSourceManager());
@@ -190,7 +196,7 @@ private:
   }
 
   llvm::LLVMContext &context;
-  const PathContext &paths;
+  const EstimateRequest &request;
   SourceFiles &files;
   Pause pause;
   ParsedFile &result;
@@ -236,8 +242,7 @@ Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &co
       clang::CompilerInstance compiler(std::move(invocation));
       compiler.setVirtualFileSystem(files);
       compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-      DeviceCodeAction action(context, request.paths, *files, std::exchange(pause, nullptr),
-                              result);
+      DeviceCodeAction action(context, request, *files, std::exchange(pause, nullptr), result);
       compiler.ExecuteAction(action);
     }
     if (result.module && errors.getNumErrors() == 0) {

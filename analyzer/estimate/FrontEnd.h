@@ -17,6 +17,8 @@ struct ParsedFile {
   std::map<std::pair<std::string, unsigned>, Fix> parameterFixes;
   /// By a function's name.
   std::map<std::string, Fix> inliningFixes;
+  /// By a kernel's symbol, if the request is detailed.
+  std::map<std::string, Rewrites> rewrites;
   std::vector<Lookup> lookups;
 };
 

@@ -61,6 +61,8 @@ std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
     parts = {formatted("estimated {0} registers ({1} to {2})", estimate->registers, estimate->low,
                        estimate->high),
              estimate->spill ? "spill likely" : "spill unlikely"};
+    if (estimate->anchor != 0)
+      parts.front() += formatted(" from the last measured {0}", estimate->anchor);
     if (estimate->stackBytes != 0)
       parts.push_back(formatted("{0} bytes of stack", estimate->stackBytes));
     parts.push_back(occupancyText(kernel, facts, {.registers = estimate->registers}));

@@ -1,6 +1,7 @@
 #include "lsp/Diagnostics.h"
 
 #include "driver/IncludeScan.h"
+#include "report/SuggestionText.h"
 
 namespace cuspill::lsp {
 namespace {
@@ -65,18 +66,18 @@ public:
         formatted("{0}{1}{2}", problem.file, ordinary ? " " : ": ", problem.message));
   }
 
-  json::Object actionOf(const Finding &finding) const {
+  json::Object actionOf(const Finding &finding, const Fix &fix) const {
     std::map<std::string, json::Array> edits;
-    for (const Fix::Edit &edit : finding.fix.edits) {
+    for (const Fix::Edit &edit : fix.edits) {
       Location end = edit.location;
       end.column += edit.length;
       edits[uriFor(edit.location)].push_back(json::Object{
-          {"range", rangeBetween(edit.location, end, sources)}, {"newText", edit.text}});
+          {"range", rangeBetween(edit.location, end, sources)}, {"newText", validUtf8(edit.text)}});
     }
     json::Object changes;
     for (auto &[file, list] : edits)
       changes[file] = std::move(list);
-    return json::Object{{"title", validUtf8(finding.fix.title)},
+    return json::Object{{"title", validUtf8(fix.title)},
                         {"kind", "quickfix"},
                         {"diagnostics", json::Array{diagnosticOf(finding)}},
                         {"edit", json::Object{{"changes", std::move(changes)}}}};
@@ -126,10 +127,13 @@ json::Array codeActionsOf(const FileCheck &check, const std::string &uri, unsign
                           unsigned lastLine) {
   const Presenter presenter(check, uri);
   json::Array actions;
+  std::set<std::string> offered;
   for (const Finding &finding : check.report.findings)
     if (const unsigned line = presenter.placeOf(finding).line - 1;
-        !finding.fix.edits.empty() && firstLine <= line && line <= lastLine)
-      actions.push_back(presenter.actionOf(finding));
+        firstLine <= line && line <= lastLine)
+      for (const Fix &fix : fixesFor(finding, check.report))
+        if (offered.insert(fix.title).second)
+          actions.push_back(presenter.actionOf(finding, fix));
   return actions;
 }
 

@@ -40,6 +40,11 @@ Expected<RunOptions> withSettings(RunOptions options, const json::Value &setting
   if (const std::string nvcc = textAt(settings, "nvcc"); !nvcc.empty())
     options.nvccs = {nvcc};
   options.measure &= at(settings, "measure").getAsBoolean().value_or(true);
+  constexpr unsigned editorBudget = 16;
+  if (at(settings, "suggest").getAsBoolean().value_or(true))
+    options.suggest = options.suggest.value_or(SearchGoal{.budget = editorBudget});
+  else
+    options.suggest.reset();
   const json::Value &named = at(settings, "architectures");
   std::string names;
   for (const json::Value &name : named.getAsArray() ? *named.getAsArray() : json::Array{named})
@@ -188,8 +193,9 @@ private:
 
 } // namespace
 
-bool serve(const RunOptions &options) {
-  std::signal(SIGPIPE, SIG_IGN); // an editor that has gone must not keep us from cleaning up
+bool serve(RunOptions options) {
+  options.distrustConfiguration = true; // opening a folder is not asking to run what is in it
+  std::signal(SIGPIPE, SIG_IGN);        // an editor that has gone must not keep us from cleaning up
   return Server(options).serve();
 }
 

@@ -6,6 +6,6 @@ namespace cuspill::lsp {
 
 /// Speaks the Language Server Protocol on the standard streams. Gives whether the editor ended the
 /// conversation properly.
-bool serve(const RunOptions &options);
+bool serve(RunOptions options);
 
 } // namespace cuspill::lsp

@@ -16,6 +16,8 @@ constexpr auto editDelay = 250ms;
 constexpr auto includerDelay = 1s;
 /// A result that is replaced sooner than this would only flicker if it were withdrawn first.
 constexpr auto longestOutdated = 2s;
+/// Trial compiles are many, so they wait until the file has been left alone.
+constexpr auto suggestDelay = 2s;
 constexpr auto watchInterval = 500ms;
 
 /// An editor decodes a file, drops its byte order mark and evens out its line ends.
@@ -37,6 +39,7 @@ Workspace::Workspace(RunOptions options, Listener listener)
     : options(std::move(options)), listener(std::move(listener)) {
   threads.emplace_back([this] { work(Lane::Estimate); });
   threads.emplace_back([this] { work(Lane::Measure); });
+  threads.emplace_back([this] { work(Lane::Suggest); });
   threads.emplace_back([this] { watch(); });
 }
 
@@ -198,7 +201,9 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
   if (lane == Lane::Measure && !options.measure)
     return;
   RunOptions run = options;
-  run.measure = lane == Lane::Measure;
+  run.measure = lane != Lane::Estimate;
+  if (lane != Lane::Suggest)
+    run.suggest.reset();
   run.buffers = unsavedBuffers();
   const auto [path, source, cancelled] = std::tuple(before.path, before.source, before.cancelled);
 
@@ -217,6 +222,9 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
   document.result = result;
   if (lane == Lane::Estimate && result->measurable && !result->isMeasured())
     document.due[Lane::Measure] = Clock::now();
+  if (lane != Lane::Suggest && options.measure && options.suggest && result->isMeasured() &&
+      !result->report.findings.empty())
+    document.due[Lane::Suggest] = Clock::now() + suggestDelay;
   const auto shownSince = document.outdatedSince;
   lookAtDisk(document); // a file may have changed during the run
   wake.notify_all();

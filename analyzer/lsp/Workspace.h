@@ -35,7 +35,7 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
-  enum class Lane : uint8_t { Estimate, Measure };
+  enum class Lane : uint8_t { Estimate, Measure, Suggest };
 
   struct Document {
     std::string path;

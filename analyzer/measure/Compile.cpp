@@ -13,6 +13,8 @@ namespace cuspill {
 
 namespace {
 
+constexpr StringRef cubinName = "device.cubin";
+
 Strings nvccPathArguments(const PathOption &option) {
   if (option.flag == "-iquote" || option.flag == "-idirafter")
     return {nvccHostFlag(option.flag + option.path)};
@@ -118,6 +120,16 @@ Strings ptxasOptions(const Strings &step, const ScratchFolder &scratch) {
   return options;
 }
 
+Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
+                     const ScratchFolder &scratch) {
+  Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(), "-o",
+                              scratch.file(cubinName), driver.ptxFile()},
+                .folder = job.command.folder,
+                .timeLimit = job.timeLimit};
+  llvm::append_range(ptxas.arguments, ptxasOptions(step, scratch));
+  return ptxas;
+}
+
 Expected<Compilation> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
                             const ScratchFolder &scratch, const Cache &cache) {
   if (Error error = driver.writePtx())
@@ -125,22 +137,59 @@ Expected<Compilation> build(const Job &job, const Driver &driver, const Strings 
   auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
     return ptx.takeError();
-  const std::string cubinFile = scratch.file("device.cubin");
-  Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(), "-o",
-                              cubinFile, driver.ptxFile()},
-                .folder = job.command.folder,
-                .timeLimit = job.timeLimit};
-  llvm::append_range(ptxas.arguments, ptxasOptions(ptxasStep, scratch));
-  auto log = assemble(job, *ptx, ptxas, cache);
+  auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);
   if (!log)
     return failure("{0}", replaceAll(llvm::toString(log.takeError()), scratch.path() + "/", ""));
-  auto cubin = exists(cubinFile) ? readBytes(cubinFile) : std::string();
+  auto cubin = exists(scratch.file(cubinName)) ? readBytes(scratch.file(cubinName)) : std::string();
   if (!cubin)
     return cubin.takeError();
   return Compilation{std::move(*ptx), std::move(*log), std::move(*cubin), job.paths};
 }
 
+std::string withoutCaps(StringRef ptx) {
+  std::string rest;
+  for (const StringRef line : linesOf(ptx))
+    if (llvm::none_of(std::array{".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"},
+                      [&](StringRef directive) { return line.ltrim().starts_with(directive); }))
+      rest += line.str() + "\n";
+  return rest;
+}
+
 } // namespace
+
+Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
+                               const Strings &symbols, unsigned cap, const Cache &cache) {
+  Compilation result{.ptx = withoutCaps(compilation.ptx), .paths = compilation.paths};
+  const std::string entries = "--entry=" + llvm::join(symbols, ",");
+  const std::string key =
+      digest({"capped", compileKeyOf(job), result.ptx, entries, std::to_string(cap)});
+  if (result.log = cache.get(key).value_or(""); !result.log.empty())
+    return result;
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  const Driver driver(job, *scratch);
+  auto steps = driver.steps();
+  if (!steps)
+    return steps.takeError();
+  Strings &step = steps->back();
+  for (size_t at = 0; at < step.size(); ++at)
+    if (StringRef(step[at]).ltrim('-').starts_with("maxrregcount"))
+      step.erase(step.begin() + at,
+                 step.begin() +
+                     std::min(step.size(), at + (StringRef(step[at]).contains('=') ? 1 : 2)));
+  step.push_back(entries);
+  if (cap != 0)
+    step.push_back(formatted("-maxrregcount={0}", cap));
+  if (Error error = writeAtomically(driver.ptxFile(), result.ptx))
+    return error;
+  auto output = runToSuccess(ptxasProcess(job, driver, step, *scratch));
+  if (!output)
+    return output.takeError();
+  result.log = output->err + output->out;
+  cache.put(key, result.log);
+  return result;
+}
 
 Expected<Compilation> compile(const Job &job, const Cache &cache) {
   if (auto cached = cachedCompilation(job, cache))
@@ -183,20 +232,24 @@ Strings filesIn(StringRef preprocessed, StringRef folder) {
   return files;
 }
 
+Expected<Strings> spelledFiles(const Job &job, const Cache &cache) {
+  if (auto files = cachedFiles(job, cache))
+    return std::move(*files);
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  auto source = Driver(job, *scratch).preprocessed();
+  if (!source)
+    return source.takeError();
+  return filesIn(*source, job.command.folder);
+}
+
 Expected<Strings> includedFiles(const Job &job, const Cache &cache) {
-  auto files = cachedFiles(job, cache);
-  if (!files) {
-    auto scratch = ScratchFolder::create();
-    if (!scratch)
-      return scratch.takeError();
-    auto source = Driver(job, *scratch).preprocessed();
-    if (!source)
-      return source.takeError();
-    files = filesIn(*source, job.command.folder);
-  }
-  for (std::string &file : *files)
-    file = resolvePath(file);
-  return std::move(*files);
+  auto files = spelledFiles(job, cache);
+  if (files)
+    for (std::string &file : *files)
+      file = resolvePath(file);
+  return files;
 }
 
 } // namespace cuspill

@@ -21,7 +21,14 @@ inline auto fields(Compilation &v) { return std::tie(v.ptx, v.log, v.cubin, v.pa
 /// Compiles the device code alone. Nothing is written outside a temporary folder and the cache.
 Expected<Compilation> compile(const Job &job, const Cache &cache);
 
-/// Every file that the job's source includes, with links resolved.
+/// The compilation's PTX, assembled again for some kernels under another cap. Zero lifts it.
+Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
+                               const Strings &symbols, unsigned cap, const Cache &cache);
+
+/// Every file that the job reads, as in filesIn.
+Expected<Strings> spelledFiles(const Job &job, const Cache &cache);
+
+/// The same with links resolved.
 Expected<Strings> includedFiles(const Job &job, const Cache &cache);
 
 /// The files that preprocessed text comes from, as the preprocessor has spelt them, made absolute.

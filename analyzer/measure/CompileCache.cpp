@@ -1,5 +1,6 @@
 #include "measure/CompileCache.h"
 
+#include "measure/Recording.h"
 #include "support/Archive.h"
 #include "support/SourceSummary.h"
 
@@ -48,9 +49,7 @@ public:
     return digest({"compilation", all});
   }
 
-  int64_t lastChange = 0;
-  /// False if a macro names a header whose absence matters.
-  bool complete = true;
+  bool isOlderThan(int64_t start) const { return complete && lastChange < start; }
 
 private:
   void addFile(const std::string &file, const Strings &searched) {
@@ -89,6 +88,9 @@ private:
   }
 
   const Job &job;
+  int64_t lastChange = 0;
+  /// False if a macro names a header whose absence matters.
+  bool complete = true;
   std::set<std::string> facts;
   /// The project's, in which a new file could hide one that was read.
   std::set<std::string> folders;
@@ -138,18 +140,28 @@ std::string compileKeyOf(const Job &job) {
 
 std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache) {
   const auto found = lookUp(job, cache);
-  return found ? unpack<Compilation>(found->second) : std::nullopt;
+  if (found)
+    return unpack<Compilation>(found->second);
+  auto recorded = recordedCompile(job, cache);
+  return recorded ? std::optional(std::move(recorded->compilation)) : std::nullopt;
 }
 
 std::optional<Strings> cachedFiles(const Job &job, const Cache &cache) {
   const auto found = lookUp(job, cache);
-  return found ? std::optional(found->first) : std::nullopt;
+  if (found)
+    return found->first;
+  auto recorded = recordedCompile(job, cache);
+  return recorded ? std::optional(std::move(recorded->files)) : std::nullopt;
+}
+
+bool isUnchangedSince(const Job &job, const Strings &files, int64_t start) {
+  return DiskState(job, files).isOlderThan(start);
 }
 
 void cacheCompilation(const Job &job, const Strings &files, int64_t start,
                       const Compilation &compilation, const Cache &cache) {
   const DiskState state(job, files);
-  if (!state.complete || state.lastChange >= start || files.empty())
+  if (!state.isOlderThan(start) || files.empty())
     return;
   cache.put(state.key(), pack(compilation));
   const Strings manifest = rebasedAll(files, job.paths.root, rootMark);

@@ -15,6 +15,9 @@ std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache)
 /// The files that the job would read, if the cache knows.
 std::optional<Strings> cachedFiles(const Job &job, const Cache &cache);
 
+/// Whether the files, and whatever could hide one of them, are older than a changeTimeOf.
+bool isUnchangedSince(const Job &job, const Strings &files, int64_t start);
+
 /// Does nothing if one of the files has changed since the compile's start, a changeTimeOf.
 void cacheCompilation(const Job &job, const Strings &files, int64_t start,
                       const Compilation &compilation, const Cache &cache);

@@ -16,6 +16,8 @@ struct Job {
   std::chrono::seconds timeLimit = defaultTimeLimit;
   /// Goes in front of the compiler.
   Strings launcher;
+  /// The build's own compile may stand in for it, though that may have no line information.
+  bool fromBuild = false;
 };
 
 } // namespace cuspill

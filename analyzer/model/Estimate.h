@@ -1,12 +1,17 @@
 #pragma once
 
 #include "model/Launch.h"
+#include "model/Rewrite.h"
 
+#include <array>
 #include <vector>
 
 namespace cuspill {
 
 enum class CauseKind : uint8_t { LocalArray, UnrolledLoop, OutOfLineCall, PreciseMath, WideIndex };
+
+constexpr std::array<StringRef, 5> causeKindNames{"local-array", "unrolled-loop", "noinline-call",
+                                                  "precise-math", "wide-index"};
 
 /// A construct that holds registers where the pressure peaks. One value can count for two causes:
 /// an array's element may be a copy made by unrolling, and 64 bits wide.
@@ -94,13 +99,14 @@ struct Profile {
   std::vector<LiveVariable> live;
   /// Lost at the peak because vector loads and matrix operands need aligned groups.
   unsigned alignmentRegisters = 0;
-  /// Every math routine, out-of-line call, loop and 64-bit index, whether or not it is at the peak.
-  std::vector<Cause> constructs;
+  /// Every math routine and out-of-line call with what it adds, whether or not it is at the peak.
+  std::vector<Cause> routines;
+  Rewrites rewrites;
 
   bool operator==(const Profile &) const = default;
 };
 inline auto fields(Profile &v) {
-  return std::tie(v.lines, v.live, v.alignmentRegisters, v.constructs);
+  return std::tie(v.lines, v.live, v.alignmentRegisters, v.routines, v.rewrites);
 }
 
 /// What Clang's IR suggests for one kernel on one target.

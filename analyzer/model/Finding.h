@@ -30,6 +30,8 @@ struct Finding {
   std::vector<Target> targets;
   std::vector<Note> notes;
   Fix fix;
+  /// The file that was compiled for the first of the kernels.
+  std::string source;
   /// The baseline has it too. Such a finding is reported only with --show-known.
   bool known = false;
   /// Tells apart the things that one check can say at one place, so that they are not grouped.

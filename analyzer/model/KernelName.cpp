@@ -114,6 +114,15 @@ std::string unqualifiedName(StringRef name) {
   return scope == std::string::npos ? bare : bare.substr(scope + 2);
 }
 
+bool matchesKernel(StringRef pattern, const std::string &name) {
+  const std::string qualified = name.substr(0, name.find('<'));
+  const std::string unqualified = unqualifiedName(name);
+  const std::string instance = unqualified + name.substr(qualified.size());
+  return llvm::any_of(Strings{name, qualified, unqualified, instance}, [&](StringRef form) {
+    return matchesWildcard(replaceAll(pattern, " ", ""), replaceAll(form, " ", ""));
+  });
+}
+
 std::string shortened(StringRef name, size_t width) {
   if (name.size() <= width)
     return name.str();

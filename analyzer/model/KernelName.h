@@ -22,6 +22,9 @@ std::string withoutLambdaDetails(StringRef name);
 /// "ns::ring<80>" gives "ring".
 std::string unqualifiedName(StringRef name);
 
+/// Whether a wildcard fits the name, with or without its namespace and its template arguments.
+bool matchesKernel(StringRef pattern, const std::string &name);
+
 /// The name with its innermost template arguments left out until it fits in a message.
 std::string shortened(StringRef name, size_t width = 72);
 

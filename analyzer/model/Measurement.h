@@ -64,6 +64,8 @@ struct SpillLine {
 /// What a real compile gives for one kernel on one target.
 struct Measurement : Figures {
   Stage stage = Stage::Final;
+  /// What it takes with no cap but the architecture's; zero if that was not tried.
+  unsigned uncappedRegisters = 0;
   /// The slots that ptxas has left in memory.
   std::vector<FrameSlot> frame;
   std::vector<CalleeSpill> calleeSpills;

@@ -2,6 +2,7 @@
 
 #include "model/Finding.h"
 #include "model/Sources.h"
+#include "model/Suggestion.h"
 
 #include <array>
 
@@ -40,6 +41,21 @@ struct BaselineSummary {
   bool isRevision = false;
 };
 
+/// What a part of a run hands to `cuspill merge`, beside its problems, notices and changes.
+struct Shard {
+  /// From 1.
+  unsigned index = 1;
+  unsigned count = 1;
+  /// The same in all the parts of one run.
+  std::string run;
+  bool showKnown = false;
+  /// As they are before they are summarised.
+  std::vector<Kernel> kernels;
+  std::vector<Finding> findings;
+  /// The baseline's kernels that have moved here from another source, as "source name".
+  Strings movedHere;
+};
+
 /// All that a run has to say.
 struct Report {
   /// What relative paths start from.
@@ -53,6 +69,9 @@ struct Report {
   /// Choices made for the user, and limits of the figures.
   Strings notices;
   std::optional<BaselineSummary> baseline;
+  std::optional<Shard> shard;
+  /// Absent unless they were searched for.
+  std::optional<std::vector<Suggestion>> suggestions;
 };
 
 } // namespace cuspill

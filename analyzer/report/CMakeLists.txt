@@ -1,6 +1,7 @@
 cuspill_library(report
   SOURCES Anchor.cpp Embedded.cpp Excerpt.cpp Formats.cpp Gitlab.cpp Html.cpp HtmlData.cpp Json.cpp
-          Markdown.cpp MarkdownText.cpp Ranking.cpp Rows.cpp RuleHelp.cpp Sarif.cpp Subjects.cpp
+          Markdown.cpp MarkdownText.cpp Ranking.cpp Rows.cpp RuleHelp.cpp Sarif.cpp ShardState.cpp
+          Subjects.cpp SuggestionText.cpp ExplainJson.cpp ExplainText.cpp Explanation.cpp
           Table.cpp Text.cpp TextTables.cpp Totals.cpp
   USES cuspill_checks cuspill_target)
 set_source_files_properties(Sarif.cpp PROPERTIES

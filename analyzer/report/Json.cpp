@@ -1,5 +1,6 @@
 #include "report/Json.h"
 
+#include "report/ShardState.h"
 #include "target/Occupancy.h"
 
 namespace cuspill {
@@ -15,10 +16,24 @@ public:
     json.attribute("version", formatVersion);
     objects("kernels", report.kernels);
     objects("findings", report.findings);
-    objects("problems", report.problems);
-    texts("notices", report.notices);
+    printProblems(report);
     if (report.baseline)
       object("baseline", report.baseline);
+    if (report.suggestions)
+      printSuggestions(*report.suggestions);
+    if (report.shard)
+      json.attributeObject("shard", [&] { printShardState(report, json); });
+  }
+
+  void printAdvice(const Report &report) {
+    json.attribute("version", formatVersion);
+    printSuggestions(*report.suggestions);
+    printProblems(report);
+  }
+
+  void printProblems(const Report &report) {
+    objects("problems", report.problems);
+    texts("notices", report.notices);
   }
 
   void printFigures(const Kernel &kernel, const TargetFacts &facts) {
@@ -86,9 +101,7 @@ private:
   }
 
   void print(const Cause &cause) {
-    constexpr std::array kinds{"local-array", "unrolled-loop", "noinline-call", "precise-math",
-                               "wide-index"};
-    text("kind", kinds.at(static_cast<size_t>(cause.kind)));
+    text("kind", causeKindNames.at(static_cast<size_t>(cause.kind)));
     text("subject", cause.subject);
     json.attribute("registers", cause.registers);
     print(cause.location);
@@ -170,6 +183,48 @@ private:
     json.attribute("known", finding.known);
   }
 
+  void printSuggestions(const std::vector<Suggestion> &suggestions) {
+    json.attributeArray("suggestions", [&] {
+      for (const auto [at, suggestion] : llvm::enumerate(suggestions))
+        json.object([&] { print(suggestion, at + 1); });
+    });
+  }
+
+  void print(const Outcome &outcome) {
+    text("kernel", outcome.kernel);
+    print(outcome.target);
+    for (const auto &[key, side] :
+         {std::pair("before", &outcome.before), std::pair("after", &outcome.after)})
+      json.attributeObject(key, [&] {
+        print(side->figures);
+        json.attribute("largest_block", side->largestBlock);
+        object("occupancy", side->occupancy);
+      });
+    texts("worse", outcome.losses);
+  }
+
+  void print(const Suggestion &suggestion, size_t number) {
+    const Rewrite &rewrite = suggestion.rewrite;
+    const Outcome &worst = suggestion.outcomes.front();
+    const auto textOrNull = [&](StringRef key, StringRef value) {
+      json.attribute(key, value.empty() ? llvm::json::Value(nullptr) : validUtf8(value));
+    };
+    json.attribute("number", number);
+    text("kernel", worst.kernel);
+    text("arch", worst.target.arch.name());
+    text("title", rewrite.fix.title);
+    textOrNull("patch", suggestion.patch);
+    json.attributeObject("before", [&] { print(worst.before.figures); });
+    json.attributeObject("after", [&] { print(worst.after.figures); });
+    text("effect", nameOf(rewrite.effect));
+    textOrNull("promise", rewrite.promise);
+    texts("flags", rewrite.flags);
+    print(suggestion.location);
+    texts("kernels", suggestion.kernels);
+    objects("targets", suggestion.outcomes);
+    objects("side_effects", suggestion.sideEffects);
+  }
+
   void print(const Problem &problem) {
     text("file", problem.file);
     text("stage", nameOf(problem.step));
@@ -206,6 +261,16 @@ void printJson(const Report &report, llvm::raw_ostream &out) {
   llvm::json::OStream json(out, 2);
   json.object([&] { JsonPrinter(json).print(report); });
   out << "\n";
+}
+
+void printSuggestionsJson(const Report &report, llvm::raw_ostream &out) {
+  llvm::json::OStream json(out, 2);
+  json.object([&] { JsonPrinter(json).printAdvice(report); });
+  out << "\n";
+}
+
+void printProblems(const Report &report, llvm::json::OStream &json) {
+  JsonPrinter(json).printProblems(report);
 }
 
 void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json) {

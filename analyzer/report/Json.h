@@ -9,6 +9,12 @@ namespace cuspill {
 /// The format that docs/output.md describes.
 void printJson(const Report &report, llvm::raw_ostream &out);
 
+/// Only its version, suggestions, problems and notices.
+void printSuggestionsJson(const Report &report, llvm::raw_ostream &out);
+
+/// `problems` and `notices`, as members of an open object.
+void printProblems(const Report &report, llvm::json::OStream &json);
+
 /// A target's numbers under the names that they have in that format, as members of an open object.
 /// What is not known is left out, and `before` has the baseline's.
 void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json);

@@ -4,6 +4,7 @@
 #include "report/Json.h"
 #include "report/Ranking.h"
 #include "report/RuleHelp.h"
+#include "report/SuggestionText.h"
 #include "report/Totals.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -268,8 +269,11 @@ private:
                          [&] { json.attribute("cuspill/v1", anchor.fingerprint); });
     if (report.baseline)
       json.attribute("baselineState", finding.known ? "unchanged" : "new");
-    if (!finding.fix.edits.empty())
-      json.attributeArray("fixes", [&] { json.object([&] { printFix(finding.fix); }); });
+    if (const std::vector<Fix> fixes = fixesFor(finding, report); !fixes.empty())
+      json.attributeArray("fixes", [&] {
+        for (const Fix &fix : fixes)
+          json.object([&] { printFix(fix); });
+      });
     json.attributeObject("properties", [&] { printProperties(finding); });
   }
 

@@ -1,5 +1,6 @@
 #include "report/Text.h"
 
+#include "report/SuggestionText.h"
 #include "report/Table.h"
 #include "report/TextTables.h"
 #include "report/Totals.h"
@@ -93,6 +94,10 @@ void printText(const Report &report, llvm::raw_ostream &out) {
     printer.print(finding);
   if (!report.findings.empty())
     out << "\n";
+  if (report.suggestions && !report.suggestions->empty()) {
+    printSuggestions(report, out);
+    out << "\n";
+  }
   if (report.baseline)
     printChanges(*report.baseline, out);
   else

@@ -13,6 +13,9 @@ namespace cuspill {
 namespace fs = llvm::sys::fs;
 
 Expected<std::string> readBytes(const std::string &path) {
+  constexpr uint64_t mostGiB = 1;
+  if (uint64_t size = 0; !fs::file_size(path, size) && size > mostGiB << 30)
+    return failure("cannot read {0}: it is larger than {1} GiB", path, mostGiB);
   auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
                                             /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
   if (!buffer)
@@ -42,6 +45,8 @@ Error writeAtomically(const std::string &path, StringRef contents) {
   llvm::raw_fd_ostream out(written, error);
   if (error)
     return cannotWrite(error);
+  if (const auto permissions = fs::getPermissions(destination); permissions && !inPlace)
+    std::ignore = fs::setPermissions(written, *permissions);
   out << contents;
   out.close();
   error = out.error();

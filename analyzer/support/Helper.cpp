@@ -29,15 +29,14 @@ bool receiveAll(int socket, void *data, size_t size) {
 
 bool Channel::send(StringRef message) const {
   const uint64_t size = message.size();
-  const std::string whole =
-      std::string(reinterpret_cast<const char *>(&size), sizeof size) + message.str();
-  for (size_t done = 0; done < whole.size();) {
-    const ssize_t count = llvm::sys::RetryAfterSignal(-1, ::send, socket, &whole[done],
-                                                      whole.size() - done, MSG_NOSIGNAL);
-    if (count < 0)
-      return false;
-    done += count;
-  }
+  for (StringRef rest : {StringRef(reinterpret_cast<const char *>(&size), sizeof size), message})
+    while (!rest.empty()) {
+      const ssize_t count =
+          llvm::sys::RetryAfterSignal(-1, ::send, socket, rest.begin(), rest.size(), MSG_NOSIGNAL);
+      if (count < 0)
+        return false;
+      rest = rest.drop_front(count);
+    }
   return true;
 }
 

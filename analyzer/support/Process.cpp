@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -105,6 +106,24 @@ bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, Process
 
 } // namespace
 
+void limitMemory(unsigned gibibytes) {
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min(limit.rlim_max, rlim_t{gibibytes} << 30);
+  if constexpr (!LLVM_ADDRESS_SANITIZER_BUILD) // its shadow memory would count
+    setrlimit(RLIMIT_DATA, &limit);
+}
+
+std::string outOfMemory() {
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  return limit.rlim_cur == RLIM_INFINITY
+             ? "it ran out of memory"
+             : formatted(
+                   "it ran out of its {0} GiB of memory; raise --memory-limit if it needs more",
+                   limit.rlim_cur >> 30);
+}
+
 std::vector<char *> pointersTo(Strings &strings) {
   std::vector<char *> pointers;
   pointers.reserve(strings.size() + 1);
@@ -148,6 +167,14 @@ Expected<ProcessOutput> run(const Process &process) {
 
 Expected<ProcessOutput> runToSuccess(const Process &process) {
   auto output = run(process);
+  const auto says = [&](StringRef words) {
+    return StringRef(output->err).contains_insensitive(words);
+  };
+  if (output && output->status != 0 &&
+      llvm::any_of(
+          std::array{"out of memory", "bad_alloc", "memory allocation failure", "memory exhausted"},
+          says))
+    return failure("{0} did not finish: {1}", fileNameOf(process.arguments.front()), outOfMemory());
   if (output && output->status != 0)
     return failure("{0} failed with status {1}:{2}", fileNameOf(process.arguments.front()),
                    output->status, complaintIn(output->err.empty() ? output->out : output->err));

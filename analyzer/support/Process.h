@@ -12,6 +12,15 @@ namespace cuspill {
 /// The longest that one compiler run may take unless the user says otherwise.
 constexpr std::chrono::seconds defaultTimeLimit{1800};
 
+/// And the most memory.
+constexpr unsigned defaultMemoryGiB = 16;
+
+/// Holds for this process, and for each that it starts from now on.
+void limitMemory(unsigned gibibytes);
+
+/// What to tell the user of a compile that has met that limit.
+std::string outOfMemory();
+
 /// A program to run directly, never through a shell.
 struct Process {
   Strings arguments;

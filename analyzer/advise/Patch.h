@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/Location.h"
+#include "support/Error.h"
+
+#include <map>
+
+namespace cuspill {
+
+/// Whether no two of the edits touch the same bytes.
+bool areDisjoint(std::vector<Fix::Edit> edits);
+
+/// The text with those of the edits made that are for the file.
+std::string edited(StringRef text, StringRef file, llvm::ArrayRef<Fix::Edit> edits);
+
+/// The same edits, in order, with the line ends of each file.
+Fix withLineEnds(Fix fix, const std::map<std::string, std::string> &texts);
+
+/// For `patch -p1`. The texts are by file.
+std::string unifiedDiff(const std::map<std::string, std::string> &texts,
+                        llvm::ArrayRef<Fix::Edit> edits);
+
+} // namespace cuspill

@@ -1,0 +1,76 @@
+#include "cli/Delivery.h"
+
+#include "report/Text.h"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace cuspill {
+namespace {
+
+std::vector<Output> outputsOf(const Arguments &arguments) {
+  std::vector<Output> outputs{arguments.output};
+  llvm::append_range(outputs, arguments.reports);
+  return outputs;
+}
+
+Error write(const Report &report, const Output &output, bool colour) {
+  if (output.file.empty()) {
+    output.format->print(report, llvm::outs());
+    return Error::success();
+  }
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out.enable_colors(colour);
+  output.format->print(report, out);
+  return writeAtomically(output.file, text);
+}
+
+} // namespace
+
+ExitStatus complain(Error error) {
+  llvm::errs() << "cuspill: error: " << printable(llvm::toString(std::move(error))) << "\n";
+  return Trouble;
+}
+
+ExitStatus statusOf(const Report &report, Level failOn) {
+  if (llvm::any_of(report.problems, [](const Problem &problem) { return problem.fatal; }))
+    return Trouble;
+  const bool fails =
+      failOn != Level::Off && llvm::any_of(report.findings, [&](const Finding &finding) {
+        return finding.level >= failOn && finding.evidence == Evidence::Measured;
+      });
+  return fails ? FindingsAtLevel : Clean;
+}
+
+Error checkOutputs(const Arguments &arguments) {
+  llvm::StringSet<> taken;
+  for (const auto &[format, file] : outputsOf(arguments)) {
+    if (file.empty())
+      continue;
+    if (!isFolder(parentOf(resolveFolderOf(file))))
+      return failure("cannot write {0}: its folder does not exist", file);
+    if (isFolder(file))
+      return failure("cannot write {0}: it is a folder", file);
+    if (!taken.insert(resolvePath(file)).second)
+      return failure("cannot write two reports to {0}", file);
+  }
+  return Error::success();
+}
+
+ExitStatus deliver(const Report &report, const Arguments &arguments,
+                   decltype(Format::print) print) {
+  if (pendingSignal() != 0)
+    return Trouble;
+  printRemarks(report, llvm::errs());
+  ExitStatus status = statusOf(report, arguments.failOn);
+  const Format special{"", print};
+  std::vector<Output> outputs = outputsOf(arguments);
+  if (print != nullptr)
+    outputs.front().format = &special;
+  for (const Output &output : outputs)
+    if (Error error = write(report, output, arguments.colour.value_or(false)))
+      status = complain(std::move(error));
+  return status;
+}
+
+} // namespace cuspill

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cli/Arguments.h"
+
+namespace cuspill {
+
+// The commands and options, for the parser, the help and the shells' completion.
+
+struct CommandName {
+  StringRef name;
+  Command command;
+  StringRef operands;
+  StringRef help;
+};
+
+struct Option {
+  StringRef name;
+  /// Empty for an option without a value, and in brackets if it may be left out.
+  StringRef value;
+  StringRef help;
+  Error (*apply)(Arguments &, StringRef);
+  llvm::ArrayRef<Command> commands;
+
+  bool needsValue() const { return !value.empty() && !value.starts_with("["); }
+  /// With no commands named it is of them all.
+  bool isOf(Command command) const {
+    return commands.empty() || llvm::is_contained(commands, command);
+  }
+};
+
+llvm::ArrayRef<CommandName> commandNames();
+llvm::ArrayRef<Option> commandOptions();
+Strings formatNames();
+
+template <class Named> const Named *findNamed(llvm::ArrayRef<Named> table, StringRef name) {
+  const Named *found = std::ranges::find(table, name, &Named::name);
+  return found == table.end() ? nullptr : found;
+}
+
+} // namespace cuspill

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "model/Location.h"
+
+namespace cuspill {
+
+/// What a change does to the program's results, the safest first.
+enum class Effect : uint8_t { KeepsMeaning, ChangesNumerics, NeedsPromise };
+
+/// A change that might lower a kernel's resources, and has not been tried yet.
+struct Rewrite {
+  enum class Kind : uint8_t {
+    Cap,
+    UnrollLess,
+    UnrollFully,
+    Inline,
+    OutOfLine,
+    GridConstant,
+    Selects,
+    ConstantBound,
+    FloatLiterals,
+    FastIntrinsics,
+    MathFlags,
+    NarrowIndices,
+    Restrict,
+    SharedSpills,
+    Combination,
+  };
+  Kind kind = Kind::Cap;
+  /// Its text has '\n' for the file's line end.
+  Fix fix;
+  Effect effect = Effect::KeepsMeaning;
+  /// What the author must know to be true: "the pointers never overlap".
+  std::string promise;
+  /// The variable, loop or call that it is about, and the last line of a loop.
+  Location about;
+  unsigned lastLine = 0;
+  /// For nvcc, in place of edits.
+  Strings flags;
+  bool operator==(const Rewrite &) const = default;
+};
+inline auto fields(Rewrite &v) {
+  return std::tie(v.kind, v.fix, v.effect, v.promise, v.about, v.lastLine, v.flags);
+}
+
+/// What the AST tells of how a kernel could be changed. A place is unknown if a macro spells it.
+struct Rewrites {
+  std::vector<Rewrite> inCode;
+  Location name;
+  /// Just after the opening brace.
+  Location body;
+  /// True of this instantiation's template arguments: "N == 80". Empty if none is a number.
+  std::string instance;
+  bool operator==(const Rewrites &) const = default;
+};
+inline auto fields(Rewrites &v) { return std::tie(v.inCode, v.name, v.body, v.instance); }
+
+} // namespace cuspill

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/Record.h"
+#include "model/Rewrite.h"
+
+namespace cuspill {
+
+struct SearchGoal {
+  /// If not zero, only a change that gets the kernel down to this without a spill counts.
+  unsigned maxRegisters = 0;
+  /// The most compiles for one kernel, or for one template.
+  unsigned budget = 48;
+};
+
+/// A kernel on one target, measured without a change and with it.
+struct Outcome {
+  struct Side {
+    Figures figures;
+    std::optional<Occupancy> occupancy;
+    unsigned largestBlock = 0;
+  };
+  std::string kernel;
+  Target target;
+  Side before;
+  Side after;
+  /// In what it is worse: "occupancy 100% → 50%".
+  Strings losses;
+};
+
+/// A change that ptxas has confirmed.
+struct Suggestion {
+  Rewrite rewrite;
+  /// The one that it was found for, then the others that it helps.
+  Strings kernels;
+  Location location;
+  std::string source;
+  /// A unified diff from the project's root; empty for flags.
+  std::string patch;
+  /// Of the first kernel on every target, the one that was worst first.
+  std::vector<Outcome> outcomes;
+  /// Of the source's other kernels, where they get worse.
+  std::vector<Outcome> sideEffects;
+  /// Of each edited file, as it was compiled.
+  std::map<std::string, std::string> digests;
+};
+
+inline StringRef nameOf(Effect effect) {
+  constexpr std::array names{"keeps-meaning", "changes-numerics", "needs-promise"};
+  return names.at(static_cast<size_t>(effect));
+}
+
+} // namespace cuspill

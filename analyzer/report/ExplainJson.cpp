@@ -1,0 +1,103 @@
+#include "checks/Wording.h"
+#include "report/Explanation.h"
+#include "report/Json.h"
+
+namespace cuspill {
+namespace {
+
+class Printer {
+public:
+  explicit Printer(llvm::json::OStream &json) : json(json) {}
+
+  void print(const Report &report) {
+    json.attribute("version", 1);
+    list("kernels", report.kernels, [&](const Kernel &kernel) {
+      json.attribute("name", validUtf8(kernel.id.name));
+      json.attribute("signature", validUtf8(kernel.id.signature));
+      place(kernel.location);
+      list("targets", kernel.targets, [&](const TargetFacts &facts) { print(kernel, facts); });
+    });
+    printProblems(report, json);
+  }
+
+private:
+  void list(StringRef key, const auto &values, const auto &printOne) {
+    json.attributeArray(key, [&] {
+      for (const auto &value : values)
+        json.object([&] { printOne(value); });
+    });
+  }
+
+  void place(const Location &location) {
+    json.attribute("file",
+                   location.known() ? llvm::json::Value(validUtf8(location.file)) : nullptr);
+    json.attribute("line", location.known() ? llvm::json::Value(location.line) : nullptr);
+  }
+
+  void step(StringRef key, const std::optional<Explanation::Step> &value) {
+    json.attribute(key, value ? llvm::json::Value(llvm::json::Object{
+                                    {"registers", value->registers}, {"percent", value->percent}})
+                              : nullptr);
+  }
+
+  void print(const Kernel &kernel, const TargetFacts &facts) {
+    constexpr std::array origins{"architecture", "launch-bounds", "maxnreg", "maxrregcount"};
+    const Explanation explanation = explanationOf(kernel, facts);
+    const Estimate estimate = facts.estimate.value_or(Estimate{});
+    const auto printCause = [&](const Cause &cause) {
+      json.attribute("kind", causeKindNames.at(static_cast<size_t>(cause.kind)));
+      json.attribute("subject", validUtf8(cause.subject));
+      json.attribute("registers", cause.registers);
+      place(cause.location);
+    };
+    printFigures(kernel, facts, json);
+    if (!facts.estimate)
+      json.attribute("estimate", nullptr);
+    if (!facts.measured)
+      json.attribute("measured", nullptr);
+    json.attribute("cap_origin", origins.at(static_cast<size_t>(facts.cap.origin)));
+    json.attribute("uncapped_registers", uncappedRegisters(facts));
+    step("step_up", explanation.stepUp);
+    step("step_down", explanation.stepDown);
+    list("lines", estimate.profile.lines, [&](const LinePressure &line) {
+      place(line.location);
+      json.attribute("registers", line.registers);
+      json.attribute("loop_depth", line.loopDepth);
+    });
+    json.attributeObject("peak", [&] { place(estimate.peak); });
+    list("live", estimate.profile.live, [&](const LiveVariable &variable) {
+      json.attribute("name", validUtf8(variable.name));
+      json.attribute("registers", variable.registers);
+      place(variable.location);
+    });
+    json.attributeObject("shares", [&] {
+      for (const auto &[kind, registers] : explanation.shares)
+        json.attribute(kind, registers);
+    });
+    list("causes", estimate.causes, printCause);
+    list("routines", estimate.profile.routines, printCause);
+    list("spill_lines", explanation.spills, [&](const Explanation::Spill &spill) {
+      place(spill.line.location);
+      json.attribute("instructions", spill.line.instructions);
+      json.attribute("loop_depth", spill.loopDepth);
+    });
+    list("frame", explanation.frame, [&](const Explanation::FramePart &part) {
+      json.attribute("kind", part.kind);
+      json.attribute("description", validUtf8(part.description));
+      json.attribute("bytes", part.bytes);
+      place(part.location);
+    });
+  }
+
+  llvm::json::OStream &json;
+};
+
+} // namespace
+
+void printExplainJson(const Report &report, llvm::raw_ostream &out) {
+  llvm::json::OStream json(out, 2);
+  json.object([&] { Printer(json).print(report); });
+  out << "\n";
+}
+
+} // namespace cuspill

@@ -1,0 +1,102 @@
+#include "report/Explanation.h"
+
+#include "checks/Wording.h"
+#include "target/Occupancy.h"
+
+namespace cuspill {
+namespace {
+
+void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &explanation) {
+  const Architecture &arch = architectureOf(facts.target.arch);
+  const Figures figures =
+      facts.measured ? Figures(*facts.measured) : Figures{.registers = facts.estimate->registers};
+  std::optional<Launch> launch;
+  for (const Launch &known : knownLaunches(kernel, facts))
+    if (!launch ||
+        occupancyOf(arch, figures, known).percent < occupancyOf(arch, figures, *launch).percent)
+      launch = known;
+  // Blocks of one warp for each sub-partition show every step that registers alone can make.
+  const auto percentAt = [&](unsigned registers) {
+    Figures supposed = launch ? figures : Figures{};
+    supposed.registers = registers;
+    return occupancyOf(arch, supposed, launch.value_or(Launch{.threads = 4 * warpSize})).percent;
+  };
+  explanation.threads = launch ? launch->threads : 0;
+  explanation.percent = percentAt(figures.registers);
+  for (unsigned fewer = figures.registers; fewer > 0 && !explanation.stepUp; --fewer)
+    if (percentAt(fewer) > explanation.percent)
+      explanation.stepUp = {fewer, percentAt(fewer)};
+  for (unsigned more = figures.registers; more <= facts.cap.registers && !explanation.stepDown;
+       ++more)
+    if (percentAt(more) < explanation.percent)
+      explanation.stepDown = {more, percentAt(more)};
+}
+
+void addFrame(const TargetFacts &facts, Explanation &explanation) {
+  unsigned rest = facts.verdict() ? facts.measured->stackBytes + facts.measured->calleeStackBytes
+                                  : facts.estimate.value_or(Estimate{}).stackBytes;
+  const auto add = [&](StringRef kind, std::string description, unsigned bytes,
+                       const Location &location = {}) {
+    if (bytes = std::min(bytes, rest); bytes > 0)
+      explanation.frame.push_back({kind, std::move(description), bytes, location});
+    rest -= bytes;
+  };
+  for (const LocalVariable &variable : facts.inMemory) {
+    const std::vector<Note> reasons = reasonNotes(variable);
+    add("variable",
+        quotedName(variable) + (reasons.empty()
+                                    ? ""
+                                    : formatted("; line {0}: {1}", reasons.front().location.line,
+                                                reasons.front().message)),
+        variable.bytes, variable.location);
+  }
+  if (facts.verdict() == nullptr) {
+    add("other", "spill slots and runtime frames", rest);
+    return;
+  }
+  for (const FrameSlot &slot : facts.measured->frame)
+    if (slot.kind == FrameSlot::Kind::PrintfArguments)
+      add("printf", "printf's arguments", slot.bytes, slot.forcedAt);
+    else if (slot.kind == FrameSlot::Kind::MathSlowPath)
+      add("math", "the slow path of a precise math function", slot.bytes, slot.forcedAt);
+  add("calls", "registers saved around calls", facts.abiSaveBytes());
+  if (facts.spillBytes() > 0)
+    add("spill", "spill slots", rest);
+  add("other", "alignment, and what ptxas keeps for calls", rest);
+}
+
+} // namespace
+
+std::optional<unsigned> uncappedRegisters(const TargetFacts &facts) {
+  if (facts.verdict() == nullptr)
+    return std::nullopt;
+  if (facts.cap.origin == RegisterCap::Origin::Architecture)
+    return facts.measured->registers;
+  return facts.measured->uncappedRegisters == 0 ? std::nullopt
+                                                : std::optional(facts.measured->uncappedRegisters);
+}
+
+Explanation explanationOf(const Kernel &kernel, const TargetFacts &facts) {
+  Explanation explanation;
+  addSteps(kernel, facts, explanation);
+  addFrame(facts, explanation);
+  if (facts.estimate) {
+    for (const StringRef kind : causeKindNames)
+      explanation.shares.push_back({kind});
+    for (const Cause &cause : facts.estimate->causes)
+      explanation.shares[static_cast<size_t>(cause.kind)].registers += cause.registers;
+    explanation.shares.push_back({"vector-alignment", facts.estimate->profile.alignmentRegisters});
+  }
+  if (facts.spillBytes() == 0)
+    return explanation;
+  for (const SpillLine &line : facts.measured->spillLines) {
+    explanation.spills.push_back({line});
+    if (facts.estimate)
+      for (const LinePressure &pressure : facts.estimate->profile.lines)
+        if (pressure.location.sameLine(line.location))
+          explanation.spills.back().loopDepth = pressure.loopDepth;
+  }
+  return explanation;
+}
+
+} // namespace cuspill
