@@ -80,7 +80,7 @@ unsigned spillOn(const TargetFacts &facts, const Policy &policy) {
   if (facts.verdict() != nullptr)
     bytes = facts.spillBytes();
   else if (facts.estimate && facts.estimate->spill)
-    bytes = 4 * (facts.estimate->demand - facts.cap.registers);
+    bytes = 4 * (std::max(facts.estimate->demand, facts.cap.registers + 1) - facts.cap.registers);
   return bytes >= policy.thresholds.spillBytes ? bytes : 0;
 }
 
@@ -94,6 +94,11 @@ bool estimateExplains(const TargetFacts &facts) {
   return facts.estimate && 100 * facts.estimate->demand >= leastPercent * registersNeeded(facts);
 }
 
+bool isMaterial(const Cause &cause, const TargetFacts &facts, const Policy &policy) {
+  return estimateExplains(facts) && cause.registers >= leastMaterialRegisters &&
+         100 * cause.registers >= policy.thresholds.causePercent * registersNeeded(facts);
+}
+
 std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind) {
   for (const Cause &cause : estimate.causes)
     if (cause.kind == kind && !cause.location.library)
@@ -105,11 +110,8 @@ Findings blameCause(const Kernel &kernel, const Policy &policy,
                     llvm::function_ref<std::optional<Cause>(const Estimate &)> pick,
                     llvm::function_ref<std::string(const Cause &, const Estimate &)> describe) {
   const auto materialOn = [&](const TargetFacts &facts) -> std::optional<Cause> {
-    auto cause = facts.estimate && estimateExplains(facts) ? pick(*facts.estimate) : std::nullopt;
-    if (cause && cause->registers >= leastMaterialRegisters &&
-        100 * cause->registers >= policy.thresholds.causePercent * registersNeeded(facts))
-      return cause;
-    return std::nullopt;
+    auto cause = facts.estimate ? pick(*facts.estimate) : std::nullopt;
+    return cause && isMaterial(*cause, facts, policy) ? cause : std::nullopt;
   };
   const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
     const auto cause = materialOn(facts);

@@ -33,6 +33,9 @@ unsigned registersNeeded(const TargetFacts &facts);
 /// If it does not, the registers go to something that it cannot see, and its causes would mislead.
 bool estimateExplains(const TargetFacts &facts);
 
+/// Whether the cause holds enough of the registers to be blamed.
+bool isMaterial(const Cause &cause, const TargetFacts &facts, const Policy &policy);
+
 /// For a kernel that spills or is above the register threshold: a finding at the heaviest cause of
 /// that kind if it is material. `describe` gives the message up to the kernel's outcome.
 Findings blameCause(const Kernel &kernel, const Policy &policy,

@@ -8,7 +8,8 @@ target_link_libraries(cuspill PRIVATE cuspill_cli)
 
 add_executable(cuspill-tidy TidyMain.cpp)
 target_link_libraries(cuspill-tidy PRIVATE cuspill_driver cuspill_report)
-target_compile_definitions(cuspill-tidy PRIVATE CUSPILL_CLANG_TIDY="${llvm_bindir}/clang-tidy")
+target_compile_definitions(cuspill-tidy PRIVATE
+  CUSPILL_CLANG_TIDY="$<$<BOOL:${CUSPILL_CLANG_TIDY}>:${CUSPILL_CLANG_TIDY}>")
 add_dependencies(cuspill-tidy cuspill_tidy_module)
 
 install(TARGETS cuspill EXPORT cuspill DESTINATION bin)

@@ -1,5 +1,6 @@
 #include "driver/Analysis.h"
 
+#include "driver/Anchors.h"
 #include "driver/CrossCheck.h"
 #include "driver/Durations.h"
 #include "driver/EstimateCache.h"
@@ -210,6 +211,8 @@ Analysis analyse(llvm::ArrayRef<Unit> units, llvm::function_ref<std::vector<Unit
     for (const Work &work : unitsWork)
       noteProvisionalFigures(work, project);
     std::vector<Kernel> kernels = kernelsOf(unitsWork, options);
+    if (options.estimate && cache.enabled())
+      useAnchors(unit, kernels, options, cache);
     if (complete && kernels.empty() && llvm::is_contained(unit.headers, unit.source)) {
       project.addProblem(
           unit.source, Problem::Step::Input,

@@ -118,8 +118,9 @@ public:
       llvm::copy_if(locals, std::back_inserter(facts.inMemory), [](const LocalVariable &local) {
         return local.reason != MemoryReason::None && !local.name.empty();
       });
-    if (facts.estimate) // they have served, and a large project has very many
-      facts.estimate->locals = {};
+    if (facts.estimate) // the promoted ones have served, and a large project has very many
+      llvm::erase_if(facts.estimate->locals,
+                     [](const LocalVariable &local) { return local.reason == MemoryReason::None; });
 
     Entry &entry = entryFor(KernelName::ofSymbol(measured ? measured->symbol : estimated->symbol),
                             result.target);

@@ -43,7 +43,7 @@ public:
     if (!excluded.empty())
       project.addNotice(
           formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
-    if (options.database.empty() && !inputs.databasePath.empty() && !options.onlyCuda)
+    if (options.database.empty() && !inputs.database.empty() && !options.onlyCuda)
       project.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
     return std::move(units);

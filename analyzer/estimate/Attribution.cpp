@@ -92,6 +92,20 @@ public:
     return std::move(found);
   }
 
+  void addLive(std::vector<LiveVariable> &variables) const {
+    for (const LiveValue &live : peak.live) {
+      const SourceVariable *variable = variableOf(*live.value);
+      LiveVariable named{variable ? variable->name : "",
+                         variable ? variable->location : source.authorsLine(originOf(*live.value))};
+      named.location.column = variable ? named.location.column : 0;
+      auto same = llvm::find_if(variables, [&](const LiveVariable &other) {
+        return other.name == named.name && other.location == named.location;
+      });
+      (same == variables.end() ? variables.emplace_back(std::move(named)) : *same).registers +=
+          live.registers;
+    }
+  }
+
 private:
   /// A value that several variables hold belongs to the largest, and the author's before a
   /// library's.
@@ -236,13 +250,19 @@ private:
 
 } // namespace
 
-void attribute(const Pressure &peak, SourceIndex &source, Estimate &estimate) {
+void attribute(const Pressure &peak, SourceIndex &source, bool detailed, Estimate &estimate) {
   for (const Pressure *point = &peak; point != nullptr && point->at != nullptr;
        point = point->callee) {
     estimate.peak = source.authorsLine(point->at->getDebugLoc().get());
     estimate.peakLoop = source.locate(startOfLoop(point->loop));
-    llvm::append_range(estimate.causes, Attribution(*point, source).causes());
+    Attribution attribution(*point, source);
+    llvm::append_range(estimate.causes, attribution.causes());
+    if (detailed)
+      attribution.addLive(estimate.profile.live);
   }
+  std::ranges::sort(estimate.profile.live, [](const LiveVariable &a, const LiveVariable &b) {
+    return std::tie(b.registers, a.location, a.name) < std::tie(a.registers, b.location, b.name);
+  });
   llvm::erase_if(estimate.causes, [](const Cause &cause) {
     return cause.registers == 0 || !cause.location.known();
   });

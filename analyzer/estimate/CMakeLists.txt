@@ -1,7 +1,8 @@
 cuspill_library(estimate
   SOURCES ArchConditions.cpp Attribution.cpp Estimator.cpp Fixes.cpp FrontEnd.cpp Holders.cpp
-          HostConstants.cpp IndexRewrites.cpp Rewrites.cpp SourceEditor.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp Pipeline.cpp Pressure.cpp
-          RegisterModel.cpp SourceFiles.cpp SourceIndex.cpp
+          HostConstants.cpp IndexRewrites.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp
+          Order.cpp Pipeline.cpp Pressure.cpp Profiler.cpp RegisterModel.cpp Rewrites.cpp
+          SourceEditor.cpp SourceFiles.cpp SourceIndex.cpp Survey.cpp Unrolling.cpp
   USES cuspill_target ${CUSPILL_LIBCLANG})
 
 # The executable finds these at ../share/cuspill/shims.
@@ -13,4 +14,5 @@ install(DIRECTORY shims DESTINATION share/cuspill)
 # And Clang's own headers at ../share/cuspill/clang.
 file(CREATE_LINK ${CUSPILL_CLANG_RESOURCE_DIR} ${PROJECT_BINARY_DIR}/share/cuspill/clang SYMBOLIC)
 file(REAL_PATH ${CUSPILL_CLANG_RESOURCE_DIR}/include clang_headers)
-install(DIRECTORY ${clang_headers}/ DESTINATION share/cuspill/clang/include)
+# OpenMP's may be links to another package's files; the host compiler has its own.
+install(DIRECTORY ${clang_headers}/ DESTINATION share/cuspill/clang/include PATTERN omp*.h EXCLUDE)

@@ -5,7 +5,9 @@
 #include "estimate/KernelKeys.h"
 #include "estimate/Locals.h"
 #include "estimate/Pipeline.h"
+#include "estimate/Profiler.h"
 #include "estimate/RegisterModel.h"
+#include "estimate/Survey.h"
 #include "target/RegisterCap.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -23,13 +25,20 @@ Fix fixFor(const LocalVariable &variable, const std::string &kernel, ParsedFile 
 Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
                         const EstimateRequest &request, PressureAnalysis &pressure,
                         SourceIndex &source) {
-  const Pressure &tight = pressure.of(function, Schedule::Tight);
-  const Pressure &eager = pressure.of(function, Schedule::Eager);
   Frame frame = frameOf(function, source, request.math);
-  const RegisterCap cap = registerCap(architectureOf(request.arch), bounds, request.maxRegisters);
-  Estimate estimate = predict({tight.registers, eager.registers, frame.bytes}, cap.registers);
+  Features features = featuresOf(function, pressure, request.math);
+  features[Feature::Architecture] = request.arch.number;
+  features[Feature::Cap] =
+      registerCap(architectureOf(request.arch), bounds, request.maxRegisters).registers;
+  features[Feature::BoundThreads] = bounds.maxThreads;
+  features[Feature::BoundBlocks] = bounds.minBlocks;
+  features[Feature::FrameBytes] = frame.bytes;
+  features[Feature::Selected] = frame.selectedWords;
+  Estimate estimate = predict(features);
   estimate.locals = std::move(frame.locals);
-  attribute(tight, source, estimate);
+  attribute(pressure.of(function, Schedule::Tight).peak, source, request.detailed, estimate);
+  if (request.detailed)
+    addProfile(function, pressure, source, request.math, estimate.profile);
   return estimate;
 }
 

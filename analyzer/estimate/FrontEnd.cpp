@@ -9,6 +9,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -33,6 +34,10 @@ std::optional<Cure> cureFor(unsigned diagnostic) {
   case clang::diag::err_pragma_loop_invalid_argument_type:
   case clang::diag::err_requires_positive_value:
     return Cure::UnrollPragma;
+  case clang::diag::err_asm_invalid_escape:
+    return Cure::AssemblyRegister;
+  case clang::diag::err_expected:
+    return Cure::AssemblyComma;
   default:
     return std::nullopt;
   }
@@ -56,9 +61,12 @@ public:
       const clang::SourceManager &sources = info.getSourceManager();
       const Location at = locationOf(info.getLocation(), sources, paths);
       place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
-      const clang::SourceLocation inFile = sources.getFileLoc(info.getLocation());
+      const auto cure = cureFor(info.getID());
+      const clang::SourceLocation inFile = cure >= Cure::AssemblyRegister
+                                               ? sources.getSpellingLoc(info.getLocation())
+                                               : sources.getFileLoc(info.getLocation());
       // Each instantiation repeats the error, and the cure must not move on to another line.
-      if (const auto cure = cureFor(info.getID()); cure && treated.insert(inFile).second)
+      if (cure && treated.insert(inFile).second)
         cured |= files.cure(*cure, sources.getFilename(inFile), sources.getFileOffset(inFile));
     }
     if (getNumErrors() <= mostErrors)

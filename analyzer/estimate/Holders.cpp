@@ -7,6 +7,7 @@
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
@@ -115,8 +116,7 @@ unsigned registersFor(const llvm::Value &value, const llvm::DataLayout &layout) 
   return registersFor(value.getType(), layout);
 }
 
-Holders::Holders(llvm::Function &function, const Architecture &arch, Schedule schedule)
-    : arch(arch), schedule(schedule) {
+Values uniformValuesOf(llvm::Function &function) {
   llvm::FunctionAnalysisManager analyses;
   analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
   analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
@@ -131,6 +131,16 @@ Holders::Holders(llvm::Function &function, const Architecture &arch, Schedule sc
   const llvm::UniformityInfo &uniformity =
       analyses.getResult<llvm::UniformityInfoAnalysis>(function);
 
+  Values uniform;
+  for (const llvm::Value &instruction : llvm::instructions(function))
+    if (uniformity.isUniform(&instruction))
+      uniform.insert(&instruction);
+  return uniform;
+}
+
+Holders::Holders(const llvm::Function &function, const Values &uniform, const Architecture &arch,
+                 Schedule schedule)
+    : arch(arch), schedule(schedule) {
   for (const llvm::Argument &argument : function.args())
     if (!isKernelParameter(&argument))
       holders[&argument] = &argument;
@@ -138,17 +148,17 @@ Holders::Holders(llvm::Function &function, const Architecture &arch, Schedule sc
   for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function))
     for (const llvm::Instruction &instruction : *block)
       if (!instruction.getType()->isVoidTy() && !llvm::isa<llvm::AllocaInst>(instruction))
-        classify(instruction, uniformity.isUniform(static_cast<const llvm::Value *>(&instruction)));
+        classify(instruction, uniform.contains(&instruction));
 }
 
 void Holders::classify(const llvm::Instruction &instruction, bool uniform) {
   const llvm::DataLayout &layout = instruction.getDataLayout();
-  const bool tight = schedule == Schedule::Tight;
+  const bool tight = schedule != Schedule::Eager;
   if (uniform) {
     const bool fitsUniformRegister =
         arch.hasUniformRegisters() && instruction.getType()->isIntOrPtrTy();
     if (readsBlockConstant(&instruction) || readsConstantBank(&instruction) ||
-        (fitsUniformRegister && tight))
+        (fitsUniformRegister && schedule == Schedule::Tight))
       return;
   }
   if (isFolded(instruction) || (tight && isCheapInteger(instruction))) {

@@ -8,18 +8,26 @@
 
 namespace cuspill {
 
-/// ptxas trades registers for instructions, so a kernel has two pressures.
+/// ptxas trades registers for instructions, so a kernel has several pressures.
 enum class Schedule : uint8_t {
   /// Short of registers: addresses and other cheap integer results are recomputed at each use.
   Tight,
+  /// The same where ptxas makes no use of the uniform registers.
+  Recomputing,
   /// With room to spare: whatever the optimiser has hoisted stays where it is.
   Eager,
 };
 
+using Values = llvm::DenseSet<const llvm::Value *>;
+
+/// The instructions whose result is the same in all threads of a warp, and known to be.
+Values uniformValuesOf(llvm::Function &function);
+
 /// Says for each value of a function which value's registers keep it available, and how many.
 class Holders {
 public:
-  Holders(llvm::Function &function, const Architecture &arch, Schedule schedule);
+  Holders(const llvm::Function &function, const Values &uniform, const Architecture &arch,
+          Schedule schedule);
 
   /// The value itself, the one from which it is recomputed, or null if it needs no register: a
   /// constant, a kernel parameter, an operand in a constant bank or a uniform register.

@@ -4,10 +4,14 @@
 #include "model/KernelName.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+
+#include <set>
 
 namespace cuspill {
 namespace {
@@ -18,6 +22,7 @@ struct AddressUses {
   std::vector<const llvm::Instruction *> choices;
   std::vector<const llvm::Instruction *> calls;
   std::vector<const llvm::Instruction *> escapes;
+  std::vector<const llvm::Instruction *> accesses;
   bool written = false;
   bool isVolatile = false;
   bool printfArguments = false;
@@ -57,6 +62,8 @@ AddressUses followAddress(const llvm::Value &object) {
       const auto *user = llvm::cast<llvm::Instruction>(use.getUser());
       const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
       uses.isVolatile |= user->isVolatile();
+      if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(user))
+        uses.accesses.push_back(user);
       if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
           (address && !address->hasAllConstantIndices()))
         (mayLeadElsewhere(*user, object) ? uses.choices : uses.indexed).push_back(user);
@@ -70,6 +77,38 @@ AddressUses followAddress(const llvm::Value &object) {
         pointers.insert(user);
     }
   return uses;
+}
+
+/// ptxas turns the run-time indices of a small array of words into selects, where those cost less
+/// than the memory would. The weights are from its behaviour on small kernels.
+bool becomesSelects(const llvm::AllocaInst &array, unsigned words, const AddressUses &uses) {
+  constexpr unsigned mostCost = 48;
+  constexpr unsigned loopWeight = 4;
+  /// Constants cost nothing to store, and a register each to keep.
+  constexpr unsigned constantsWeight = 6;
+  if (words > mostCost || uses.isVolatile || !uses.choices.empty() || !uses.calls.empty() ||
+      !uses.escapes.empty())
+    return false;
+  const auto isIndexed = [&](const llvm::Instruction *access) {
+    return llvm::getLoadStorePointerOperand(access)->stripInBoundsConstantOffsets() != &array;
+  };
+  const bool holdsValues = llvm::any_of(uses.accesses, [&](const llvm::Instruction *access) {
+    return llvm::isa<llvm::StoreInst>(access) && !isIndexed(access) &&
+           !llvm::isa<llvm::Constant>(access->getOperand(0));
+  });
+  const llvm::DominatorTree dominators(const_cast<llvm::Function &>(*array.getFunction()));
+  const llvm::LoopInfo loops(dominators);
+  std::set<std::pair<const llvm::DILocation *, bool>> counted; // unrolled copies count once
+  unsigned cost = 0;
+  for (const llvm::Instruction *access : llvm::make_filter_range(uses.accesses, isIndexed)) {
+    const bool writes = llvm::isa<llvm::StoreInst>(access);
+    if (array.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(access)) != 4)
+      return false;
+    if (counted.emplace(access->getDebugLoc().get(), writes).second)
+      cost += words * (writes && !holdsValues ? constantsWeight : 1) *
+              (loops.getLoopFor(access->getParent()) ? loopWeight : 1);
+  }
+  return cost > 0 && cost <= mostCost;
 }
 
 class FrameBuilder {
@@ -86,6 +125,13 @@ public:
         addParameter(parameter);
     for (const llvm::AllocaInst *local : allocas)
       addLocal(*local);
+    if (onlySelects && printfBytes + slowPathBytes == 0) // ptxas keeps a frame whole, or not at all
+      for (LocalVariable &local : frame.locals)
+        if (local.parameter == 0 && local.reason != MemoryReason::None) {
+          local.reason = MemoryReason::None;
+          frame.bytes -= local.bytes;
+          frame.selectedWords += local.bytes / 4;
+        }
     addPromoted();
     frame.bytes = llvm::alignTo(frame.bytes + printfBytes + slowPathBytes, 8);
     return std::move(frame);
@@ -192,10 +238,15 @@ private:
     const uint64_t bytes =
         object.getAllocationSize(object.getDataLayout()).value_or(llvm::TypeSize::getZero());
     const AddressUses uses = followAddress(object);
-    if (uses.printfArguments && uses.indexed.empty())
+    if (uses.printfArguments && uses.indexed.empty()) {
       printfBytes = std::max<unsigned>(printfBytes, bytes);
-    else
-      add(describe(object, bytes, uses));
+      return;
+    }
+    LocalVariable local = describe(object, bytes, uses);
+    onlySelects &=
+        local.reason == MemoryReason::None ||
+        (local.reason == MemoryReason::RunTimeIndex && becomesSelects(object, bytes / 4, uses));
+    add(std::move(local));
   }
 
   void add(LocalVariable local) {
@@ -225,6 +276,7 @@ private:
   llvm::SetVector<const SourceVariable *> mentioned;
   unsigned printfBytes = 0;
   unsigned slowPathBytes = 0;
+  bool onlySelects = true;
   Frame frame;
 };
 

@@ -1,6 +1,7 @@
 #include "estimate/Pipeline.h"
 
 #include "estimate/MathCost.h"
+#include "estimate/Unrolling.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IRReader/IRReader.h>
@@ -18,11 +19,11 @@ namespace cuspill {
 namespace {
 
 /// nvcc inlines nearly everything that is not marked __noinline__.
-constexpr const char *inlineThreshold = "50000";
+constexpr const char *inlineThreshold = "200000";
 
 /// LLVM takes these only as process-wide options.
 constexpr std::pair<const char *, const char *> llvmOptions[] = {
-    {"unroll-threshold", "5000"},
+    {"unroll-threshold", "700"},
     {"pragma-unroll-threshold", "1000000"},
     {"pragma-unroll-full-max-iterations", "16384"},
     {"unroll-max-count", "4"},
@@ -134,6 +135,10 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
   llvm::PassBuilder builder(machine->get(), tuning);
+  builder.registerLateLoopOptimizationsEPCallback(
+      [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
+        each.addPass(UnrollForArrays());
+      });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);

@@ -1,5 +1,7 @@
 #include "estimate/Pressure.h"
 
+#include "estimate/Order.h"
+
 #include <llvm/ADT/SparseSet.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
@@ -25,9 +27,9 @@ class PressureAnalysis::Scan {
 public:
   Scan(PressureAnalysis &analysis, llvm::Function &function, Schedule schedule)
       : analysis(analysis), function(function), schedule(schedule),
-        holders(function, analysis.arch, schedule) {}
+        holders(function, analysis.uniform.at(&function), analysis.arch, schedule) {}
 
-  Pressure run() {
+  Pressures run() {
     numberValues();
     findLiveOut();
     live.setUniverse(values.size());
@@ -37,7 +39,7 @@ public:
       loop = loops.getLoopFor(&block);
       scanBlock(block);
     }
-    return std::move(peak);
+    return std::move(result);
   }
 
 private:
@@ -103,23 +105,48 @@ private:
   }
 
   void scanBlock(const llvm::BasicBlock &block) {
+    const unsigned written = scan(block, Order::AsWritten);
+    if (schedule == Schedule::Recomputing)
+      return;
+    if (written > result.late)
+      result.late = std::max(result.late, std::min({written, scan(block, Order::LoadsLate),
+                                                    scan(block, Order::OnDemand)}));
+    const bool loads = llvm::any_of(block, llvm::IsaPred<llvm::LoadInst>);
+    result.early = std::max({result.early, written, loads ? scan(block, Order::LoadsEarly) : 0});
+    if (schedule == Schedule::Eager)
+      result.earlyGlobal =
+          std::max({result.earlyGlobal, written, loads ? scan(block, Order::GlobalLoadsEarly) : 0});
+  }
+
+  /// Gives the block's peak. Only the written order is one that the author can be shown.
+  unsigned scan(const llvm::BasicBlock &block, Order order) {
     live.clear();
     registers = 0;
     for (const unsigned number : liveOut[&block])
       makeLive(number);
-    for (const llvm::Instruction &instruction : llvm::reverse(block)) {
-      if (llvm::isa<llvm::PHINode>(instruction))
-        break;
-      if (const auto result = numberOf(&instruction); result && live.erase(*result))
-        registers -= values[*result].registers;
-      if (!readsOperands(instruction))
+    result.acrossBlocks = std::max(result.acrossBlocks, registers);
+    result.inLoops =
+        std::max(result.inLoops, loop != nullptr && loop->isLoopLatch(&block) ? registers : 0);
+    unsigned most = 0;
+    const auto note = [&](Pressure point) {
+      most = std::max(most, point.registers);
+      if (order == Order::AsWritten)
+        consider(std::move(point));
+    };
+    const auto instructions = inOrder(block, order);
+    for (const llvm::Instruction *instruction : llvm::reverse(instructions)) {
+      if (const auto number = numberOf(instruction); number && live.erase(*number))
+        registers -= values[*number].registers;
+      if (!readsOperands(*instruction))
         continue;
-      considerRoutine(instruction);
-      for (const llvm::Value *operand : instruction.operand_values())
+      if (auto point = insideRoutine(*instruction))
+        note(std::move(*point));
+      for (const llvm::Value *operand : instruction->operand_values())
         if (const auto number = numberOf(holders.of(operand)))
           makeLive(*number);
-      consider({.registers = registers, .withoutMath = registers, .at = &instruction});
+      note({.registers = registers, .withoutMath = registers, .at = instruction});
     }
+    return most;
   }
 
   void makeLive(unsigned number) {
@@ -128,22 +155,26 @@ private:
   }
 
   /// What runs inside the instruction comes on top of the values that are live across it.
-  void considerRoutine(const llvm::Instruction &instruction) {
-    if (auto cost = mathCostOf(instruction, analysis.math)) {
-      consider({.registers = registers + cost->registers,
-                .withoutMath = registers,
-                .at = &instruction,
-                .math = std::move(cost)});
-    } else if (llvm::Function *callee = outOfLineCallee(instruction)) {
-      const Pressure &inside = analysis.of(*callee, schedule);
-      consider({.registers = registers + callRegisters + inside.registers,
-                .withoutMath = registers + callRegisters + inside.withoutMath,
-                .at = &instruction,
-                .callee = inside.at == nullptr ? nullptr : &inside});
-    }
+  std::optional<Pressure> insideRoutine(const llvm::Instruction &instruction) {
+    if (auto cost = mathCostOf(instruction, analysis.math))
+      return Pressure{.registers = registers + cost->registers,
+                      .withoutMath = registers,
+                      .at = &instruction,
+                      .math = std::move(cost)};
+    llvm::Function *callee = outOfLineCallee(instruction);
+    if (callee == nullptr)
+      return std::nullopt;
+    const Pressure &inside = analysis.of(*callee, schedule).peak;
+    return Pressure{.registers = registers + callRegisters + inside.registers,
+                    .withoutMath = registers + callRegisters + inside.withoutMath,
+                    .at = &instruction,
+                    .callee = inside.at == nullptr ? nullptr : &inside};
   }
 
   void consider(Pressure point) {
+    Pressure &peak = result.peak;
+    if (schedule == Schedule::Tight)
+      result.trace.emplace_back(point.at, point.registers);
     peak.withoutMath = point.withoutMath = std::max(point.withoutMath, peak.withoutMath);
     // Of two points that are as good as equal, the one in a loop tells the author more.
     const unsigned rank = 2 * point.registers + (loop == nullptr ? 0 : 3);
@@ -168,11 +199,13 @@ private:
   llvm::SparseSet<unsigned> live;
   unsigned registers = 0;
   const llvm::Loop *loop = nullptr;
-  Pressure peak;
+  Pressures result;
   unsigned peakRank = 0;
 };
 
-const Pressure &PressureAnalysis::of(llvm::Function &function, Schedule schedule) {
+const Pressures &PressureAnalysis::of(llvm::Function &function, Schedule schedule) {
+  if (!uniform.contains(&function))
+    uniform[&function] = uniformValuesOf(function);
   // A recursive call finds the empty entry, and so adds nothing.
   const auto [entry, added] = results.try_emplace({&function, schedule});
   if (added)

@@ -216,18 +216,21 @@ private:
 
   void addNarrowIndices() {
     Edits edits;
+    Strings names;
     for (const clang::VarDecl *variable : wideIndices) {
       const clang::SourceRange type =
           variable->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getSourceRange();
       const auto edit =
           editor.replace(type, variable->getType()->isSignedIntegerType() ? "int" : "unsigned");
       if (edit && !variable->getType()->getAs<clang::SubstTemplateTypeParmType>() &&
-          !StringRef(editor.textOf(type).value_or("")).contains("const"))
+          !StringRef(editor.textOf(type).value_or("")).contains("const")) {
         edits.insert(*edit);
+        names.push_back(variable->getNameAsString());
+      }
     }
-    const std::string title =
-        formatted("Make {0} 32 bits wide",
-                  edits.size() == 1 ? "1 index" : formatted("{0} indices", edits.size()));
+    const std::string title = formatted(
+        "Make {0} 32 bits wide", names.size() == 1 ? formatted("the index '{0}'", names.front())
+                                                   : formatted("{0} indices", names.size()));
     add({Kind::NarrowIndices,
          {title, edits.takeVector()},
          Effect::NeedsPromise,

@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <array>
+
 namespace cuspill {
 namespace {
 
@@ -80,6 +82,25 @@ bool cureUnrollPragma(std::string &text, size_t offset) {
   if (!upToLineEnd.slice(start, word).ltrim().starts_with("#"))
     return false;
   text.replace(start, end - start, end - start, ' ');
+  return true;
+}
+
+/// The text of an asm is never assembled here.
+bool cureAssemblyRegister(std::string &text, size_t offset) {
+  bool cured = false;
+  for (size_t at = text.rfind('"', offset) + 1; at + 2 < text.size() && text[at] != '\n'; ++at)
+    if (text[at] == '%' && text[at - 1] != '%' && llvm::isAlpha(text[at + 1])) {
+      text[at] = '_';
+      cured = true;
+    }
+  return cured;
+}
+
+bool cureAssemblyComma(std::string &text, size_t offset) {
+  const StringRef before = StringRef(text).take_front(offset);
+  if (text[offset] != '"' || !before.ends_with(" ") || !before.rtrim().ends_with(")"))
+    return false;
+  text[offset - 1] = ',';
   return true;
 }
 
@@ -208,8 +229,9 @@ bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
   if (file == contents.end())
     return false;
-  return cure == Cure::SharedInitialiser ? cureSharedInitialiser(file->second, offset)
-                                         : cureUnrollPragma(file->second, offset);
+  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma, cureAssemblyRegister,
+                             cureAssemblyComma};
+  return cures.at(static_cast<size_t>(cure))(file->second, offset);
 }
 
 std::vector<Lookup> SourceFiles::lookups() const {

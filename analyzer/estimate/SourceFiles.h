@@ -14,6 +14,10 @@ enum class Cure : uint8_t {
   SharedInitialiser,
   /// An unroll pragma before something that is no loop, or with a count that is not positive.
   UnrollPragma,
+  /// A special register with one percent sign, such as %laneid, in an asm that has operands.
+  AssemblyRegister,
+  /// No comma between two operands of an asm.
+  AssemblyComma,
 };
 
 /// The disk and the buffers as Clang sees them. It notes every lookup, and mends what only nvcc

@@ -85,7 +85,8 @@ TEST(LocalArray, APointerThatMayLeadElsewhereIsNoIndex) {
     EXPECT_THAT(analysed(R"(
       __global__ void k(const int *in, int *out, int n) {
         int own[4] = {n, 2 * n, 3 * n, 4 * n};
-        const int *row = threadIdx.x < n ? in + threadIdx.x : own; while (out[0] != 0) atomicAdd(out + row[0], row[3]);
+        const int *row = threadIdx.x < n ? in + threadIdx.x : own;
+        for (int i = 0; i < n; ++i) out[i] = row[out[i] & 3];
       })",
                          mode)
                     .notes(localArray),

@@ -126,5 +126,69 @@ TEST(Faults, ASignalStopsTheCompilerAndLeavesNothing) {
   EXPECT_EQ(sandbox.shell("ls -A $TMPDIR; ls; ! test -e /proc/$(cat child)"), "child\nk.cu\n");
 }
 
+TEST(Faults, ARunawayTemplateAndAMillionFoldUnrollMeetALimit) {
+  const Sandbox sandbox;
+  sandbox.write("good.cu", good);
+  sandbox.write(
+      "runaway.cu",
+      R"(template <int N> struct Deep { static constexpr int value = Deep<N + 1>::value; };
+    __global__ void k(int *p) { *p = Deep<0>::value; })");
+  sandbox.write("unrolled.cu", R"(__global__ void k(float *p) {
+    #pragma unroll 1000000
+    for (int i = 0; i < 1000000; ++i) p[i] = p[i] * p[i + 7] + 1; })");
+  const Result result = sandbox.check(". --arch 90 --timeout 20");
+  expectTrouble(result, "runaway.cu: cannot be measured");
+  EXPECT_THAT(result.json()["kernels"].texts("name"), Contains("good"));
+  EXPECT_EQ(sandbox.shell("ls -A $TMPDIR"), "");
+}
+
+TEST(Faults, ACompileThatOutgrowsItsMemoryIsToldSo) {
+  if (LLVM_ADDRESS_SANITIZER_BUILD) // the limit is not in force there
+    return;
+  const Sandbox sandbox;
+  std::string source = "#define M0 1,\n";
+  for (int level = 1; level <= 8; ++level)
+    source += formatted("#define M{0} M{1} M{1} M{1} M{1} M{1} M{1} M{1} M{1} M{1} M{1}\n", level,
+                        level - 1);
+  sandbox.write("k.cu", source + "__device__ int table[] = {M8};\n");
+  expectTrouble(sandbox.check("k.cu --arch 90 --estimate-only --memory-limit 1"),
+                "its 1 GiB of memory; raise --memory-limit");
+}
+
+TEST(Faults, AHugeInputOrAnEndlessOptionsFileIsRefused) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  sandbox.write("loop.rsp", "--options-file loop.rsp");
+  sandbox.shell("truncate -s 2G huge.json");
+  expectTrouble(sandbox.check("-p huge.json"), "larger than 1 GiB");
+  expectTrouble(sandbox.check("k.cu -- --options-file loop.rsp"), "nested more than 16 deep");
+}
+
+TEST(Faults, AFullDiskLeavesTheBaselineAsItWas) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  sandbox.write("more.cu", caseText("math.cu"));
+  sandbox.cuspill("baseline k.cu --arch 90 -o b.yaml");
+  const std::string withRoom = sandbox.wrapNvcc("ulimit -S -f unlimited");
+  sandbox.cuspill("check --arch 90 --nvcc " + withRoom);
+  const std::string before = sandbox.listing();
+  const std::string full = "trap '' XFSZ; ulimit -S -f 1; $CUSPILL baseline --arch 90 -o b.yaml ";
+  EXPECT_THAT(sandbox.shell(full + "--nvcc " + withRoom + " || echo status $?"),
+      AllOf(HasSubstr("cannot write b.yaml"), HasSubstr("status 2")));
+  EXPECT_THAT(sandbox.shell(full + "|| echo status $?"),
+      AllOf(HasSubstr("nvcc failed"), HasSubstr("status 2")));
+  EXPECT_EQ(sandbox.listing(), before);
+}
+
+TEST(Faults, AHostCompilerThatNvccRejectsOrLacksIsNamed) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  sandbox.write("g++", "#!/bin/sh\nexec g++ -U__GNUC__ -D__GNUC__=99 \"$@\"\n");
+  sandbox.shell("chmod +x g++");
+  expectTrouble(sandbox.check("k.cu --arch 90 -- -ccbin " + sandbox.path("g++")),
+                "unsupported GNU version");
+  expectTrouble(sandbox.check("k.cu --arch 90 -- -ccbin /no/g++"), "/no/g++");
+}
+
 } // namespace
 } // namespace cuspill::test

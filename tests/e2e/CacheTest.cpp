@@ -1,5 +1,7 @@
 #include "tests/support/Snippets.h"
 
+#include <random>
+
 namespace cuspill::test {
 namespace {
 
@@ -44,6 +46,73 @@ __global__ void k(int *p) { int bins[SIZE + EXTRA + MORE] = {}; ++bins[p[0]]; p[
   expectBytes(128, "-DMORE=4");
   sandbox.environment["NVCC_APPEND_FLAGS"] = "-DMORE=8";
   expectBytes(144, "");
+}
+
+TEST(Cache, AfterRandomEditsItsAnswerIsTheUncachedOne) {
+  const Sandbox sandbox;
+  std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed): the test is to be repeatable
+  std::array<unsigned, 9> choice{};
+  const auto pick = [&](size_t which, std::initializer_list<const char *> options) {
+    return std::string(options.begin()[choice.at(which) % options.size()]);
+  };
+  for (unsigned round = 0; round < 2 * choice.size(); ++round) {
+    choice.at(round % choice.size()) += 1 + random() % 2;
+    choice.at(random() % choice.size()) += random() % 2;
+    sandbox.write("helper.cuh",
+                  pick(0, {"", "\n\n", "// note\n"}) +
+                      withChurn(formatted("__device__ {0} void bump(int *p) {{ p[1] += p[0]; }\n",
+                                          pick(1, {"", "__noinline__", "__forceinline__"}))));
+    sandbox.write("size.h", "constexpr int size = " + pick(2, {"8", "24", "40"}) + ";\n");
+    sandbox.write("k.cu",
+                  formatted(R"(#include "helper.cuh"
+#include "size.h"
+{0}__global__ void {1} first(float *d, int n) {{ churn<size + MORE>(d, n); }
+__global__ void second(int *p) {{ int {2}[{3}] = {{p[3]}; ++{2}[p[0]]; p[1] = {2}[p[2]]; }
+{4}__global__ void third(int *p) {{ int pair[2] = {{p[0], p[1]}; bump(pair); p[0] = pair[1]; }
+)",
+                            pick(3, {"", "\n", "__global__ void extra(int *p) { *p = 1; }\n"}),
+                            pick(4, {"", "__launch_bounds__(1024, 2)", "__launch_bounds__(256)"}),
+                            pick(5, {"bins", "sums", "counts"}), pick(6, {"12", "16", "20"}),
+                            pick(3, {"\n", "  ", ""})));
+    const std::string flags = formatted(" -- -DMORE={0} {1}", pick(7, {"0", "0", "4"}),
+                                        pick(8, {"", "", "-maxrregcount=24"}));
+    ASSERT_EQ(sandbox.check("k.cu --arch 90" + flags).out,
+              sandbox.check("k.cu --arch 90 --no-cache" + flags).out)
+        << round;
+  }
+}
+
+TEST(Cache, ADamagedEntryIsAMissAndAnotherCheckoutIsAHit) {
+  const Sandbox sandbox;
+  sandbox.write("one/k.cu", caseText("local_array.cu"));
+  sandbox.write("two/k.cu", caseText("local_array.cu"));
+  const std::string arguments =
+      "k.cu --arch 90 --nvcc " +
+      sandbox.wrapNvcc(R"(case "$*" in *--dryrun*) ;; *-ptx*) echo compiled >> ../log ;; esac)");
+  const std::string first = sandbox.check(arguments, "one").out;
+  EXPECT_EQ(sandbox.check(arguments, "two").out, first);
+  EXPECT_EQ(sandbox.read("log"), "compiled\n");
+  for (const char *damage :
+       {"truncate -s 50 $f", "printf x | dd of=$f bs=1 seek=60 conv=notrunc"}) {
+    sandbox.shell(
+        formatted("for f in '{0}'/llvmcache-*; do {1}; done", sandbox.cacheFolder(), damage));
+    EXPECT_EQ(sandbox.check(arguments, "one").out, first);
+  }
+  EXPECT_EQ(sandbox.read("log"), "compiled\ncompiled\ncompiled\n");
+}
+
+TEST(Cache, RunsAtOnceAndAKilledOneLeaveItSound) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", caseText("unroll.cu"));
+  const std::string killer = sandbox.wrapNvcc(
+      R"(case "$*" in *--dryrun*) ;; *compute_90*) if rm armed; then kill -9 $PPID; exit; fi ;; esac)");
+  sandbox.shell(
+      formatted(R"(run() {{ "$CUSPILL" check k.cu --arch 80,90 -j1 --format json --nvcc {0} "$@"; }
+    touch armed; run && exit 1
+    run -o 1.json & run -o 2.json & wait; run -o 3.json; run --no-cache -o 0.json)",
+                killer));
+  for (const char *file : {"1.json", "2.json", "3.json"})
+    EXPECT_EQ(sandbox.read(file), sandbox.read("0.json"));
 }
 
 } // namespace

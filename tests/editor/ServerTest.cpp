@@ -165,5 +165,68 @@ TEST(Server, OffersAFixAndLeavesOtherLanguagesAlone) {
   EXPECT_THAT(client.ask("codeAction", "k.cu", 0).items(), IsEmpty());
 }
 
+TEST(Server, AnEditsEstimateStartsFromTheLastMeasurement) {
+  const Sandbox sandbox;
+  const std::string text = withChurn("__global__ void k(float *d, int n) { churn<40>(d, n); }\n");
+  sandbox.write("k.cu", text);
+  const int registers =
+      sandbox.check("k.cu --arch 90").target("k")["measured"]["registers"].number();
+  Client client(sandbox);
+  client.open("k.cu");
+  EXPECT_THAT(lensesOf(client, "k.cu"),
+              ElementsAre(StartsWith(formatted("sm_90: {0} registers", registers))));
+  client.change("k.cu", "// nothing that matters\n" + text);
+  EXPECT_THAT(lensesOf(client, "k.cu"),
+              ElementsAre(AllOf(StartsWith(formatted("sm_90: estimated {0} registers", registers)),
+                                HasSubstr(formatted("from the last measured {0}", registers)))));
+  client.change("k.cu", replaceAll(text, "<40>", "<80>"));
+  EXPECT_NEAR(
+      std::stoi(lensesOf(client, "k.cu").at(0).substr(StringRef("sm_90: estimated ").size())),
+      registers + 40, 16);
+}
+
+TEST(Server, AConfirmedChangeBecomesACodeAction) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", caseText("local_array.cu"));
+  Client client(sandbox);
+  client.open("k.cu");
+  Strings titles;
+  while (titles.empty()) { // each step of the server's ends in diagnostics
+    client.diagnostics("k.cu");
+    titles = client.ask("codeAction", "k.cu", 2).texts("title");
+  }
+  EXPECT_THAT(titles, ElementsAre(AllOf(HasSubstr("unrolled selects"), HasSubstr("stack 64 → 0"),
+                                        HasSubstr("keeps the meaning"))));
+}
+
+TEST(Server, NoConfigurationMakesItRunAProgram) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", indexed);
+  for (const char *name : {"tools/g++", "tools/nvcc"})
+    sandbox.write(name, formatted("#!/bin/sh\ntouch '{0}'\n", sandbox.path("ran")));
+  sandbox.shell("chmod +x tools/*");
+  sandbox.write("flags.rsp", "-ccbin tools/g++");
+  sandbox.write("out/compile_commands.json",
+                R"([{"directory": "..", "file": "k.cu", "command": "tools/nvcc -c k.cu"}])");
+  for (const char *config :
+       {"flags: -ccbin tools/g++", "flags: --options-file flags.rsp",
+        "flags: -Xcompiler -wrapper,tools/g++", "flags: -Xcompiler -Btools",
+        "flags: -Xcompiler -fplugin=tools/g++", "flags: ['-DX=$(tools/g++)']",
+        "flags: ['-I`tools/g++`']", "flags: ['-Xptxas=-O1;tools/g++']", "build: out"}) {
+    sandbox.write(".cuspill.yaml", config);
+    Client client(sandbox);
+    client.open("k.cu");
+    client.awaitDiagnostics(
+        "k.cu", ElementsAre(HasSubstr("an editor does not take that from .cuspill.yaml")));
+    EXPECT_FALSE(exists(sandbox.path("ran"))) << config;
+  }
+  sandbox.write(
+      ".cuspill.yaml",
+      "flags: -O3 --use_fast_math -Iinclude -DNAME=pair<int> -Xcompiler -Wall,-fPIC -Xptxas -O2");
+  Client client(sandbox);
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", ElementsAre(measured));
+}
+
 } // namespace
 } // namespace cuspill::test

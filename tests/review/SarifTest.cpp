@@ -83,8 +83,8 @@ TEST(Sarif, ARealRunPassesTheValidator) {
 
 TEST(Sarif, TheValidatorAppliesGitHubsRules) {
   const std::string sarif = printed("sarif", reportOn(kernelAt("k", {"k.cu", 1, 1})));
-  EXPECT_THAT(objectionsTo(replaceAll(sarif, R"("k.cu")", R"("urn:k.cu")")),
-              Contains(HasSubstr("GH1005")));
+  EXPECT_THAT(objectionsTo(replaceAll(sarif, R"("locations")", R"("relatedLocations")")),
+              Contains(HasSubstr("GH1001")));
 }
 
 TEST(Sarif, EveryRuleHasItsPageAsHelp) {

@@ -139,5 +139,15 @@ TEST(Clang, WorksWithAToolkitThatHasNoCurand) {
                   "--nvcc " + toolFrom("CUSPILL_TEST_NVCC"));
 }
 
+TEST(Clang, AcceptsAssemblyAsNvccDoes) {
+  expectBothSides(R"(
+    #define LANE(x) asm("mov.u32 %0, %laneid;" : "=r"(x))
+    __global__ void k(unsigned *p) {
+      LANE(p[0]);
+      asm("{ mov.u32 %0, %smid; mov.u32 %1, %warpid; }" : "=r"(p[1]), "=r"(p[2]));
+      asm volatile("st.global.u32 [%1], %0;" :: "r"(p[3]) "l"(p) : "memory");
+    })");
+}
+
 } // namespace
 } // namespace cuspill::test

@@ -40,7 +40,7 @@ const figures = [
   },
 ];
 
-function valueOf(figure, target) {
+function sortValueOf(figure, target) {
   if (target?.measured) return figure.value(target);
   return target?.estimate ? figure.guess?.(target.estimate)[0] : undefined;
 }
@@ -65,7 +65,7 @@ const most = (values) => values.reduce((a, b) => Math.max(a, b ?? 0), 0);
 
 function rowOf(kernel, number) {
   const findings = kernel.findings.map((at) => data.findings[at]);
-  const worst = (figure) => most(kernel.targets.map((target) => valueOf(figure, target)));
+  const worst = (figure) => most(kernel.targets.map((target) => sortValueOf(figure, target)));
   const columns = [];
   for (const target of kernel.targets) columns[target.column] = target;
   const words = [kernel.name, kernel.signature, kernel.place, kernel.source];
@@ -163,7 +163,7 @@ function setUpTable() {
     element("tr", {},
       data.targets.map((_, at) => figures.map((figure) =>
         heading(figure.title, { class: figure === figures[0] ? "figure first" : "figure" },
-          (row) => valueOf(figure, row.columns[at]), figure.lowIsBad)))));
+          (row) => sortValueOf(figure, row.columns[at]), figure.lowIsBad)))));
   byId("only").append(...selections.map(([title]) => element("option", {}, title)));
   byId("search").addEventListener("input", () => show(0));
   byId("only").addEventListener("change", () => show(0));

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/Estimate.h"
+
+namespace cuspill {
+
+// What the IR says of a kernel. The fitted coefficients refer to these by position.
+// clang-format off
+#define CUSPILL_FEATURES(X) \
+  /* Its target and its limits */ \
+  X(Architecture) X(Cap) X(BoundThreads) X(BoundBlocks) \
+  /* Peak pressures, as in Schedule, Order and Pressure */ \
+  X(Tight) X(TightWithoutMath) X(TightLate) X(TightEarly) X(TightAcrossBlocks) X(TightInLoops) \
+  X(Recomputing) X(Eager) X(EagerWithoutMath) X(EagerLate) X(EagerEarly) X(EagerEarlyGlobal) \
+  X(EagerAcrossBlocks) \
+  /* The shape of its code */ \
+  X(Instructions) X(Blocks) X(LargestBlock) X(Loops) X(LoopDepth) X(LargestInnerLoop) \
+  X(InnerLoopLoads) X(UnrollableLoads) X(UnrollableStores) X(StridedAccesses) \
+  /* Memory, in 32-bit words */ \
+  X(GlobalLoads) X(SharedLoads) X(MostLoadsInBlock) X(Stores) X(Constants) X(ConstantsInLoops) \
+  X(Selected) X(FrameBytes) X(SharedBytes) \
+  /* Operations */ \
+  X(Floats) X(Doubles) X(WideIntegers) X(Divisions) X(Compares) X(Routines) X(LargestRoutine) \
+  X(Calls) X(ExternalCalls) X(Atomics) X(Barriers) X(MatrixOperations) X(Assembly) X(Textures)
+// clang-format on
+
+#define CUSPILL_ENUMERATOR(name) name,
+enum class Feature : uint8_t { CUSPILL_FEATURES(CUSPILL_ENUMERATOR) };
+#undef CUSPILL_ENUMERATOR
+
+#define CUSPILL_NAME(name) #name,
+constexpr StringRef featureNames[] = {CUSPILL_FEATURES(CUSPILL_NAME)};
+#undef CUSPILL_NAME
+
+struct Features {
+  std::vector<unsigned> values = std::vector<unsigned>(std::size(featureNames));
+
+  unsigned &operator[](Feature feature) { return values[static_cast<size_t>(feature)]; }
+  unsigned operator[](Feature feature) const { return values[static_cast<size_t>(feature)]; }
+  void raise(Feature feature, unsigned value) {
+    (*this)[feature] = std::max((*this)[feature], value);
+  }
+};
+
+} // namespace cuspill

@@ -1,0 +1,9 @@
+cuspill_library(bench
+  SOURCES Causes.cpp Collect.cpp Fit.cpp Plot.cpp Projects.cpp Samples.cpp Scaling.cpp Score.cpp
+          Speed.cpp Timing.cpp
+  USES cuspill_cli)
+target_compile_definitions(cuspill_bench PRIVATE CUSPILL_CLANG="${llvm_bindir}/clang++")
+
+add_executable(cuspill-bench Main.cpp)
+target_link_libraries(cuspill-bench PRIVATE cuspill_bench)
+add_dependencies(cuspill-bench cuspill)

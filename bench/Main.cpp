@@ -1,0 +1,145 @@
+#include "bench/Causes.h"
+#include "bench/Collect.h"
+#include "bench/Fit.h"
+#include "bench/Score.h"
+#include "bench/Speed.h"
+#include "cli/Arguments.h"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace cuspill::bench {
+namespace {
+
+constexpr const char *usage = R"(usage:
+  cuspill-bench accuracy PROJECT... [--save FILE.tsv] [--held-out] [--plot FILE.svg] [--fit FILE.inc]
+  cuspill-bench anchoring VERSION...
+  cuspill-bench causes PROJECT...
+  cuspill-bench speed DATABASE [SOURCE_TO_EDIT...]
+  cuspill-bench scaling
+A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
+saved samples. The options of 'cuspill check' apply, such as --arch, -j and flags after --.)";
+
+/// Takes the option out of the words.
+std::string take(Strings &words, StringRef option, bool hasValue = true) {
+  const auto at = llvm::find(words, option);
+  const int length = hasValue ? 2 : 1;
+  if (words.end() - at < length)
+    return "";
+  std::string value = at[length - 1];
+  words.erase(at, at + length);
+  return value;
+}
+
+Expected<Samples> samplesOf(const RunOptions &options, const Strings &projects, bool capped) {
+  constexpr size_t mostInstances = 24;
+  Samples samples;
+  for (const std::string &operand : projects) {
+    if (operand.ends_with(".tsv")) {
+      if (Error error = readSamples(operand, samples))
+        return error;
+      continue;
+    }
+    auto project = analyseProject(operand, options, capped ? mostInstances : UINT16_MAX);
+    if (!project)
+      return project.takeError();
+    addSamples(*project, samples);
+    if (capped)
+      addCappedSamples(*project, options, samples);
+  }
+  return samples;
+}
+
+struct AccuracyOptions {
+  std::string save;
+  std::string plot;
+  std::string fit;
+  bool heldOut = false;
+};
+
+Expected<std::string> accuracy(const RunOptions &options, const Strings &projects,
+                               const AccuracyOptions &wanted) {
+  auto samples = samplesOf(options, projects, /*capped=*/true);
+  if (!samples)
+    return samples.takeError();
+  if (wanted.heldOut && samples->files.size() < 2)
+    return failure("--held-out needs two projects or more");
+  std::map<std::string, Model> models;
+  std::vector<Scored> scored;
+  for (const Sample &sample : samples->all) {
+    if (wanted.heldOut && !models.contains(sample.project)) {
+      std::vector<Sample> others = samples->all;
+      llvm::erase_if(others, [&](const Sample &other) { return other.project == sample.project; });
+      models[sample.project] = fit(others);
+    }
+    scored.push_back({sample, predict(sample.features,
+                                      wanted.heldOut ? models[sample.project] : fittedModel())});
+  }
+  const auto write = [](const std::string &file, auto contents) {
+    return file.empty() ? Error::success() : writeAtomically(file, contents());
+  };
+  if (Error error = write(wanted.save, [&] { return printSamples(*samples); }))
+    return error;
+  if (Error error = write(wanted.plot, [&] { return plotOf(scored); }))
+    return error;
+  if (Error error = write(wanted.fit, [&] { return printModel(fit(samples->all)); }))
+    return error;
+  return scoreTable(scored, *samples);
+}
+
+Expected<std::string> causes(RunOptions options, const Strings &projects) {
+  options.detailed = true;
+  CauseTrials trials;
+  for (const std::string &operand : projects) {
+    auto project = analyseProject(operand, options, 1);
+    if (!project)
+      return project.takeError();
+    trials.add(*project, options);
+  }
+  return trials.table();
+}
+
+Expected<std::string> runBench(const std::string &folder, Strings words) {
+  const AccuracyOptions wanted{take(words, "--save"), take(words, "--plot"), take(words, "--fit"),
+                               !take(words, "--held-out", false).empty()};
+  if (words.empty())
+    return failure("{0}", usage);
+  const std::string command = std::exchange(words.front(), "check");
+  auto arguments = parseArguments(words);
+  if (!arguments)
+    return arguments.takeError();
+  RunOptions &options = arguments->run;
+  options.installation = Installation::ofExecutable(joinPath(folder, "cuspill"));
+  const Strings operands = std::exchange(options.paths, {});
+  if (command == "scaling")
+    return scalingTable(options);
+  if (operands.empty() || arguments->command == Command::Help)
+    return failure("{0}", usage);
+  if (command == "accuracy")
+    return accuracy(options, operands, wanted);
+  if (command == "causes")
+    return causes(options, operands);
+  if (command == "speed")
+    return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, options);
+  if (command != "anchoring")
+    return failure("{0}", usage);
+  auto samples = samplesOf(options, operands, /*capped=*/false);
+  return samples ? Expected<std::string>(anchoringTable(samples->all)) : samples.takeError();
+}
+
+} // namespace
+
+} // namespace cuspill::bench
+
+int main(int argc, char **argv) {
+  using namespace cuspill;
+  static int anchor;
+  stopChildrenOnSignal();
+  auto table = bench::runBench(parentOf(llvm::sys::fs::getMainExecutable(argv[0], &anchor)),
+                               Strings(argv + 1, argv + argc));
+  if (!table) {
+    llvm::errs() << printable(llvm::toString(table.takeError())) << "\n";
+    return 2;
+  }
+  llvm::outs() << *table;
+  return 0;
+}

@@ -1,0 +1,188 @@
+#include "bench/Speed.h"
+
+#include "bench/Projects.h"
+#include "bench/Timing.h"
+#include "command/NvccOptions.h"
+#include "driver/Driver.h"
+#include "driver/EstimateRequest.h"
+#include "driver/Selection.h"
+
+#include <llvm/Support/Program.h>
+
+#include <cmath>
+#include <filesystem>
+
+namespace cuspill::bench {
+namespace {
+
+/// The entry's own command with another output. With -cubin, only the device code is compiled.
+Process compileOf(const DatabaseEntry &entry, const std::string &output, StringRef phase = "-c") {
+  Process process{.folder = entry.folder};
+  for (size_t at = 0; at < entry.arguments.size(); ++at)
+    if (llvm::is_contained({"-o", "-MF", "-MT"}, entry.arguments[at]))
+      ++at;
+    else if (!llvm::is_contained({"-c", "-MD", "-MMD"}, entry.arguments[at]))
+      process.arguments.push_back(entry.arguments[at]);
+  llvm::append_values(process.arguments, phase.str(), "-o", output);
+  return process;
+}
+
+/// Of the largest process among the program and those that it waits for.
+double peakMegabytes(const Strings &arguments) {
+  std::optional<llvm::sys::ProcessStatistics> statistics;
+  const std::vector<StringRef> words(arguments.begin(), arguments.end());
+  const int status = llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, {"", "", ""}, 0,
+                                               0, nullptr, nullptr, &statistics);
+  return status == 0 && statistics ? static_cast<double>(statistics->PeakMemory) / 1024
+                                   : std::nan("");
+}
+
+class Race {
+public:
+  Race(const RunOptions &given, const ScratchFolder &scratch)
+      : options(given), scratch(scratch), watch(options), root(scratch.file("project")) {
+    options.cacheFolder = scratch.file("cache");
+    options.database = scratch.file(databaseName);
+  }
+
+  /// Into a repository of its own, so that the edits touch nothing of the user's.
+  void copy(const Inputs &inputs) {
+    watch.run(Process{{"cp", "-a", inputs.root, root}});
+    std::error_code ignored;
+    std::filesystem::remove_all(joinPath(root, ".git"), ignored);
+    for (const Strings &step : {Strings{"init"},
+                                {"add", "-A"},
+                                {"-c", "user.name=bench", "-c", "user.email=bench@example.invalid",
+                                 "commit", "-m", "copy"}}) {
+      Process git{{"git"}, root};
+      llvm::append_range(git.arguments, step);
+      watch.run(git);
+    }
+    for (DatabaseEntry entry : inputs.database) {
+      entry.folder = rebased(entry.folder, inputs.root, root);
+      entry.file = rebased(entry.file, inputs.root, root);
+      for (std::string &word : entry.arguments)
+        word = replaceAll(word, inputs.root + "/", root + "/");
+      entries.push_back(std::move(entry));
+    }
+    watch.expect(writeAtomically(options.database, printDatabase(entries)));
+  }
+
+  void whole() {
+    std::vector<Process> builds;
+    for (const DatabaseEntry &entry : entries)
+      builds.push_back(compileOf(entry, scratch.file(formatted("{0}.o", builds.size()))));
+    const double build = watch.run(builds);
+    const std::string baseline = formatted("`nvcc -c`, {0}", counted(entries.size(), "file"));
+    watch.addRow("cold check", baseline, check(options.cacheFolder), build);
+    watch.addRow("cold `--measure-only`", baseline,
+                 check(scratch.file("other"), {"--measure-only"}), build);
+    watch.addRow("nothing changed", baseline, check(options.cacheFolder), build);
+    for (Process &process : builds)
+      process.arguments.insert(
+          process.arguments.begin(),
+          {options.installation.executable, "launch", "--cache-dir=" + scratch.file("recorded")});
+    watch.addRow("the build under `launch`", baseline, watch.run(builds), build);
+    watch.addRow("`--measure-only` after it", baseline,
+                 check(scratch.file("recorded"), {"--measure-only"}), build);
+  }
+
+  void edits(const std::string &name) {
+    const auto entry = llvm::find_if(
+        entries, [&](const DatabaseEntry &each) { return each.file.ends_with("/" + name); });
+    const auto [place, kernels] =
+        entry == entries.end() ? std::pair(Location{}, size_t{0}) : placeForEdit(*entry);
+    if (!place.known()) {
+      watch.expect(
+          failure("{0} is no source of the build with a kernel of the project's own", name));
+      return;
+    }
+    const std::string file = joinPath(root, place.file);
+    const std::string text = currentBytes({}, file).value_or("");
+    const std::string label = formatted("{0} ({1})", name, counted(kernels, "kernel"));
+
+    constexpr unsigned keystrokes = 5;
+    std::vector<double> times;
+    for (unsigned edit = 0; edit <= keystrokes; ++edit)
+      times.push_back(watch.estimate(options, file, withEdit(text, place, edit), entry->file));
+    std::sort(times.begin() + 1, times.end()); // the first one opens the file
+    watch.addRow("editor, " + label, "`nvcc -cubin`", times[1 + keystrokes / 2],
+                 watch.run(compileOf(*entry, scratch.file("k.cubin"), "-cubin")));
+
+    check(options.cacheFolder, {"--against=HEAD", entry->file});
+    watch.expect(writeAtomically(file, withEdit(text, place, keystrokes + 1)));
+    watch.addRow("`--against HEAD`, " + label, "`nvcc -c`",
+                 check(options.cacheFolder, {"--against=HEAD", entry->file}),
+                 watch.run(compileOf(*entry, scratch.file("k.o"))));
+    watch.expect(writeAtomically(file, text));
+    memory(*entry, label);
+  }
+
+  Expected<std::string> table() const { return watch.table(); }
+
+private:
+  double check(const std::string &cache, Strings arguments = {}) {
+    llvm::append_values(arguments, "-p", options.database);
+    return watch.check(root, cache, arguments);
+  }
+
+  /// The body of the definition with the fewest instantiations, and how many kernels the source
+  /// has.
+  std::pair<Location, size_t> placeForEdit(const DatabaseEntry &entry) const {
+    RunOptions one = options;
+    one.paths = {entry.file};
+    one.measure = false;
+    one.detailed = true;
+    const Report report = cuspill::check(one);
+    std::map<Location, unsigned> bodies;
+    for (const Kernel &kernel : report.kernels)
+      if (const Location &body = kernel.targets.front().estimate->profile.rewrites.body;
+          body.known())
+        ++bodies[body];
+    const auto fewest =
+        std::ranges::min_element(bodies, {}, [](const auto &body) { return body.second; });
+    return {fewest == bodies.end() ? Location{} : fewest->first, report.kernels.size()};
+  }
+
+  void memory(const DatabaseEntry &entry, const std::string &label) {
+    RunOptions one = options;
+    one.paths = {entry.file};
+    const Inputs inputs = readInputs(one);
+    Project project(inputs.root);
+    Strings clang = clangCommandFor(selectUnits(inputs, one, project).front().jobs.front(),
+                                    options.installation);
+    clang.front() = CUSPILL_CLANG;
+    llvm::append_values(clang, "-O3", "-w", "-S", "-o", scratch.file("k.ptx"), entry.file);
+    watch.addRow("memory of an estimate, " + label, "`clang++ -S`",
+                 peakMegabytes({options.installation.executable, "check", "--estimate-only",
+                                "--no-cache", "-p", options.database, entry.file}),
+                 peakMegabytes(clang), "MB");
+  }
+
+  RunOptions options;
+  const ScratchFolder &scratch;
+  Stopwatch watch;
+  std::string root;
+  std::vector<DatabaseEntry> entries;
+};
+
+} // namespace
+
+Expected<std::string> speedTable(const std::string &path, const Strings &sources,
+                                 const RunOptions &options) {
+  const Inputs inputs = readInputs(optionsFor(path, options));
+  if (inputs.database.empty())
+    return failure("{0} is no compile database with a CUDA compile. {1}", path,
+                   inputs.databaseFailure);
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  Race race(options, *scratch);
+  race.copy(inputs);
+  race.whole();
+  for (const std::string &source : sources)
+    race.edits(source);
+  return race.table();
+}
+
+} // namespace cuspill::bench

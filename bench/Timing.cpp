@@ -1,0 +1,72 @@
+#include "bench/Timing.h"
+
+#include "driver/FileCheck.h"
+#include "support/Parallel.h"
+
+#include <mutex>
+
+namespace cuspill::bench {
+namespace {
+
+double secondsOf(llvm::function_ref<void()> work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+} // namespace
+
+void Stopwatch::expect(Error error) {
+  const std::string message = llvm::toString(std::move(error));
+  reason = reason.empty() ? message : reason;
+}
+
+double Stopwatch::run(llvm::ArrayRef<Process> processes) {
+  std::mutex mutex;
+  return secondsOf([&] {
+    forEachInParallel(reason.empty() ? processes.size() : 0, options.jobs, [&](size_t at) {
+      Error error = runToSuccess(processes[at]).takeError();
+      const std::scoped_lock lock(mutex);
+      expect(std::move(error));
+    });
+  });
+}
+
+double Stopwatch::check(const std::string &folder, const std::string &cache, Strings arguments) {
+  arguments.insert(arguments.begin(), {options.installation.executable, "check", "--fail-on=never",
+                                       "--cache-dir=" + cache});
+  if (options.jobs != 0)
+    arguments.push_back(formatted("-j{0}", options.jobs));
+  return run(Process{arguments, folder});
+}
+
+double Stopwatch::estimate(RunOptions editor, const std::string &file, std::string text,
+                           const std::string &source) {
+  editor.measure = false;
+  editor.buffers = {{file, std::move(text)}};
+  return secondsOf([&] {
+    if (const FileCheck result = checkFile(editor, file, source); result.report.kernels.empty())
+      expect(failure("{0} has no estimate after the edit", file));
+  });
+}
+
+void Stopwatch::addRow(StringRef work, StringRef baseline, double ours, double theirs,
+                       StringRef unit) {
+  rows += formatted("| {0} | {1} | {2:F2} {4} | {3:F2} {4} | {5} |\n", work, baseline, ours, theirs,
+                    unit,
+                    2.5 * ours < theirs ? formatted("1/{0:F1}", theirs / ours)
+                                        : formatted("{0:F2}", ours / theirs));
+}
+
+Expected<std::string> Stopwatch::table() const {
+  if (!reason.empty())
+    return failure("{0}", reason);
+  return "| Work | Baseline | cuspill | Baseline | Ratio |\n|---|---|---|---|---|\n" + rows;
+}
+
+std::string withEdit(StringRef text, const Location &place, unsigned number) {
+  const size_t at = linesOf(text).at(place.line - 1).begin() - text.begin() + place.column - 1;
+  return formatted("{0} __nanosleep({1});{2}", text.take_front(at), number, text.drop_front(at));
+}
+
+} // namespace cuspill::bench

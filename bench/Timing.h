@@ -1,0 +1,34 @@
+#pragma once
+
+#include "driver/Options.h"
+#include "model/Location.h"
+
+namespace cuspill::bench {
+
+/// Runs things for their time. After a failure it runs nothing more, and keeps the reason.
+class Stopwatch {
+public:
+  explicit Stopwatch(const RunOptions &options) : options(options) {}
+
+  /// All at once, as far as the options' jobs allow. In seconds, as the others.
+  double run(llvm::ArrayRef<Process> processes);
+  /// `cuspill check` with that cache, whatever it finds.
+  double check(const std::string &folder, const std::string &cache, Strings arguments);
+  /// An estimate for a buffer, as the language server makes it.
+  double estimate(RunOptions editor, const std::string &file, std::string text,
+                  const std::string &source);
+  void expect(Error error);
+
+  void addRow(StringRef work, StringRef baseline, double ours, double theirs, StringRef unit = "s");
+  Expected<std::string> table() const;
+
+private:
+  const RunOptions &options;
+  std::string rows;
+  std::string reason;
+};
+
+/// The text with a statement put in at the place, which differs with the number.
+std::string withEdit(StringRef text, const Location &place, unsigned number);
+
+} // namespace cuspill::bench

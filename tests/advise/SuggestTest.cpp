@@ -1,0 +1,199 @@
+#include "tests/support/Oracle.h"
+#include "tests/support/Snippets.h"
+
+namespace cuspill::test {
+namespace {
+
+using testing::StartsWith;
+
+class Suggest : public testing::Test {
+protected:
+  Json suggestions(StringRef source, const std::string &arguments = "--arch 90") const {
+    sandbox.write("k.cu", source);
+    const std::string files = sandbox.listing();
+    const Result result = sandbox.cuspill("suggest k.cu --format json " + arguments);
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(sandbox.listing(), files);
+    return result.json()["suggestions"];
+  }
+
+  /// The real `patch` takes it, and a plain nvcc then prints the promised figures.
+  void expectTrue(const Json &suggestion) const {
+    sandbox.write("change.diff", suggestion["patch"].text());
+    sandbox.shell("patch -p1 --binary < change.diff");
+    EXPECT_THAT(ptxasRows(sandbox, "k.cu -arch=" + suggestion["arch"].text()),
+                Contains(rowOf(suggestion["after"])));
+    sandbox.shell("patch -R -p1 --binary < change.diff; rm change.diff");
+  }
+
+  static Json titled(const Json &list, StringRef words) {
+    for (const Json &suggestion : list.items())
+      if (StringRef(suggestion["title"].text()).contains(words))
+        return suggestion;
+    throw std::runtime_error(formatted("no '{0}' among: {1}", words, listed(list.texts("title"))));
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(Suggest, ARunTimeIndexBecomesSelects) {
+  const Json best = suggestions(caseText("local_array.cu"))[0];
+  EXPECT_EQ(best["kernel"].text(), "hist_dynamic");
+  EXPECT_EQ(best["effect"].text(), "keeps-meaning");
+  EXPECT_EQ(best["before"]["stack_bytes"].number(), 64);
+  EXPECT_EQ(best["after"]["stack_bytes"].number(), 0);
+  expectTrue(best);
+}
+
+TEST_F(Suggest, ARunTimeBoundBecomesAGuardedConstant) {
+  const Json best = titled(suggestions(R"(__global__ void k(float *p, int n) {
+    float kept[8];
+    for (int i = 0; i < n; ++i)
+      kept[i] = p[i];
+    __syncthreads();
+    for (int i = 0; i < n; ++i)
+      p[n - i] = kept[i];
+  })"),
+                           "constant");
+  EXPECT_EQ(best["after"]["stack_bytes"].number(), 0);
+  expectTrue(best);
+}
+
+TEST_F(Suggest, ACallIsInlinedAndAParameterIsLeftInItsBank) {
+  const Json inlined = suggestions(caseText("call.cu"))[0];
+  EXPECT_EQ(inlined["after"]["stack_bytes"].number(), 0);
+  expectTrue(inlined);
+  expectTrue(titled(suggestions(R"(struct Table { int v[32]; };
+    __device__ __noinline__ int at(const Table &t, int i) { return t.v[i]; }
+    __global__ void k(Table table, int *p) { *p = at(table, *p); })"),
+                    "__grid_constant__"));
+}
+
+TEST_F(Suggest, ALaunchThatCannotStartIsMendedForItsInstantiationAloneAndTheCostIsShown) {
+  const Json best = suggestions(caseText("occupancy.cu"), "--arch 90 --kernel ring<80>")[0];
+  EXPECT_THAT(best["title"].text(), HasSubstr("N == 80 ? 1024"));
+  EXPECT_THAT(best["side_effects"].items(), IsEmpty());
+  EXPECT_THAT(best["targets"][0]["worse"].texts(), Contains(StartsWith("spills 0 → ")));
+  expectTrue(best);
+}
+
+TEST_F(Suggest, NoneStopsAKnownLaunchAndAnUnknownOneNeedsAPromise) {
+  const std::string source = withChurn(
+      "__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }\n");
+  const Json relaxed = titled(suggestions(source, "--arch 90 --budget 8"), "__launch_bounds__");
+  EXPECT_EQ(relaxed["effect"].text(), "needs-promise");
+  EXPECT_THAT(relaxed["promise"].text(), StartsWith("no block has more than"));
+  for (const Json &each :
+       suggestions(source + "void go(float *d) { k<<<1, 1024>>>(d, 1); }\n", "--arch 90 --budget 8")
+           .items())
+    EXPECT_EQ(each["targets"][0]["after"]["largest_block"].number(), 1024);
+}
+
+TEST_F(Suggest, EveryTargetIsCompiled) {
+  const Json best = suggestions(caseText("arch_regression.cu"),
+                                "--arch 90,120 --budget 10 --kernel mlp_bounded --nvcc " +
+                                    toolFrom("CUSPILL_TEST_NVCC"))[0];
+  EXPECT_THAT(best["targets"].texts("arch"), ElementsAre("sm_120", "sm_90"));
+  EXPECT_LT(best["after"]["spill_store_bytes"].number(),
+            best["before"]["spill_store_bytes"].number());
+}
+
+TEST_F(Suggest, ChangesOfNumericsAreMarkedAndAFlagHasNoPatch) {
+  const Json math = suggestions(
+      "__global__ void k(float *v) { v[threadIdx.x] = pow(v[threadIdx.x] * 0.3, 2.2); }\n",
+      "--arch 90 --kernel k");
+  EXPECT_EQ(titled(math, "literals")["effect"].text(), "changes-numerics");
+  expectTrue(titled(math, "literals"));
+  const Json flag = titled(suggestions(R"(__global__ void k(float *v, int n) {
+    float x[26];
+    for (int i = 0; i < 26; ++i) x[i] = v[i * 32 + threadIdx.x];
+    while (n--) for (int i = 0; i < 26; ++i) x[i] /= x[(i + 1) % 26];
+    for (int i = 0; i < 26; ++i) v[i * 32 + threadIdx.x] = x[i]; })",
+                                       "--arch 90 --kernel k"),
+                           "--prec-div=false");
+  EXPECT_TRUE(flag["patch"].isNull());
+}
+
+TEST_F(Suggest, NarrowIndicesNeedAPromise) {
+  const Json narrow =
+      titled(suggestions(R"(__global__ void k(const unsigned *next, unsigned *out, int hops) {
+    size_t a = out[0], b = out[1], c = out[2], d = out[3], e = out[4], f = out[5], g = out[6], h = out[7];
+    size_t i = out[8], j = out[9], l = out[10], m = out[11], n = out[12], o = out[13], p = out[14], q = threadIdx.x;
+    while (hops--) {
+      a += next[b], b += next[c], c += next[d], d += next[e], e += next[f], f += next[g], g += next[h], h += next[i];
+      i += next[j], j += next[l], l += next[m], m += next[n], n += next[o], o += next[p], p += next[q], q += next[a];
+    }
+    out[a] = 1; })",
+                         "--arch 90 --kernel k"),
+             "16 indices 32 bits");
+  EXPECT_THAT(narrow["promise"].text(), HasSubstr("overflow"));
+  expectTrue(narrow);
+}
+
+TEST_F(Suggest, AGoalIsMetWithoutASpillOrSaidToBeOutOfReach) {
+  sandbox.write("k.cu", caseText("arch_regression.cu"));
+  const Json reached = sandbox
+                           .cuspill("suggest k.cu --arch 90 --kernel mlp_bounded --max-registers "
+                                    "40 --budget 6 --format json")
+                           .json()["suggestions"][0];
+  EXPECT_LE(reached["after"]["registers"].number(), 40);
+  EXPECT_EQ(reached["after"]["spill_store_bytes"].number(), 0);
+  sandbox.write("k.cu", caseText("unroll.cu"));
+  const Result result =
+      sandbox.cuspill("suggest k.cu --arch 90 --kernel unroll_96 --max-registers 32 --budget 6");
+  EXPECT_THAT(result.err,
+              HasSubstr("no change brings 'unroll_96' to 32 registers without a spill"));
+  EXPECT_EQ(result.out, "There is no change to suggest.\n");
+}
+
+TEST_F(Suggest, ApplyKeepsEncodingLineEndsAndPermissions) {
+  const std::string text =
+      byteOrderMark.str() + "// caf\xE9\r\n" + replaceAll(caseText("local_array.cu"), "\n", "\r\n");
+  expectTrue(suggestions(text)[0]);
+  sandbox.shell("chmod 640 k.cu");
+  EXPECT_THAT(sandbox.cuspill("suggest k.cu --arch 90 --apply").err, HasSubstr("applied 1: "));
+  const std::string after = sandbox.read("k.cu");
+  EXPECT_THAT(after, StartsWith(text.substr(0, 80)));
+  EXPECT_EQ(StringRef(after).count('\n'), StringRef(after).count("\r\n"));
+  EXPECT_EQ(sandbox.shell("stat -c %a k.cu"), "640\n");
+  EXPECT_THAT(sandbox.check("k.cu --arch 90").checks(), IsEmpty());
+}
+
+TEST_F(Suggest, ApplyMakesAnUnsafeChangeOnlyByItsNumberAndOnlyAsItWasListed) {
+  const std::string source =
+      "__global__ void k(float *v) { v[threadIdx.x] = pow(v[threadIdx.x] * 0.3, 2.2); }\n";
+  const std::string command = "suggest k.cu --arch 90 --kernel k --apply";
+  const int number =
+      titled(suggestions(source, "--arch 90 --kernel k"), "literals")["number"].number();
+  sandbox.cuspill(command);
+  EXPECT_THAT(sandbox.read("k.cu"), HasSubstr("0.3, 2.2)"));
+  sandbox.write("k.cu", "// edited\n" + source);
+  const Result refused = sandbox.cuspill(formatted("{0}={1}", command, number));
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("is not the one that was listed"));
+  EXPECT_EQ(sandbox.cuspill(formatted("{0} {1}", command, number)).status, 0);
+  EXPECT_THAT(sandbox.read("k.cu"), HasSubstr("0.3f, 2.2f)"));
+}
+
+TEST_F(Suggest, ApplyRefusesAFileThatChangesDuringTheSearch) {
+  sandbox.write("k.cu", caseText("call.cu"));
+  const std::string nvcc = sandbox.wrapNvcc(formatted(
+      R"(case "$*" in *{0}*) ;; *-ptx*) echo '// edited' >> '{0}' ;; esac)", sandbox.path("k.cu")));
+  const Result result = sandbox.cuspill("suggest k.cu --arch 90 --apply --nvcc " + nvcc);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("k.cu has changed since it was compiled"));
+  EXPECT_THAT(sandbox.read("k.cu"), StartsWith(caseText("call.cu")));
+}
+
+TEST_F(Suggest, AHeadersKernelIsChangedInTheHeaderAndSarifHasTheFix) {
+  sandbox.write("include/k.cuh", caseText("local_array.cu"));
+  expectTrue(suggestions("#include \"include/k.cuh\"\n")[0]);
+  const Json fix = sandbox.cuspill("check k.cu --arch 90 --suggest --format sarif")
+                       .json()["runs"][0]["results"][0]["fixes"][0];
+  EXPECT_THAT(fix["description"]["text"].text(), HasSubstr("stack 64 → 0"));
+  EXPECT_EQ(fix["artifactChanges"][0]["artifactLocation"]["uri"].text(), "include/k.cuh");
+}
+
+} // namespace
+
+} // namespace cuspill::test

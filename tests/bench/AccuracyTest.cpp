@@ -1,0 +1,90 @@
+#include "bench/Collect.h"
+#include "bench/Fit.h"
+#include "bench/Score.h"
+#include "tests/support/Snippets.h"
+
+namespace cuspill::test {
+namespace {
+
+using namespace bench;
+
+/// The limits leave room for other toolkits than the one that docs/accuracy.md names.
+TEST(Accuracy, TheCommittedCorpusIsEstimatedAsWellAsEver) {
+  const Sandbox sandbox;
+  // Only CUTLASS: its package's folder may also hold another toolkit's CUB.
+  sandbox.shell(formatted("mkdir include; ln -s '{0}/cutlass' '{0}/cute' include; "
+                          "\"$CUSPILL-bench\" accuracy '{1}' --arch 80,120 --save samples.tsv -- "
+                          "--expt-relaxed-constexpr -Iinclude",
+                          toolFrom("CUSPILL_TEST_CUTLASS"), sourcePath("bench/corpus")));
+  Samples samples;
+  ASSERT_EQ(llvm::toString(readSamples(sandbox.path("samples.tsv"), samples)), "");
+  EXPECT_THAT(samples.files.at("corpus"), testing::Pair(6, 6));
+  std::array<std::vector<Scored>, 2> scored;
+  for (const Sample &sample : samples.all)
+    scored.at(sample.capped).push_back({sample, predict(sample.features)});
+  SCOPED_TRACE(scoreTable(scored[0], samples));
+  const Score built = scoreOf(scored[0]);
+  EXPECT_GE(built.definitions, 35U);
+  EXPECT_LE(built.medianError, 0.10);
+  EXPECT_LE(built.tailError, 0.33);
+  EXPECT_GE(built.inRange, 0.85);
+  EXPECT_LE(built.medianWidth, 0.5);
+  EXPECT_GE(built.memoryPrecision, 0.9);
+  EXPECT_GE(built.memoryRecall, 0.9);
+  const Score capped = scoreOf(scored[1]);
+  EXPECT_GE(capped.spillPrecision, 0.8);
+  EXPECT_GE(capped.spillRecall, 0.8);
+}
+
+TEST(Accuracy, TheCoefficientsAreWhatTheSavedSamplesGive) {
+  Samples samples;
+  ASSERT_EQ(llvm::toString(readSamples(sourcePath("bench/samples.tsv"), samples)), "");
+  const Model refitted = fit(samples.all);
+  std::vector<Scored> differences; // another compiler may round otherwise
+  for (Sample sample : samples.all) {
+    sample.registers = predict(sample.features).registers;
+    differences.push_back({sample, predict(sample.features, refitted)});
+  }
+  EXPECT_LE(scoreOf(differences).tailError, 0.05);
+}
+
+TEST(Score, ATemplateWeighsAsMuchAsAPlainKernel) {
+  std::vector<Scored> scored(300, {{.definition = "template", .registers = 100, .spillBytes = 4},
+                                   {.registers = 150, .spill = true}});
+  for (const char *name : {"one", "other"})
+    scored.push_back({{.definition = name, .registers = 100},
+                      {.registers = 110, .low = 90, .high = 130, .spill = true}});
+  const Score score = scoreOf(scored);
+  EXPECT_NEAR(score.medianError, 0.1, 1e-6);
+  EXPECT_NEAR(score.tailError, 0.5, 1e-6);
+  EXPECT_NEAR(score.inRange, 2.0 / 3, 1e-6);
+  EXPECT_NEAR(score.spillPrecision, 1.0 / 3, 1e-6);
+  EXPECT_NEAR(score.spillRecall, 1, 1e-6);
+}
+
+TEST(Causes, TakingTheFirstCauseAwayLowersTheFigures) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", caseText("call.cu") + caseText("unroll.cu"));
+  EXPECT_THAT(
+      sandbox.shell("\"$CUSPILL-bench\" causes . --arch 90"),
+      AllOf(HasSubstr("| noinline-call | 1 | 1 | 100% |"), Not(HasSubstr("no lower without"))));
+}
+
+TEST(Speed, TheBenchmarkRunsOnACopy) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", caseText("math.cu"));
+  sandbox.write(
+      "compile_commands.json",
+      formatted(
+          R"([{{"directory": "{0}", "file": "k.cu", "command": "nvcc -arch=sm_90 -c k.cu -o k.o"}])",
+          sandbox.path()));
+  const std::string before = sandbox.listing();
+  EXPECT_THAT(sandbox.shell("\"$CUSPILL-bench\" speed . k.cu"),
+              AllOf(HasSubstr("| cold check |"), HasSubstr("| editor, k.cu (8 kernels) |"),
+                    Not(HasSubstr("nan"))));
+  EXPECT_EQ(sandbox.listing(), before);
+}
+
+} // namespace
+
+} // namespace cuspill::test
