@@ -76,6 +76,17 @@ std::vector<FunctionProperties> calleeProperties(const LoggedKernel &kernel,
   return callees;
 }
 
+/// Storing a function pointer, as a constructor does for its virtual functions, gets all that it
+/// may lead to compiled with the kernel, though nothing calls them.
+bool takesAddresses(const LoggedKernel &kernel, const CallGraph &graph) {
+  return llvm::any_of(kernel.followers, [&](const FunctionProperties &follower) {
+    return graph.reached.front().object->module.functions.contains(follower.symbol) &&
+           llvm::none_of(graph.reached, [&](const Function &function) {
+             return function.code->symbol == follower.symbol;
+           });
+  });
+}
+
 /// ptxas can still promote a slot to registers, even an indexed one if it has registers to spare.
 /// So a slot counts only if the stack has room for it, and one that has no evident reason to be in
 /// memory only if nothing else explains that room.
@@ -185,7 +196,8 @@ std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResu
       measurement.stage = Stage::Final;
     }
     measurement.minBlocksIgnored = logged.minBlocksIgnored;
-    measurement.abiCalls = object.separate || graph.recursive || graph.indirect;
+    measurement.abiCalls =
+        object.separate || graph.recursive || graph.indirect || takesAddresses(logged, graph);
     addCallees(logged, graph, measurement);
     addSource(graph, measurement);
     kernels.push_back({logged.symbol, code.location, code.bounds, std::move(measurement)});

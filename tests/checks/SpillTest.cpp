@@ -71,6 +71,15 @@ TEST(RegisterSpill, RegistersSavedAroundCallsAreNoSpill) {
   EXPECT_THAT(snippet.findings(), IsEmpty());
 }
 
+TEST(RegisterSpill, WhatVirtualFunctionsSaveIsNoSpillOfTheKernelThatMakesTheObject) {
+  const Snippet snippet = analysed(R"(
+    struct Base { __device__ virtual ~Base() {} };
+    struct Owner : Base { int *data = new int[8]; __device__ ~Owner() override { delete[] data; } };
+    __global__ void k(Base **made) { *made = new Owner; })");
+  EXPECT_GT(snippet.facts().measured->spillStoreBytes, 0);
+  EXPECT_THAT(snippet.findings(), IsEmpty());
+}
+
 TEST(RegisterSpill, AnEstimateSaysSoAndIsNeverAnError) {
   const Snippet snippet = analysed(
       withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"),
