@@ -137,7 +137,7 @@ Forest fitUse(llvm::ArrayRef<Row> rows) { return Booster(rows, robustLoss).grow(
 /// Learns how far off the estimate is from kernels that it has not seen, a part of them at a time.
 Forest fitSpread(llvm::ArrayRef<Sample> samples, const std::vector<Row> &use) {
   constexpr unsigned parts = 4;
-  constexpr double coverage = 0.88;
+  constexpr double coverage = 0.895;
   const auto partOf = [&](size_t at) {
     return llvm::xxh3_64bits(StringRef(samples[at].definition).split('/').first) % parts;
   };

@@ -2,10 +2,8 @@
 #include "bench/Timing.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
-#include <unistd.h>
 
 namespace cuspill::bench {
 namespace {
@@ -23,24 +21,6 @@ std::string kernels(unsigned count, unsigned first = 0) {
 )",
                       number, 8 + number % 10);
   return text;
-}
-
-Strings wordsIn(const std::string &file) {
-  const auto buffer = llvm::MemoryBuffer::getFileAsStream(file);
-  return buffer ? wordsOf((*buffer)->getBuffer()) : Strings();
-}
-
-/// Resident, with all of its descendants.
-double megabytesOf(const std::string &process) {
-  const Strings sizes = wordsIn("/proc/" + process + "/statm");
-  double total =
-      sizes.size() < 2 ? 0 : std::stod(sizes[1]) * static_cast<double>(getpagesize()) / (1 << 20);
-  std::error_code ended;
-  for (const auto &thread :
-       std::filesystem::directory_iterator("/proc/" + process + "/task", ended))
-    for (const std::string &child : wordsIn(thread.path() / "children"))
-      total += megabytesOf(child);
-  return total;
 }
 
 } // namespace

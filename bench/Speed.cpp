@@ -7,34 +7,28 @@
 #include "driver/EstimateRequest.h"
 #include "driver/Selection.h"
 
-#include <llvm/Support/Program.h>
-
-#include <cmath>
 #include <filesystem>
 
 namespace cuspill::bench {
 namespace {
 
-/// The entry's own command with another output. With -cubin, only the device code is compiled.
-Process compileOf(const DatabaseEntry &entry, const std::string &output, StringRef phase = "-c") {
+/// The entry's own command with another output. For a cubin, only that one target is compiled.
+Process compileOf(const DatabaseEntry &entry, const std::string &output,
+                  std::optional<Arch> cubin = {}) {
   Process process{.folder = entry.folder};
-  for (size_t at = 0; at < entry.arguments.size(); ++at)
-    if (llvm::is_contained({"-o", "-MF", "-MT"}, entry.arguments[at]))
-      ++at;
-    else if (!llvm::is_contained({"-c", "-MD", "-MMD"}, entry.arguments[at]))
+  for (size_t at = 0; at < entry.arguments.size(); ++at) {
+    const auto [option, value] = matchNvccOption(entry.arguments[at]);
+    const StringRef name = option ? option->shortName : "";
+    if (!llvm::is_contained({"-o", "-MF", "-MT", "-c", "-MD", "-MMD"}, name) &&
+        !(cubin && llvm::is_contained({"-arch", "-code", "-gencode"}, name)))
       process.arguments.push_back(entry.arguments[at]);
-  llvm::append_values(process.arguments, phase.str(), "-o", output);
+    else if (option->arity != Arity::None && !value)
+      ++at;
+  }
+  llvm::append_values(process.arguments, cubin ? "-cubin" : "-c", "-o", output);
+  if (cubin)
+    process.arguments.push_back("-arch=" + cubin->name());
   return process;
-}
-
-/// Of the largest process among the program and those that it waits for.
-double peakMegabytes(const Strings &arguments) {
-  std::optional<llvm::sys::ProcessStatistics> statistics;
-  const std::vector<StringRef> words(arguments.begin(), arguments.end());
-  const int status = llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, {"", "", ""}, 0,
-                                               0, nullptr, nullptr, &statistics);
-  return status == 0 && statistics ? static_cast<double>(statistics->PeakMemory) / 1024
-                                   : std::nan("");
 }
 
 class Race {
@@ -74,10 +68,10 @@ public:
       builds.push_back(compileOf(entry, scratch.file(formatted("{0}.o", builds.size()))));
     const double build = watch.run(builds);
     const std::string baseline = formatted("`nvcc -c`, {0}", counted(entries.size(), "file"));
-    watch.addRow("cold check", baseline, check(options.cacheFolder), build);
+    watch.addRow("cold check", baseline, check(scratch.file("whole")), build);
     watch.addRow("cold `--measure-only`", baseline,
                  check(scratch.file("other"), {"--measure-only"}), build);
-    watch.addRow("nothing changed", baseline, check(options.cacheFolder), build);
+    watch.addRow("nothing changed", baseline, check(scratch.file("whole")), build);
     for (Process &process : builds)
       process.arguments.insert(
           process.arguments.begin(),
@@ -107,7 +101,7 @@ public:
       times.push_back(watch.estimate(options, file, withEdit(text, place, edit), entry->file));
     std::sort(times.begin() + 1, times.end()); // the first one opens the file
     watch.addRow("editor, " + label, "`nvcc -cubin`", times[1 + keystrokes / 2],
-                 watch.run(compileOf(*entry, scratch.file("k.cubin"), "-cubin")));
+                 watch.run(compileOf(*entry, scratch.file("k.cubin"), jobOf(*entry).target.arch)));
 
     check(options.cacheFolder, {"--against=HEAD", entry->file});
     watch.expect(writeAtomically(file, withEdit(text, place, keystrokes + 1)));
@@ -144,13 +138,16 @@ private:
     return {fewest == bodies.end() ? Location{} : fewest->first, report.kernels.size()};
   }
 
-  void memory(const DatabaseEntry &entry, const std::string &label) {
+  Job jobOf(const DatabaseEntry &entry) const {
     RunOptions one = options;
     one.paths = {entry.file};
     const Inputs inputs = readInputs(one);
     Project project(inputs.root);
-    Strings clang = clangCommandFor(selectUnits(inputs, one, project).front().jobs.front(),
-                                    options.installation);
+    return selectUnits(inputs, one, project).front().jobs.front();
+  }
+
+  void memory(const DatabaseEntry &entry, const std::string &label) {
+    Strings clang = clangCommandFor(jobOf(entry), options.installation);
     clang.front() = CUSPILL_CLANG;
     llvm::append_values(clang, "-O3", "-w", "-S", "-o", scratch.file("k.ptx"), entry.file);
     watch.addRow("memory of an estimate, " + label, "`clang++ -S`",
@@ -179,9 +176,9 @@ Expected<std::string> speedTable(const std::string &path, const Strings &sources
     return scratch.takeError();
   Race race(options, *scratch);
   race.copy(inputs);
-  race.whole();
-  for (const std::string &source : sources)
+  for (const std::string &source : sources) // first, since a wrong name is then found at once
     race.edits(source);
+  race.whole();
   return race.table();
 }
 

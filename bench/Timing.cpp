@@ -3,7 +3,13 @@
 #include "driver/FileCheck.h"
 #include "support/Parallel.h"
 
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+
+#include <cmath>
 #include <mutex>
+#include <thread>
 
 namespace cuspill::bench {
 namespace {
@@ -14,7 +20,37 @@ double secondsOf(llvm::function_ref<void()> work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+Strings wordsIn(const std::string &file) {
+  const auto buffer = llvm::MemoryBuffer::getFileAsStream(file);
+  return buffer ? wordsOf((*buffer)->getBuffer()) : Strings();
+}
+
 } // namespace
+
+double megabytesOf(const std::string &process) {
+  const Strings sizes = wordsIn("/proc/" + process + "/smaps_rollup");
+  const auto own = llvm::find(sizes, "Pss_Anon:");
+  double total = sizes.end() - own < 2 ? 0 : std::stod(own[1]) / 1024;
+  std::error_code ended;
+  for (llvm::sys::fs::directory_iterator thread("/proc/" + process + "/task", ended), end;
+       !ended && thread != end; thread.increment(ended))
+    for (const std::string &child : wordsIn(thread->path() + "/children"))
+      total += megabytesOf(child);
+  return total;
+}
+
+double peakMegabytes(const Strings &arguments) {
+  const std::vector<StringRef> words(arguments.begin(), arguments.end());
+  const auto child = llvm::sys::ExecuteNoWait(words.front(), words, std::nullopt, {"", "", ""});
+  double peak = 0;
+  while (child.Pid != 0) {
+    if (const auto state = llvm::sys::Wait(child, 0); state.Pid != 0)
+      return state.ReturnCode == 0 ? peak : std::nan("");
+    peak = std::max(peak, megabytesOf(std::to_string(child.Pid)));
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return std::nan("");
+}
 
 void Stopwatch::expect(Error error) {
   const std::string message = llvm::toString(std::move(error));

@@ -31,4 +31,10 @@ private:
 /// The text with a statement put in at the place, which differs with the number.
 std::string withEdit(StringRef text, const Location &place, unsigned number);
 
+/// The memory of a process and its descendants that no file backs. A shared page counts once.
+double megabytesOf(const std::string &process);
+
+/// The most of that while the command runs.
+double peakMegabytes(const Strings &arguments);
+
 } // namespace cuspill::bench

@@ -17,6 +17,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Instruction.h>
 
@@ -34,6 +35,9 @@ std::optional<Cure> cureFor(unsigned diagnostic) {
   case clang::diag::err_pragma_loop_invalid_argument_type:
   case clang::diag::err_requires_positive_value:
     return Cure::UnrollPragma;
+  case clang::diag::err_pp_file_not_found:
+  case clang::diag::err_pp_hash_error:
+    return Cure::NvccMacro;
   case clang::diag::err_asm_invalid_escape:
     return Cure::AssemblyRegister;
   case clang::diag::err_expected:

@@ -12,6 +12,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include <mutex>
 
@@ -23,6 +24,7 @@ constexpr const char *inlineThreshold = "200000";
 
 /// LLVM takes these only as process-wide options.
 constexpr std::pair<const char *, const char *> llvmOptions[] = {
+    {"inline-cost-full", "true"}, // or it gives up on a large callee before it reads the threshold
     {"unroll-threshold", "700"},
     {"pragma-unroll-threshold", "1000000"},
     {"pragma-unroll-full-max-iterations", "16384"},
@@ -102,6 +104,14 @@ void prepareFunctions(llvm::Module &module) {
   }
 }
 
+/// These take a time that grows with the square of a function's blocks.
+bool isAffordable(StringRef pass, const llvm::Any &code) {
+  constexpr size_t mostBlocks = 1500;
+  const auto *function = llvm::any_cast<const llvm::Function *>(&code);
+  return function == nullptr || (pass != "GVNPass" && pass != "JumpThreadingPass") ||
+         (*function)->size() <= mostBlocks;
+}
+
 Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module) {
   std::string problem;
   const llvm::Target *target =
@@ -134,7 +144,9 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(machine->get(), tuning);
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(isAffordable);
+  llvm::PassBuilder builder(machine->get(), tuning, std::nullopt, &callbacks);
   builder.registerLateLoopOptimizationsEPCallback(
       [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
         each.addPass(UnrollForArrays());
@@ -145,8 +157,10 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
   llvm::ModulePassManager passes;
-  if (Error error =
-          builder.parsePassPipeline(passes, std::string("globaldce,default<O3>,") + addressPasses))
+  passes.addPass(llvm::GlobalDCEPass());
+  // By its name, default<O3> would turn the vectorisers on again.
+  passes.addPass(builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3));
+  if (Error error = builder.parsePassPipeline(passes, addressPasses))
     return error;
   passes.run(module, modules);
   return Error::success();

@@ -15,6 +15,14 @@ unsigned scaled(unsigned registers, double factor) { return std::lround(register
 
 unsigned demandOf(const Features &features) { return features[Feature::Tight] + fixedRegisters; }
 
+/// Three to two: a false warning costs more than a missed one, which the measurement then finds.
+constexpr double likelyLogOdds = 0.4;
+
+/// Even in the order that needs the fewest registers.
+bool fillsCap(const Features &features) {
+  return 20 * (features[Feature::TightLate] + fixedRegisters) > 19 * features[Feature::Cap];
+}
+
 void setRange(Estimate &estimate, unsigned low, unsigned high, unsigned cap) {
   estimate.registers =
       std::clamp(estimate.registers, fixedRegisters, std::max(cap, fixedRegisters));
@@ -90,8 +98,10 @@ Estimate predict(const Features &features, const Model &model) {
       .features = features.values};
   const unsigned middle = std::min(estimate.registers, features[Feature::Cap]);
   const double spread = std::exp(std::abs(valueOf(model.spread, inputs)));
-  setRange(estimate, scaled(middle, 1 / spread), scaled(middle, spread), features[Feature::Cap]);
-  setSpill(estimate, valueOf(model.spill, inputs) > 0, features);
+  // ptxas's counts are mostly even.
+  setRange(estimate, llvm::alignTo(scaled(middle, 1 / spread), 2),
+           llvm::alignDown(scaled(middle, spread), 2), features[Feature::Cap]);
+  setSpill(estimate, fillsCap(features) || valueOf(model.spill, inputs) > likelyLogOdds, features);
   if (estimate.spill)
     estimate.registers = estimate.high = features[Feature::Cap];
   return estimate;

@@ -96,6 +96,14 @@ bool cureAssemblyRegister(std::string &text, size_t offset) {
   return cured;
 }
 
+bool cureNvccMacro(std::string &text, size_t offset) {
+  constexpr StringRef macro = "__NVCC__";
+  const size_t at = text.rfind(macro, offset);
+  if (at != std::string::npos)
+    text.replace(at, macro.size(), "__CUDA__");
+  return at != std::string::npos;
+}
+
 bool cureAssemblyComma(std::string &text, size_t offset) {
   const StringRef before = StringRef(text).take_front(offset);
   if (text[offset] != '"' || !before.ends_with(" ") || !before.rtrim().ends_with(")"))
@@ -229,8 +237,8 @@ bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
   if (file == contents.end())
     return false;
-  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma, cureAssemblyRegister,
-                             cureAssemblyComma};
+  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma, cureNvccMacro,
+                             cureAssemblyRegister, cureAssemblyComma};
   return cures.at(static_cast<size_t>(cure))(file->second, offset);
 }
 

@@ -14,6 +14,9 @@ enum class Cure : uint8_t {
   SharedInitialiser,
   /// An unroll pragma before something that is no loop, or with a count that is not positive.
   UnrollPragma,
+  /// A missing header or an #error in the branch for other compilers than nvcc. Its macro is not
+  /// defined from the start, since libraries would then use what only nvcc has.
+  NvccMacro,
   /// A special register with one percent sign, such as %laneid, in an asm that has operands.
   AssemblyRegister,
   /// No comma between two operands of an asm.

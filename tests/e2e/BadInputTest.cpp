@@ -55,7 +55,7 @@ TEST(BadInput, TheOtherFilesAreStillReported) {
 TEST(BadInput, AFileThatOnlyClangRejectsOrCrashesOnIsStillMeasured) {
   for (const std::string trouble : {"#error not for Clang", "#pragma clang __debug crash"}) {
     const Sandbox sandbox;
-    sandbox.write("k.cu", "#ifndef __NVCC__\n" + trouble + "\n#endif\n" + caseText("unroll.cu"));
+    sandbox.write("k.cu", "#ifdef __clang__\n" + trouble + "\n#endif\n" + caseText("unroll.cu"));
     const Result result = sandbox.check("k.cu --arch 90");
     EXPECT_EQ(result.status, 0);
     EXPECT_EQ(result.finding("cuspill-register-spill")["line"].number(), 20);
@@ -174,9 +174,9 @@ TEST(Faults, AFullDiskLeavesTheBaselineAsItWas) {
   const std::string before = sandbox.listing();
   const std::string full = "trap '' XFSZ; ulimit -S -f 1; $CUSPILL baseline --arch 90 -o b.yaml ";
   EXPECT_THAT(sandbox.shell(full + "--nvcc " + withRoom + " || echo status $?"),
-      AllOf(HasSubstr("cannot write b.yaml"), HasSubstr("status 2")));
+              AllOf(HasSubstr("cannot write b.yaml"), HasSubstr("status 2")));
   EXPECT_THAT(sandbox.shell(full + "|| echo status $?"),
-      AllOf(HasSubstr("nvcc failed"), HasSubstr("status 2")));
+              AllOf(HasSubstr("nvcc failed"), HasSubstr("status 2")));
   EXPECT_EQ(sandbox.listing(), before);
 }
 

@@ -26,6 +26,42 @@ TEST(Clang, KnowsNvccsIntrinsics) {
     })");
 }
 
+/// From sm_100 LLVM takes pairs of floats as cheap, and its vectorisers would make one value of a
+/// tile.
+TEST(Clang, ATileOfFloatsStaysScalarOnEveryTarget) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", R"(__global__ void k(const float4 *a, const float4 *b, float *out, int n) {
+    float tile[4][4] = {};
+    #pragma unroll 1
+    for (int s = 0; s < n; ++s)
+      for (int i = 0; i < 4; ++i)
+        for (int j = 0; j < 4; ++j) {
+          const float4 x = a[s * 4 + i + threadIdx.x], y = b[s * 4 + j + threadIdx.y];
+          tile[i][j] += x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
+        }
+    for (int i = 0; i < 16; ++i) out[threadIdx.x * 16 + i] = tile[i / 4][i % 4]; })");
+  const Result result = sandbox.check("k.cu --arch 90,120 --estimate-only");
+  EXPECT_EQ(result.target("k", "sm_120")["estimate"]["demand"].number(),
+            result.target("k", "sm_90")["estimate"]["demand"].number());
+}
+
+TEST(Clang, TakesNvccsBranchWhereTheOtherLeadsNowhere) {
+  for (const char *other : {"#include <hip/no_such_runtime.h>", "#error needs nvcc"})
+    expectBothSides(
+        formatted("#ifdef __NVCC__\n__global__ void k() {{}\n#else\n{0}\n#endif\n", other));
+}
+
+TEST(Clang, InlinesALongFunctionAsNvccDoes) {
+  constexpr StringRef source = R"(
+    __device__ void scramble(unsigned &x, const unsigned *table) {
+      #pragma unroll
+      for (int i = 0; i < 1000; ++i) x = table[x & 255] + (x >> 3) * (i + 3);
+    }
+    __global__ void k(unsigned *p) { unsigned a = p[0], b = p[1]; scramble(a, p); scramble(b, p); p[2] = a + b; })";
+  for (const char *mode : {"", "--estimate-only"})
+    EXPECT_THAT(analysed(source, mode).report.findings, IsEmpty()) << mode;
+}
+
 TEST(Clang, AcceptsASharedVariableWithAConstructor) {
   expectBothSides(R"(
     #include <cooperative_groups.h>
