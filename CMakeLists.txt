@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(cuspill VERSION 0.1.0 LANGUAGES C CXX)
+project(cuspill VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds register spills and lost occupancy in CUDA kernels")
 
 option(CUSPILL_WERROR "Treat compiler warnings as errors" OFF)
-option(CUSPILL_BUILD_TESTS "Build the tests" ON)
+option(CUSPILL_BUILD_TESTS "Build the tests and the benchmarks" ON)
+option(CUSPILL_SANITIZE "Build with ASan and UBSan, and with Clang also the fuzzer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -29,6 +31,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations)
 endif()
 
+if(CUSPILL_SANITIZE)
+  # LLVM's libraries may lack the type information that the vptr check reads.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
+endif()
+
 # One library a folder. Each names what it may use, so the linker enforces the direction.
 function(cuspill_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
@@ -41,8 +50,10 @@ endfunction()
 add_subdirectory(analyzer)
 add_subdirectory(checks)
 add_subdirectory(integration/cmake)
+include(cmake/Packaging.cmake)
 
 if(CUSPILL_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -29,3 +29,5 @@ endif()
 
 find_program(CUSPILL_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin
              DOC "The nvcc that cuspill uses when it finds no other")
+find_program(CUSPILL_CLANG_TIDY clang-tidy PATHS ${llvm_bindir} NO_DEFAULT_PATH
+             DOC "The clang-tidy that cuspill-tidy runs; without one, it looks beside itself")

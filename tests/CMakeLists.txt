@@ -24,15 +24,26 @@ function(cuspill_tests folder)
 endfunction()
 
 cuspill_tests(unit BaselineTest.cpp CommandTest.cpp ConfigTest.cpp NamesTest.cpp OccupancyTest.cpp
-                   ReadersTest.cpp SupportTest.cpp)
+                   PropertyTest.cpp ReadersTest.cpp SupportTest.cpp)
 set_source_files_properties(unit/OccupancyTest.cpp PROPERTIES
                             COMPILE_OPTIONS "-isystem;${CUSPILL_OCCUPANCY_FOLDER}")
 cuspill_tests(checks CausesTest.cpp FixesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
 cuspill_tests(toolchain ClangTest.cpp PtxasTest.cpp)
 cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
-                  CheckTest.cpp LibrariesTest.cpp SelectionTest.cpp TargetsTest.cpp)
+                  CheckTest.cpp DocsTest.cpp LaunchTest.cpp LibrariesTest.cpp OrdinaryFilesTest.cpp
+                  SelectionTest.cpp SetUpTest.cpp ShardTest.cpp TargetsTest.cpp)
+cuspill_tests(advise ExplainTest.cpp SuggestTest.cpp)
+cuspill_tests(bench AccuracyTest.cpp)
+target_link_libraries(bench_tests PRIVATE cuspill_bench)
+add_dependencies(bench_tests cuspill-bench)
 cuspill_tests(editor Client.cpp EditorsTest.cpp ServerTest.cpp TidyTest.cpp)
 cuspill_tests(review ActionTest.cpp CMakeTest.cpp GitlabTest.cpp HookTest.cpp HtmlTest.cpp
                      MarkdownTest.cpp OutputsTest.cpp Runner.cpp Samples.cpp SarifTest.cpp)
-target_compile_definitions(review_tests PRIVATE CUSPILL_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  CUSPILL_CMAKE="${CMAKE_COMMAND}" CUSPILL_CTEST="${CMAKE_CTEST_COMMAND}")
+set_source_files_properties(e2e/SetUpTest.cpp review/CMakeTest.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
+
+cuspill_library(fuzz SOURCES fuzz/Readers.cpp USES cuspill_driver)
+if(CUSPILL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_executable(cuspill-fuzz $<TARGET_OBJECTS:cuspill_fuzz>)
+  target_link_libraries(cuspill-fuzz PRIVATE cuspill_driver -fsanitize=fuzzer)
+endif()

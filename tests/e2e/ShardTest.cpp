@@ -71,8 +71,9 @@ TEST_F(Shards, TheWorkflowsStepsFailOnARegressionAndOnAMissingShard) {
   for (const char *job : {"shard", "verdict"})
     for (const YAML::Node &step : jobs[job]["steps"])
       if (step["run"])
-        sandbox.write(step["name"].Scalar(), replaceAll(step["run"].Scalar(),
-                      "$RUNNER_TEMP/cuspill/dev\" run", "$CUSPILL\""));
+        sandbox.write(
+            step["name"].Scalar(),
+            replaceAll(step["run"].Scalar(), "$RUNNER_TEMP/cuspill/dev\" run", "$CUSPILL\""));
   sandbox.commit();
   sandbox.edit("churn.cuh", "tile = 48", "tile = 80");
   sandbox.shell("git update-ref refs/remotes/origin/main HEAD; "

@@ -29,7 +29,8 @@ TEST(Action, ItAndItsWorkflowPassActionlint) {
   sandbox.write(".github/workflows/cuspill.yml",
                 replaceAll(sandbox.read(sourcePath("integration/github/cuspill.yml")),
                            "uses: OWNER/cuspill@REVISION", "uses: ./"));
-  sandbox.write(".github/workflows/shards.yml", sandbox.read(sourcePath("integration/github/shards.yml")));
+  sandbox.write(".github/workflows/shards.yml",
+                sandbox.read(sourcePath("integration/github/shards.yml")));
   sandbox.commit();
   sandbox.shell("shellcheck '" + sourcePath("integration/github/check.sh") + "'");
   const ProcessOutput lint = runIn(sandbox, {testTool("bin/actionlint")});

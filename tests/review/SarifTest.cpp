@@ -84,7 +84,7 @@ TEST(Sarif, ARealRunPassesTheValidator) {
 TEST(Sarif, TheValidatorAppliesGitHubsRules) {
   const std::string sarif = printed("sarif", reportOn(kernelAt("k", {"k.cu", 1, 1})));
   EXPECT_THAT(objectionsTo(replaceAll(sarif, R"("locations")", R"("relatedLocations")")),
-              Contains(HasSubstr("GH1001")));
+              Contains(HasSubstr("required by the GitHub Advanced Security")));
 }
 
 TEST(Sarif, EveryRuleHasItsPageAsHelp) {

@@ -1,0 +1,66 @@
+// libFuzzer's entry to the readers. An input's first byte chooses one; the rest is its file.
+
+#include "baseline/BaselineFile.h"
+#include "checks/Rules.h"
+#include "command/CompileCommand.h"
+#include "config/Config.h"
+#include "measure/PtxModule.h"
+#include "measure/PtxasLog.h"
+#include "measure/SpillMarks.h"
+#include "support/Files.h"
+
+#include <fstream>
+
+namespace cuspill {
+namespace {
+
+std::string fileWith(StringRef contents) {
+  static const ScratchFolder scratch = llvm::cantFail(ScratchFolder::create());
+  std::string path = scratch.file(databaseName);
+  std::ofstream(path, std::ios::binary) << std::string_view(contents);
+  return path;
+}
+
+void translate(const DatabaseEntry &entry) { llvm::consumeError(parseCommand(entry).takeError()); }
+
+void readBaselineTwice(StringRef text) {
+  const auto first = llvm::expectedToOptional(readBaseline(fileWith(text)));
+  if (first && !llvm::expectedToOptional(readBaseline(fileWith(printBaseline(*first)))))
+    llvm::report_fatal_error("a baseline that was written does not open");
+}
+
+void read(char reader, StringRef text) {
+  const PathContext paths{"/", "/"};
+  switch (reader) {
+  case 'b':
+    return readBaselineTwice(text);
+  case 'c':
+    return translate({"/", "/k.cu", wordsOf(text)});
+  case 'd':
+    for (const DatabaseEntry &entry : llvm::expectedToOptional(readDatabase(fileWith(text)))
+                                          .value_or(std::vector<DatabaseEntry>()))
+      translate(entry);
+    return;
+  case 'e':
+    readSpillLines(text.str(), paths); // a copy, to be aligned as a file's bytes are
+    return;
+  case 'l':
+    llvm::consumeError(readPtxasLog(text).takeError());
+    return llvm::consumeError(readNvlinkLog(text).takeError());
+  case 'p':
+    readPtx(text, paths);
+    return;
+  default:
+    return llvm::consumeError(readConfig(fileWith(text), ruleNames()).takeError());
+  }
+}
+
+} // namespace
+} // namespace cuspill
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it by this name
+extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+  if (size > 0)
+    cuspill::read(data[0], {data + 1, size - 1});
+  return 0;
+}
