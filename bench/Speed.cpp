@@ -33,8 +33,8 @@ Process compileOf(const DatabaseEntry &entry, const std::string &output,
 
 class Race {
 public:
-  Race(const RunOptions &given, const ScratchFolder &scratch)
-      : options(given), scratch(scratch), watch(options), root(scratch.file("project")) {
+  Race(RunOptions given, const ScratchFolder &scratch)
+      : options(std::move(given)), scratch(scratch), watch(options), root(scratch.file("project")) {
     options.cacheFolder = scratch.file("cache");
     options.database = scratch.file(databaseName);
   }

@@ -97,6 +97,20 @@ std::vector<unsigned> safestForEach(llvm::ArrayRef<Suggestion> suggestions) {
   return numbers;
 }
 
+std::map<Location, std::pair<const Kernel *, const Unit *>>
+worstOfEachDefinition(llvm::ArrayRef<Unit> units, llvm::ArrayRef<Kernel> kernels,
+                      llvm::ArrayRef<Finding> findings, const RunOptions &options) {
+  const SearchGoal &goal = *options.suggest;
+  std::map<Location, std::pair<const Kernel *, const Unit *>> definitions;
+  for (const Unit &unit : units)
+    for (const Kernel &kernel : kernels)
+      if (belongsTo(kernel, unit) && isSubject(kernel, unit, findings, options))
+        if (auto &worst = definitions[kernel.location];
+            !worst.first || worstBurden(kernel, goal) > worstBurden(*worst.first, goal))
+          worst = {&kernel, &unit};
+  return definitions;
+}
+
 } // namespace
 
 bool isChosen(const Kernel &kernel, const RunOptions &options) {
@@ -123,14 +137,7 @@ std::vector<Suggestion> suggestFor(llvm::ArrayRef<Unit> units, llvm::ArrayRef<Ke
                                    llvm::ArrayRef<Finding> findings, const RunOptions &options,
                                    const Cache &cache, Project &project) {
   const SearchGoal &goal = *options.suggest;
-  std::map<Location, std::pair<const Kernel *, const Unit *>> definitions;
-  for (const Unit &unit : units)
-    for (const Kernel &kernel : kernels)
-      if (belongsTo(kernel, unit) && isSubject(kernel, unit, findings, options))
-        if (auto &worst = definitions[kernel.location];
-            !worst.first || worstBurden(kernel, goal) > worstBurden(*worst.first, goal))
-          worst = {&kernel, &unit};
-
+  const auto definitions = worstOfEachDefinition(units, kernels, findings, options);
   if (definitions.empty() && !kernels.empty() && goal.maxRegisters != 0)
     project.addNotice(formatted("every kernel is within {0} registers already, with no spill",
                                 goal.maxRegisters));

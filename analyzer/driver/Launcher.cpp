@@ -127,7 +127,7 @@ Expected<int> launchCompile(const Strings &command, const std::string &cacheFold
 std::optional<std::string> findRecordedDatabase(std::string folder,
                                                 const std::string &cacheFolder) {
   for (; !folder.empty() && !cacheFolder.empty(); folder = parentOf(folder))
-    if (const std::string path = databaseFor(folder, cacheFolder); exists(path))
+    if (std::string path = databaseFor(folder, cacheFolder); exists(path))
       return path;
   return std::nullopt;
 }

@@ -106,9 +106,9 @@ private:
         variable->getType()->isReferenceType())
       return;
     size_t top = path.size() - 1;
-    for (size_t at = top; at-- > 0 && isa<clang::Expr>(path[at]);)
-      if (wholeOf(path[at]) == path[top])
-        top = at;
+    for (size_t at = top; at > 0 && isa<clang::Expr>(path[at - 1]); --at)
+      if (wholeOf(path[at - 1]) == path[top])
+        top = at - 1;
     accesses[variable].push_back({path.take_front(top + 1).vec(), element});
   }
 

@@ -95,6 +95,7 @@ private:
                 : "-";
     };
     const auto uncapped = uncappedRegisters(target);
+    const char *spillVerdict = estimate != nullptr && estimate->spill ? "likely" : "unlikely";
     return {kernel.labelOf(target),
             measured ? formatted("{0}{1}", registers,
                                  measured->stage == Stage::Final
@@ -107,7 +108,7 @@ private:
             std::to_string(target.cap.registers),
             uncapped ? std::to_string(*uncapped) : "-",
             measured ? formatted("{0} / {1}", measured->spillStoreBytes, measured->spillLoadBytes)
-                     : (estimate->spill ? "likely" : "unlikely"),
+                     : spillVerdict,
             formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
             measured ? std::to_string(measured->sharedBytes) : "-",
             formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads", about,

@@ -150,7 +150,7 @@ std::string changesOf(const BaselineSummary &baseline) {
   for (const Change *change : worstFirst(baseline.changes)) {
     std::string status = nameOf(change->status).str();
     if (isSetback(*change)) {
-      status = "**" + status + "**";
+      status = formatted("**{0}**", status);
       open = rows.size() + 1;
     }
     if (!change->mismatch.empty())
@@ -190,7 +190,7 @@ constexpr size_t messageBytes = 600;
 
 std::string noteOf(const Note &note, const Location &finding) {
   const std::string place = cut(placeOf(note.location, finding), 200);
-  const std::string message = prose(cut(note.message, messageBytes));
+  std::string message = prose(cut(note.message, messageBytes));
   if (note.location.sameLine(finding))
     return message;
   return (note.location.file == finding.file ? place : code(place)) + ": " + message;

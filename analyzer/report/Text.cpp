@@ -19,9 +19,11 @@ void printBold(llvm::raw_ostream &out, Colors colour, StringRef text) {
 }
 
 void printLevel(llvm::raw_ostream &out, Level level) {
-  const Colors colour = level == Level::Error     ? Colors::RED
-                        : level == Level::Warning ? Colors::MAGENTA
-                                                  : Colors::CYAN;
+  Colors colour = Colors::CYAN;
+  if (level == Level::Error)
+    colour = Colors::RED;
+  else if (level == Level::Warning)
+    colour = Colors::MAGENTA;
   printBold(out, colour, nameOf(level).str() + ": ");
 }
 

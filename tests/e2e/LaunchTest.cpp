@@ -96,7 +96,7 @@ TEST(Launcher, SccacheServesTheSecondRun) {
 TEST(Launcher, AnyProgramGoesInFrontAndOneThatIsMissingIsNamed) {
   Sandbox sandbox;
   sandbox.write("k.cu", "__global__ void k(int *p) { *p = 1; }");
-  sandbox.write("queue", "echo \"$1\" >> jobs; shift; exec \"$@\"");
+  sandbox.write("queue", R"(echo "$1" >> jobs; shift; exec "$@")");
   sandbox.environment["CUSPILL_LAUNCHER"] = "sh queue --ntasks=1";
   EXPECT_EQ(sandbox.check("k.cu --arch 80,90").status, 0);
   EXPECT_EQ(sandbox.read("jobs"), "--ntasks=1\n--ntasks=1\n");

@@ -72,14 +72,14 @@ TEST(Schema, AcceptsWhatTheReaderAcceptsAndNoMore) {
                          R"({"thresholds": {"registers": -1}})",
                          R"({"kernels": [{"block-size": 32}]})",
                          R"({"kernels": [{"match": "k", "block-size": 0}]})"};
+  const std::string script = "new (require(process.argv[1]))().validate(require(process.argv[2]), "
+                             "require('./config.json'))";
   const Sandbox sandbox;
   for (const std::string &text : llvm::concat<const std::string>(accepted, rejected)) {
     sandbox.write("config.json", text);
-    const ProcessOutput validator = runIn(
-        sandbox, {testTool("bin/node"), "-p",
-                  "new (require(process.argv[1]))().validate(require(process.argv[2]), "
-                  "require('./config.json'))",
-                  testTool("node_modules/ajv"), sourcePath("integration/cuspill.schema.json")});
+    const ProcessOutput validator =
+        runIn(sandbox, {testTool("bin/node"), "-p", script, testTool("node_modules/ajv"),
+                        sourcePath("integration/cuspill.schema.json")});
     const bool valid = llvm::is_contained(accepted, text);
     EXPECT_EQ(validator.out, valid ? "true\n" : "false\n") << text << validator.err;
     EXPECT_EQ(errorOf(readConfig(sandbox.path("config.json"), ruleNames())) == "no error", valid)

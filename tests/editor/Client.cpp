@@ -138,7 +138,7 @@ Json Client::receive() {
 Json Client::await(llvm::function_ref<bool(const Json &)> test) {
   while (true) {
     if (const auto found = llvm::find_if(skipped, test); found != skipped.end()) {
-      const Json message = *found;
+      Json message = std::move(*found);
       skipped.erase(found);
       return message;
     }

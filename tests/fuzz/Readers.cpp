@@ -33,9 +33,11 @@ void read(char reader, StringRef text) {
   const PathContext paths{"/", "/"};
   switch (reader) {
   case 'b':
-    return readBaselineTwice(text);
+    readBaselineTwice(text);
+    return;
   case 'c':
-    return translate({"/", "/k.cu", wordsOf(text)});
+    translate({"/", "/k.cu", wordsOf(text)});
+    return;
   case 'd':
     for (const DatabaseEntry &entry : llvm::expectedToOptional(readDatabase(fileWith(text)))
                                           .value_or(std::vector<DatabaseEntry>()))
@@ -46,12 +48,13 @@ void read(char reader, StringRef text) {
     return;
   case 'l':
     llvm::consumeError(readPtxasLog(text).takeError());
-    return llvm::consumeError(readNvlinkLog(text).takeError());
+    llvm::consumeError(readNvlinkLog(text).takeError());
+    return;
   case 'p':
     readPtx(text, paths);
     return;
   default:
-    return llvm::consumeError(readConfig(fileWith(text), ruleNames()).takeError());
+    llvm::consumeError(readConfig(fileWith(text), ruleNames()).takeError());
   }
 }
 

@@ -22,6 +22,14 @@ protected:
     return result;
   }
 
+  Strings anySpelling(StringRef option, StringRef value) {
+    const std::string name =
+        (below(2) == 0 ? option : matchNvccOption(option).option->longName).str();
+    if (value.empty())
+      return {name};
+    return below(2) == 0 ? Strings{name, value.str()} : Strings{name + "=" + value.str()};
+  }
+
   std::mt19937 random{9}; // NOLINT(bugprone-random-generator-seed): the tests are to be repeatable
 };
 
@@ -44,15 +52,8 @@ TEST_F(Property, NoSpellingOfACommandChangesItsTranslation) {
     for (const auto &[name, value] : given) {
       if (below(2) == 0)
         continue;
-      const std::string spelt =
-          (below(2) == 0 ? name : matchNvccOption(name).option->longName).str();
       plain.push_back(value.empty() ? name.str() : formatted("{0}={1}", name, value));
-      llvm::append_range(
-          varied,
-          value.empty()
-              ? Strings{spelt}
-              : std::array{Strings{spelt, value.str()}, Strings{spelt + "=" + value.str()}}.at(
-                    below(2)));
+      llvm::append_range(varied, anySpelling(name, value));
       const NvccOption &other = nvccOptions()[below(nvccOptions().size())];
       if (other.role == Role::Drop && other.longName != "--x")
         llvm::append_range(varied, other.arity == Arity::None
