@@ -249,6 +249,12 @@ Process compilerProcess(const CompileCommand &command, const Strings &arguments,
                   .environment = {{"TMPDIR", scratch},
                                   {"NVCC_PREPEND_FLAGS", std::nullopt},
                                   {"NVCC_APPEND_FLAGS", std::nullopt}}};
+  // nvcc asks the gcc on PATH for its version, and then runs the one in its own folder. They differ
+  // in a conda environment that is not activated.
+  const std::string home = parentOf(programOn("", command.compiler));
+  if (const char *path = std::getenv("PATH");
+      path != nullptr && exists(joinPath(home, "nvcc.profile")) && exists(joinPath(home, "gcc")))
+    process.environment["PATH"] = home + ":" + path;
   llvm::append_range(process.arguments, command.toolchainArguments);
   llvm::append_range(process.arguments, arguments);
   return process;

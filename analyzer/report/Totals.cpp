@@ -32,18 +32,19 @@ bool isEstimateOnly(const Report &report) {
 
 std::string totalsOf(const Report &report) {
   const Strings counts = countsByLevel(report.findings);
-  std::string totals =
-      formatted("{0} in {1}{2}: {3}", counted(report.kernels.size(), "kernel"),
-                counted(report.files, "file"), isEstimateOnly(report) ? ", estimated only" : "",
-                counts.empty() ? "no findings" : llvm::join(counts, ", "));
-  if (report.files == 0 && report.kernels.empty())
+  const bool nothing = report.files == 0 && report.kernels.empty();
+  std::string totals = formatted("{0}{1}{2}: {3}", counted(report.kernels.size(), "kernel"),
+                                 report.files == 0 ? "" : " in " + counted(report.files, "file"),
+                                 isEstimateOnly(report) ? ", estimated only" : "",
+                                 counts.empty() ? "no findings" : llvm::join(counts, ", "));
+  if (nothing)
     totals = "nothing was analysed";
   if (report.baseline && report.baseline->knownFindings > 0)
     totals +=
         formatted("; {0} already in the baseline (--show-known)", report.baseline->knownFindings);
   if (const size_t files = troubledFiles(report, /*fatal=*/false))
     totals += formatted("; causes are missing for {0}", counted(files, "file"));
-  if (const size_t files = troubledFiles(report, /*fatal=*/true); files > 0 && report.files > 0)
+  if (const size_t files = troubledFiles(report, /*fatal=*/true); files > 0 && !nothing)
     totals += formatted("; {0} could not be analysed", counted(files, "file"));
   return totals;
 }

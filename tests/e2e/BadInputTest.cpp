@@ -190,5 +190,27 @@ TEST(Faults, AHostCompilerThatNvccRejectsOrLacksIsNamed) {
   expectTrouble(sandbox.check("k.cu --arch 90 -- -ccbin /no/g++"), "/no/g++");
 }
 
+TEST(Faults, AToolkitWithItsOwnGccIsNotMisledByAnotherOnPath) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  // Laid out as a conda environment is.
+  sandbox.shell(R"sh(mkdir kit other && home=$(dirname "$(readlink -f "$(command -v nvcc)")") &&
+      ln -s "$home/nvcc" "$(command -v gcc)" kit && ln -s /bin/false other/gcc &&
+      sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" > kit/nvcc.profile &&
+      echo "PATH += $PWD/kit:" >> kit/nvcc.profile)sh");
+  const auto result =
+      runIn(sandbox, {executable(), "check", "k.cu", "--arch=90", "--nvcc=kit/nvcc"},
+            {{"PATH", sandbox.path("other") + ":" + std::getenv("PATH")}});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
+TEST(Faults, TheTotalsSayThatAFileWithEstimatesAloneWasNotAnalysed) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good + std::string("\n#ifdef __NVCC__\n#error\n#endif\n"));
+  const Result result = sandbox.cuspill("check k.cu --arch 90");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.out, HasSubstr("estimated only: no findings; 1 file could not be analysed"));
+}
+
 } // namespace
 } // namespace cuspill::test
