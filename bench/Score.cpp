@@ -127,7 +127,7 @@ std::string anchoringTable(llvm::ArrayRef<Sample> samples) {
   }
   const std::vector<double> weights = weightsOf(edited);
   std::string table =
-      formatted("| {0} edits of a definition | Median error | 90th percentile |\n|---|---|---|\n",
+      formatted("| {0} edited definitions | Median error | 90th percentile |\n|---|---|---|\n",
                 std::lround(llvm::sum_of(weights, 0.0)));
   for (const auto [way, name] : llvm::enumerate(
            std::array{"anchored estimate", "plain estimate", "the last measurement, unchanged"})) {

@@ -129,7 +129,8 @@ Note capNote(const Kernel &kernel, const TargetFacts &facts) {
                                   varies ? " on " + kernel.labelOf(facts) : "");
   // Within one allocation step the difference is only rounding.
   const Measurement *measured = facts.verdict();
-  const bool chosen = measured != nullptr && measured->registers + 8 <= cap;
+  const bool chosen =
+      measured != nullptr && facts.spillBytes() > 0 && measured->registers + 8 <= cap;
   if (chosen)
     message +=
         formatted(", but ptxas chose to stop at {0} to fit more blocks", measured->registers);

@@ -39,6 +39,24 @@ bool widensFloats(const clang::Stmt *expression) {
   return widens && !meant;
 }
 
+bool isWideInteger(const clang::VarDecl &variable) {
+  return !variable.isConstexpr() && variable.getType()->isIntegerType() &&
+         variable.getASTContext().getTypeSize(variable.getType()) == 64;
+}
+
+const char *narrowTypeOf(const clang::VarDecl &variable) {
+  return variable.getType()->isSignedIntegerType() ? "int" : "unsigned";
+}
+
+bool isReadForDivision(Ancestry path) {
+  return path.size() > 1 && isa<clang::ImplicitCastExpr>(path[path.size() - 2]) &&
+         llvm::any_of(path, [](const clang::Stmt *around) {
+           const auto *operation = dyn_cast<clang::BinaryOperator>(around);
+           return operation != nullptr && (operation->getOpcode() == clang::BO_Div ||
+                                           operation->getOpcode() == clang::BO_Rem);
+         });
+}
+
 /// The integer arguments of an instantiation, as a condition on the template's parameters.
 std::string instanceOf(const clang::FunctionDecl &kernel, const clang::FunctionDecl &written) {
   const clang::FunctionTemplateDecl *primary = written.getDescribedFunctionTemplate();
@@ -202,39 +220,46 @@ private:
         literals.insert(*edit);
   }
 
-  /// The 64-bit locals that go into an address, and those that they are computed from.
+  /// The 64-bit locals that go into an address, and those that they are computed from. A parameter
+  /// keeps its type, and is cast where it would make a division wide.
   void noteIndex(const clang::Stmt *index) {
     forEachStatement(index, [&](Ancestry path) {
       const auto *reference = dyn_cast<clang::DeclRefExpr>(path.back());
       const auto *variable = reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr;
-      if (variable != nullptr && variable->isLocalVarDecl() && !variable->isConstexpr() &&
-          variable->getType()->isIntegerType() &&
-          editor.ast.getTypeSize(variable->getType()) == 64 && wideIndices.insert(variable))
+      if (variable == nullptr || !isWideInteger(*variable))
+        return;
+      if (variable->isLocalVarDecl() && wideIndices.insert(variable))
         noteIndex(variable->getInit());
+      if (isa<clang::ParmVarDecl>(variable) && isReadForDivision(path))
+        if (const auto edit =
+                editor.replace(reference->getSourceRange(),
+                               formatted("{0}({1})", narrowTypeOf(*variable), variable->getName())))
+          narrowedOperands.insert(*edit);
     });
   }
 
   void addNarrowIndices() {
-    Edits edits;
+    Edits edits = narrowedOperands;
     Strings names;
     for (const clang::VarDecl *variable : wideIndices) {
       const clang::SourceRange type =
           variable->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getSourceRange();
-      const auto edit =
-          editor.replace(type, variable->getType()->isSignedIntegerType() ? "int" : "unsigned");
+      const auto edit = editor.replace(type, narrowTypeOf(*variable));
       if (edit && !variable->getType()->getAs<clang::SubstTemplateTypeParmType>() &&
           !StringRef(editor.textOf(type).value_or("")).contains("const")) {
         edits.insert(*edit);
         names.push_back(variable->getNameAsString());
       }
     }
+    if (names.empty())
+      return;
     const std::string title = formatted(
         "Make {0} 32 bits wide", names.size() == 1 ? formatted("the index '{0}'", names.front())
                                                    : formatted("{0} indices", names.size()));
     add({Kind::NarrowIndices,
          {title, edits.takeVector()},
          Effect::NeedsPromise,
-         "no index overflows 32 bits"});
+         "no index or extent overflows 32 bits"});
   }
 
   void addRestrict(const clang::FunctionDecl &kernel) {
@@ -253,6 +278,7 @@ private:
   const PathContext &paths;
   llvm::SetVector<const clang::FunctionDecl *> functions;
   llvm::SetVector<const clang::VarDecl *> wideIndices;
+  Edits narrowedOperands;
   Edits literals;
   Edits intrinsics;
   llvm::SetVector<std::string, Strings, std::set<std::string>> intrinsicNames;

@@ -16,7 +16,10 @@ auto badnessOf(const TargetFacts &facts) {
   if (const Measurement *measured = facts.verdict())
     return std::tuple(facts.spillBytes(), measured->stackBytes - facts.runtimeFrameBytes(),
                       measured->registers);
-  return std::tuple(estimate.spill ? estimate.demand : 0, estimate.stackBytes, estimate.registers);
+  unsigned variableBytes = 0; // the frame of a printf says nothing of the kernel
+  for (const LocalVariable &variable : estimate.locals)
+    variableBytes += variable.bytes;
+  return std::tuple(estimate.spill ? estimate.demand : 0, variableBytes, estimate.registers);
 }
 
 const TargetFacts &worstTarget(const Kernel &kernel) {

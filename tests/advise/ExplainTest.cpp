@@ -41,6 +41,13 @@ TEST(Explain, ASpillingKernelHasItsCapItsLinesItsVariablesAndItsFrame) {
   EXPECT_EQ(sumOf(target["frame"], "bytes"), target["measured"]["stack_bytes"].number());
 }
 
+TEST(Explain, AKernelThatDoesNotSpillIsNotSaidToHaveBeenStopped) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "__global__ void k(int *p) { *p = 1; }");
+  EXPECT_THAT(sandbox.cuspill("explain k.cu --arch 90").out,
+              HasSubstr("On sm_90, the architecture caps it at 255 registers.\n"));
+}
+
 TEST(Explain, SpillLinesHaveTheirLoopDepth) {
   const Json spill = explained(caseText("unroll.cu"), "unroll_96",
                                " --nvcc " + toolFrom("CUSPILL_TEST_NVCC"))["spill_lines"][0];

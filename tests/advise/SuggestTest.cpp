@@ -130,6 +130,19 @@ TEST_F(Suggest, NarrowIndicesNeedAPromise) {
   expectTrue(narrow);
 }
 
+TEST_F(Suggest, ANarrowIndexIsNotDividedByAWideParameter) {
+  const Json narrow =
+      titled(suggestions(R"(__global__ void k(float *p, size_t w, size_t h, size_t c) {
+    size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+    size_t x = i % w, y = i / w % h, z = i / (w * h) % c, n = i / (w * h * c);
+    p[i] = p[((n * h + y) * w + x) * c + z]; })",
+                         "--arch 90 --kernel k"),
+             "32 bits");
+  EXPECT_THAT(narrow["patch"].text(),
+              HasSubstr("x = i % unsigned(w), y = i / unsigned(w) % unsigned(h)"));
+  expectTrue(narrow);
+}
+
 TEST_F(Suggest, AGoalIsMetWithoutASpillOrSaidToBeOutOfReach) {
   sandbox.write("k.cu", caseText("arch_regression.cu"));
   const Json reached = sandbox

@@ -152,6 +152,17 @@ TEST(Server, HoverGivesTheCausesAndHintsStandInForLenses) {
                     HasSubstr("line 1: all 96 elements of 'held' are live")));
 }
 
+TEST(Server, APrintfDoesNotMakeAnInstantiationTheWorst) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "#include <cstdio>\n" + withChurn(R"(
+    template <int N> __global__ void k(float *d, int n) { if (N == 1) printf("%d", n); else churn<N>(d, n); }
+    template __global__ void k<1>(float *, int);
+    template __global__ void k<64>(float *, int);)"));
+  Client client(sandbox, "--arch 90 --estimate-only");
+  client.open("k.cu");
+  EXPECT_EQ(client.ask("codeLens", "k.cu")[0]["command"]["title"].text(), "worst of 2: k<64>");
+}
+
 TEST(Server, OffersAFixAndLeavesOtherLanguagesAlone) {
   const Sandbox sandbox;
   sandbox.write("k.cu", copied);

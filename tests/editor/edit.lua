@@ -31,6 +31,7 @@ vim.cmd("filetype on")
 vim.cmd.edit(file)
 await(false)
 vim.cmd("silent " .. command)
+vim.cmd("normal! gg") -- a lens out of view is not drawn again
 await(true)
 vim.cmd("silent write")
 await(false)
