@@ -200,7 +200,9 @@ bool SourceFiles::holdAfter(const char *position) {
   if (open.text == nullptr || std::less_equal()(position, open.text->data() + open.afterIncludes) ||
       std::greater()(position, open.text->data() + open.text->size()))
     return false;
-  open.fixed = open.text->find('\n', position - open.text->data()) + 1;
+  constexpr size_t lookahead = 4; // what the lexer may have read of the line to end the token
+  const size_t end = position - open.text->data();
+  open.fixed = std::min(open.text->find('\n', end) + 1, end + lookahead);
   return true;
 }
 

@@ -43,7 +43,7 @@ public:
   std::vector<Lookup> lookups() const;
 
   /// Whether the lexer, having read up to there, is where the parse can pause. If so, the text up
-  /// to the end of that line is fixed from now on.
+  /// to there is fixed from now on.
   bool holdAfter(const char *position);
   /// Puts the rest of the present request's text after that, if all before it is still the same.
   bool adoptRequest();

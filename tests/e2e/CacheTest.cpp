@@ -1,3 +1,4 @@
+#include "driver/FileCheck.h"
 #include "tests/support/Snippets.h"
 
 #include <random>
@@ -79,6 +80,42 @@ __global__ void second(int *p) {{ int {2}[{3}] = {{p[3]}; ++{2}[p[0]]; p[1] = {2
     ASSERT_EQ(sandbox.check("k.cu --arch 90" + flags).out,
               sandbox.check("k.cu --arch 90 --no-cache" + flags).out)
         << round;
+  }
+}
+
+TEST(Cache, AParseThatIsResumedForEachEditGivesWhatAWholeOneGives) {
+  const Sandbox sandbox;
+  sandbox.write("helper.cuh", withChurn(""));
+  const auto estimates = [&](const std::string &file, std::vector<Buffer> buffers) {
+    RunOptions options;
+    options.installation = Installation::ofExecutable(executable());
+    options.archs = {Arch{90}};
+    options.measure = false;
+    options.buffers = std::move(buffers);
+    std::vector<std::tuple<std::string, unsigned, std::vector<unsigned>>> found;
+    for (const Kernel &kernel : checkFile(options, file, "").report.kernels)
+      found.emplace_back(kernel.id.name, kernel.location.line,
+                         kernel.targets.front().estimate->features);
+    return found;
+  };
+  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): the test is to be repeatable
+  const auto any = [&](std::initializer_list<const char *> texts) {
+    return texts.begin()[random() % texts.size()];
+  };
+  const std::string file = sandbox.path("k.cu");
+  for (unsigned round = 0; round < 10; ++round) {
+    // The parse pauses at 'enum', so the edits fall on both sides of that place.
+    const char *gap = any({" ", " ", " ", "  ", " class ", "\n"});
+    const char *size = any({"8", "24", "100"});
+    const std::string text = formatted(R"(#include "helper.cuh"
+enum{0}Sizes {{ Size = {1} }; __global__ void k{2}(float *d, int n) {{ churn<int(Sizes::Size)>(d, n); }
+)",
+                                       gap, size, round);
+    sandbox.write("k.cu", "");
+    const auto resumed = estimates(file, {{file, text}});
+    sandbox.write("k.cu", text);
+    ASSERT_THAT(resumed, SizeIs(1)) << text;
+    ASSERT_EQ(resumed, estimates(file, {})) << text;
   }
 }
 
