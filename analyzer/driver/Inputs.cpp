@@ -46,11 +46,16 @@ void readBuild(Inputs &inputs) {
   else
     inputs.databaseFailure = llvm::toString(entries.takeError());
 
-  // Sources that the build generates say nothing of where the project is.
+  // Sources that the build generates say nothing of where the project is, unless the database lies
+  // among all of them.
   Strings files = inputs.paths;
+  Strings inBuild;
   for (const DatabaseEntry &entry : inputs.database)
-    if (inputs.paths.empty() && !isWithin(entry.file, resolvePath(inputs.databasePath)))
-      files.push_back(entry.file);
+    if (inputs.paths.empty())
+      (isWithin(entry.file, resolvePath(inputs.databasePath)) ? inBuild : files)
+          .push_back(entry.file);
+  if (files.empty())
+    files = std::move(inBuild);
   if (!files.empty())
     inputs.root = Project::rootFor(files);
 }

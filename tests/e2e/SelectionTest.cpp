@@ -24,6 +24,18 @@ TEST(Selection, ALinkedFolderIsNotPassedOverInSilence) {
               HasSubstr("src/link is a link to a folder elsewhere"));
 }
 
+TEST(Selection, AProjectWithItsDatabaseAtTheTopIsTheRootFromAnyFolder) {
+  const Sandbox sandbox;
+  sandbox.write("top/src/a.cu", "__global__ void a() {}\n");
+  sandbox.write(
+      "top/compile_commands.json",
+      R"([{"directory": ".", "file": "src/a.cu", "command": "nvcc -arch=sm_90 -c src/a.cu"}])");
+  sandbox.shell("git init -q top; mkdir elsewhere");
+  EXPECT_THAT(
+      sandbox.check("-p ../top --measure-only", "elsewhere").json()["kernels"].texts("file"),
+      ElementsAre("src/a.cu"));
+}
+
 TEST(Selection, ANewFileBorrowsItsNeighboursFlagsFromTheConfiguredBuild) {
   const Sandbox sandbox;
   sandbox.write(".cuspill.yaml", "build: out\n");
