@@ -155,7 +155,7 @@ void readDocument(const YAML::Node &node, Baseline &baseline) {
     yaml::reject(node["version"],
                  formatted("this is format version {0}, and this cuspill reads version {1}",
                            version, formatVersion));
-  if (!node["complete"] || node["complete"].Scalar() != "true")
+  if (!node["complete"] || !node["complete"].as<bool>(false))
     yaml::reject(node, "its last line, 'complete: true', is missing, so it was cut off");
   yaml::expectKeys(node, {"version", "sources", "complete"});
   for (const YAML::Node &element : yaml::elements(yaml::required(node, "sources"))) {

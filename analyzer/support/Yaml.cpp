@@ -5,6 +5,22 @@
 #include <set>
 
 namespace cuspill::yaml {
+namespace {
+
+/// Neither shows in an editor, and the parser's message names neither.
+std::string hintFor(StringRef contents, size_t line) {
+  const std::vector<StringRef> lines = linesOf(contents);
+  for (const size_t at : {line, line - 1}) { // it may notice only on the next line
+    const StringRef text = at < lines.size() ? lines[at] : "";
+    if (text.ltrim(' ').starts_with("\t"))
+      return formatted("; indent line {0} with spaces, not tabs", at + 1);
+    if (text.contains("\u00A0"))
+      return formatted("; line {0} has a no-break space", at + 1);
+  }
+  return "";
+}
+
+} // namespace
 
 Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)> reader) {
   auto contents = readBytes(path);
@@ -13,7 +29,8 @@ Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)>
   try {
     reader(YAML::Load(*contents));
   } catch (const YAML::Exception &error) {
-    return failure("{0}:{1}: {2}", path, std::max(error.mark.line + 1, 1), error.msg);
+    return failure("{0}:{1}: {2}{3}", path, std::max(error.mark.line + 1, 1), error.msg,
+                   hintFor(*contents, error.mark.line));
   }
   return Error::success();
 }

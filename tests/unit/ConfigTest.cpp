@@ -45,6 +45,8 @@ TEST(Config, NamesTheLineTheMistakeAndTheNearestRightWord) {
       {"architectures: hopper", "'hopper' is not a GPU architecture"},
       {"kernels: [{budget: {registers: 1}}]", "'match' is missing"},
       {"flags: -O3\nflags: -G", "given twice"},
+      {"checks:\n\tcuspill-regression: off", ":2: illegal map value; indent line 2 with spaces"},
+      {"flags: -O3\nchecks:\u00A0\n  cuspill-regression: off", "line 2 has a no-break space"},
       {"exclude: [a\nflags: b", ".cuspill.yaml:2:"}};
   for (const auto &[text, message] : mistakes)
     EXPECT_THAT(errorOf(configOf(text)), HasSubstr(message));
