@@ -94,6 +94,7 @@ Expected<int> runTidy(const Installation &installation, const Strings &words) {
   }
   if (!translated.report.problems.empty()) {
     translated.report.notices.clear();
+    llvm::errs().enable_colors(llvm::errs().has_colors());
     printRemarks(translated.report, llvm::errs());
     return Trouble;
   }

@@ -193,6 +193,9 @@ Expected<Toolchain> probeToolchain(const CompileCommand &command) {
   if (StringRef(command.compiler).contains('/') && !exists(command.compiler))
     return failure("its compiler {0} does not exist; install it, or name another with --nvcc",
                    command.compiler);
+  if (!llvm::sys::findProgramByName(command.compiler))
+    return failure("its compiler {0} is not on PATH; put it there, or name one with --nvcc",
+                   command.compiler);
   // The language server would otherwise ask again for each keystroke.
   static std::mutex mutex;
   static std::map<Strings, std::pair<std::string, Toolchain>> known;

@@ -83,6 +83,8 @@ TEST(BadInput, ACompileDatabaseThatCannotBeUsed) {
        "configure the build again"},
       {R"([{"directory": "..", "file": "k.cu", "command": "/old/nvcc -c k.cu"}])",
        "/old/nvcc does not exist"},
+      {R"([{"directory": "..", "file": "k.cu", "command": "nvcc-9 -c k.cu"}])",
+       "nvcc-9 is not on PATH"},
       {R"([{"directory": "..", "file": "k.cu", "command": "hipcc -c k.cu"}])",
        "neither nvcc nor Clang"}};
   for (const auto &[text, message] : databases) {

@@ -158,7 +158,7 @@ TEST_F(Tidy, FailsLoudlyWithoutItsModuleOrAnAnalysis) {
   EXPECT_THAT(alone.err, HasSubstr("does not load cuspill's module"));
   const ProcessOutput unknown = tidy("k.cu -- -arch=sm_91");
   EXPECT_EQ(unknown.status, 2);
-  EXPECT_THAT(unknown.err, HasSubstr("has no sm_91"));
+  EXPECT_THAT(unknown.err, AllOf(HasSubstr("has no sm_91"), Not(HasSubstr("\x1b"))));
 }
 
 TEST_F(Tidy, ClangdReadsTheTranslatedDatabase) {
