@@ -28,7 +28,7 @@ cuspill_tests(unit BaselineTest.cpp CommandTest.cpp ConfigTest.cpp NamesTest.cpp
 set_source_files_properties(unit/OccupancyTest.cpp PROPERTIES
                             COMPILE_OPTIONS "-isystem;${CUSPILL_OCCUPANCY_FOLDER}")
 cuspill_tests(checks CausesTest.cpp FixesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
-cuspill_tests(toolchain ClangTest.cpp PtxasTest.cpp)
+cuspill_tests(toolchain ClangTest.cpp OldestToolkitTest.cpp PtxasTest.cpp)
 cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
                   CheckTest.cpp DocsTest.cpp LaunchTest.cpp LibrariesTest.cpp OrdinaryFilesTest.cpp
                   SelectionTest.cpp SetUpTest.cpp ShardTest.cpp TargetsTest.cpp)

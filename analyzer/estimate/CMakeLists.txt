@@ -1,7 +1,7 @@
 cuspill_library(estimate
   SOURCES ArchConditions.cpp Attribution.cpp Estimator.cpp Fixes.cpp FrontEnd.cpp Holders.cpp
           HostConstants.cpp IndexRewrites.cpp KernelKeys.cpp Launches.cpp Locals.cpp MathCost.cpp
-          Order.cpp Pipeline.cpp Pressure.cpp Profiler.cpp RegisterModel.cpp Rewrites.cpp
+          Mends.cpp Order.cpp Pipeline.cpp Pressure.cpp Profiler.cpp RegisterModel.cpp Rewrites.cpp
           SourceEditor.cpp SourceFiles.cpp SourceIndex.cpp Survey.cpp Unrolling.cpp
   USES cuspill_target ${CUSPILL_LIBCLANG})
 

@@ -3,10 +3,7 @@
 #include "support/Cache.h"
 #include "support/SourceSummary.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
-
-#include <array>
 
 namespace cuspill {
 namespace {
@@ -43,94 +40,7 @@ private:
   StringRef text;
 };
 
-/// The length of three brackets with only blanks between them, or zero.
-size_t tripleAt(StringRef text, size_t start, char bracket) {
-  size_t at = start;
-  for (int count = 0; count < 3; ++count, ++at) {
-    if (count > 0)
-      at = text.find_first_not_of(" \t", at);
-    if (at >= text.size() || text[at] != bracket)
-      return 0;
-  }
-  return at - start;
-}
-
-void joinTriple(std::string &text, size_t start, size_t length) {
-  text.replace(start, length, std::string(3, text[start]) + std::string(length - 3, ' '));
-}
-
-bool cureSharedInitialiser(std::string &text, size_t offset) {
-  const StringRef before = StringRef(text).take_front(offset);
-  const size_t start = before.rfind(';') + 1; // zero if there is none
-  const size_t keyword = before.rfind("__shared__");
-  if (keyword == StringRef::npos || keyword < start)
-    return false;
-  const size_t lineStart = before.take_front(keyword).rfind('\n') + 1;
-  const bool isStatic = before.drop_front(std::max(start, lineStart)).contains("static ");
-  text.replace(keyword, StringRef("__shared__").size(), isStatic ? "__SHARED__" : "__STATIC__");
-  return true;
-}
-
-/// The error is on the pragma's line or on the statement after it.
-bool cureUnrollPragma(std::string &text, size_t offset) {
-  const StringRef upToLineEnd = StringRef(text).take_front(text.find('\n', offset));
-  const size_t word = upToLineEnd.rfind("unroll");
-  if (word == StringRef::npos)
-    return false;
-  const size_t start = upToLineEnd.take_front(word).rfind('\n') + 1;
-  const size_t end = std::min(text.find_first_of("\r\n", word), text.size());
-  if (!upToLineEnd.slice(start, word).ltrim().starts_with("#"))
-    return false;
-  text.replace(start, end - start, end - start, ' ');
-  return true;
-}
-
-/// The text of an asm is never assembled here.
-bool cureAssemblyRegister(std::string &text, size_t offset) {
-  bool cured = false;
-  for (size_t at = text.rfind('"', offset) + 1; at + 2 < text.size() && text[at] != '\n'; ++at)
-    if (text[at] == '%' && text[at - 1] != '%' && llvm::isAlpha(text[at + 1])) {
-      text[at] = '_';
-      cured = true;
-    }
-  return cured;
-}
-
-bool cureNvccMacro(std::string &text, size_t offset) {
-  constexpr StringRef macro = "__NVCC__";
-  const size_t at = text.rfind(macro, offset);
-  if (at != std::string::npos)
-    text.replace(at, macro.size(), "__CUDA__");
-  return at != std::string::npos;
-}
-
-bool cureAssemblyComma(std::string &text, size_t offset) {
-  const StringRef before = StringRef(text).take_front(offset);
-  if (text[offset] != '"' || !before.ends_with(" ") || !before.rtrim().ends_with(")"))
-    return false;
-  text[offset - 1] = ',';
-  return true;
-}
-
 } // namespace
-
-void mendLaunchBrackets(std::string &text) {
-  for (size_t open = text.find('<'); open != std::string::npos; open = text.find('<', open + 1)) {
-    const size_t length = tripleAt(text, open, '<');
-    if (length == 0 || StringRef(text).take_front(open).rtrim().ends_with("operator"))
-      continue;
-    // The closing brackets are the ones before the arguments.
-    for (size_t close = open; close < text.size() && text[close] != ';'; ++close) {
-      const size_t closeLength = tripleAt(text, close, '>');
-      if (closeLength == 0 ||
-          !StringRef(text).drop_front(close + closeLength).ltrim().starts_with("("))
-        continue;
-      joinTriple(text, open, length);
-      joinTriple(text, close, closeLength);
-      break;
-    }
-  }
-}
 
 SourceFiles::SourceFiles(const EstimateRequest &request)
     : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), request(request) {
@@ -162,7 +72,7 @@ std::string *SourceFiles::load(const std::string &name) {
     if (name != entry)
       seen[name] = {name, Lookup::Found::File, digest({*bytes})};
     if (contents.try_emplace(key, std::move(*bytes)).second)
-      mendLaunchBrackets(contents[key]);
+      mendOnSight(contents[key]);
   }
   std::string &text = contents[key];
   if (open.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
@@ -211,7 +121,7 @@ bool SourceFiles::adoptRequest() {
   if (!bytes || bytes->size() >= open.text->size())
     return false;
   const std::string now = digest({*bytes});
-  mendLaunchBrackets(*bytes += '\n');
+  mendOnSight(*bytes += '\n');
   if (bytes->compare(0, open.fixed, *open.text, 0, open.fixed) != 0)
     return false;
   for (auto &[name, lookup] : seen)
@@ -237,11 +147,7 @@ bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers) {
 bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
   const Buffer *buffer = findBuffer(request.buffers, absolute(path));
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
-  if (file == contents.end())
-    return false;
-  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma, cureNvccMacro,
-                             cureAssemblyRegister, cureAssemblyComma};
-  return cures.at(static_cast<size_t>(cure))(file->second, offset);
+  return file != contents.end() && mendAt(cure, file->second, offset);
 }
 
 std::vector<Lookup> SourceFiles::lookups() const {

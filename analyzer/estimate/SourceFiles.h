@@ -1,27 +1,13 @@
 #pragma once
 
 #include "estimate/Estimator.h"
+#include "estimate/Mends.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <map>
 
 namespace cuspill {
-
-/// A construct that nvcc accepts and Clang rejects, and that an edit in memory can get around.
-enum class Cure : uint8_t {
-  /// A __shared__ variable with a constructor, such as cuda::barrier.
-  SharedInitialiser,
-  /// An unroll pragma before something that is no loop, or with a count that is not positive.
-  UnrollPragma,
-  /// A missing header or an #error in the branch for other compilers than nvcc. Its macro is not
-  /// defined from the start, since libraries would then use what only nvcc has.
-  NvccMacro,
-  /// A special register with one percent sign, such as %laneid, in an asm that has operands.
-  AssemblyRegister,
-  /// No comma between two operands of an asm.
-  AssemblyComma,
-};
 
 /// The disk and the buffers as Clang sees them. It notes every lookup, and mends what only nvcc
 /// accepts, keeping every line and column where it is.
@@ -66,8 +52,5 @@ private:
   std::map<std::string, Lookup> seen;
   std::map<std::string, std::string> contents;
 };
-
-/// Joins launch brackets that are spelt with spaces, as in `k << <1, 32>> >()`.
-void mendLaunchBrackets(std::string &text);
 
 } // namespace cuspill

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VersionTuple.h>
 
 #include <set>
 
@@ -120,6 +121,27 @@ Strings ptxasOptions(const Strings &step, const ScratchFolder &scratch) {
   return options;
 }
 
+std::string withoutDirectives(StringRef ptx, llvm::ArrayRef<StringRef> directives) {
+  std::string rest;
+  for (const StringRef line : linesOf(ptx)) {
+    if (llvm::none_of(directives, [&](StringRef name) { return line.ltrim().starts_with(name); }))
+      rest += line;
+    rest += '\n';
+  }
+  return rest;
+}
+
+/// Source lines serve ptxas only for its spill marks, which begin with CUDA 12.8. Those of inlined
+/// code can crash CUDA 12.0's.
+Error writeForPtxas(const Job &job, const Driver &driver, StringRef ptx) {
+  llvm::VersionTuple version;
+  const bool marksSpills =
+      version.tryParse(job.toolchain.version) || version >= llvm::VersionTuple(12, 8);
+  if (marksSpills || job.command.options.debug)
+    return writeAtomically(driver.ptxFile(), ptx);
+  return writeAtomically(driver.ptxFile(), withoutDirectives(ptx, {".loc\t", ".loc "}));
+}
+
 Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
                      const ScratchFolder &scratch) {
   Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(), "-o",
@@ -137,6 +159,8 @@ Expected<Compilation> build(const Job &job, const Driver &driver, const Strings 
   auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
     return ptx.takeError();
+  if (Error error = writeForPtxas(job, driver, *ptx))
+    return error;
   auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);
   if (!log)
     return failure("{0}", replaceAll(llvm::toString(log.takeError()), scratch.path() + "/", ""));
@@ -146,20 +170,13 @@ Expected<Compilation> build(const Job &job, const Driver &driver, const Strings 
   return Compilation{std::move(*ptx), std::move(*log), std::move(*cubin), job.paths};
 }
 
-std::string withoutCaps(StringRef ptx) {
-  std::string rest;
-  for (const StringRef line : linesOf(ptx))
-    if (llvm::none_of(std::array{".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"},
-                      [&](StringRef directive) { return line.ltrim().starts_with(directive); }))
-      rest += line.str() + "\n";
-  return rest;
-}
-
 } // namespace
 
 Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
                                const Strings &symbols, unsigned cap, const Cache &cache) {
-  Compilation result{.ptx = withoutCaps(compilation.ptx), .paths = compilation.paths};
+  Compilation result{.ptx = withoutDirectives(
+                         compilation.ptx, {".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"}),
+                     .paths = compilation.paths};
   const std::string entries = "--entry=" + llvm::join(symbols, ",");
   const std::string key =
       digest({"capped", compileKeyOf(job), result.ptx, entries, std::to_string(cap)});
@@ -181,7 +198,7 @@ Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
   step.push_back(entries);
   if (cap != 0)
     step.push_back(formatted("-maxrregcount={0}", cap));
-  if (Error error = writeAtomically(driver.ptxFile(), result.ptx))
+  if (Error error = writeForPtxas(job, driver, result.ptx))
     return error;
   auto output = runToSuccess(ptxasProcess(job, driver, step, *scratch));
   if (!output)

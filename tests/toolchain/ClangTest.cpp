@@ -178,8 +178,16 @@ TEST(Clang, WorksWithAToolkitThatHasNoCurand) {
 TEST(Clang, AcceptsAssemblyAsNvccDoes) {
   expectBothSides(R"(
     #define LANE(x) asm("mov.u32 %0, %laneid;" : "=r"(x))
+    #define CLOCK "mov.u32 %0, %clock;"
     __global__ void k(unsigned *p) {
       LANE(p[0]);
+      asm volatile(CLOCK : "=r"(p[4]));
+      asm("{ .reg .u32 %_a, %bb;"
+          "  add.u32 %_a, %1, 1;" // a comment
+          "  add.u32 %bb, %_a, 2;"
+          "  add.u32 %_a, %bb, 3;"
+          "  add.u32 %bb, %_a, 4;"
+          "  mov.u32 %0, %bb; }" : "=r"(p[5]) : "r"(p[6]));
       asm("{ mov.u32 %0, %smid; mov.u32 %1, %warpid; }" : "=r"(p[1]), "=r"(p[2]));
       asm volatile("st.global.u32 [%1], %0;" :: "r"(p[3]) "l"(p) : "memory");
     })");

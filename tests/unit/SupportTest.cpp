@@ -1,5 +1,6 @@
 #include "driver/Nolint.h"
-#include "estimate/SourceFiles.h"
+#include "estimate/Estimator.h"
+#include "estimate/Mends.h"
 #include "support/Archive.h"
 #include "support/Cache.h"
 #include "tests/support/Sandbox.h"
@@ -110,8 +111,19 @@ TEST(Nolint, WorksAsInClangTidy) {
                         3));
 }
 
-TEST(LaunchBrackets, AreJoinedWithoutMovingAColumn) {
-  const auto mended = [](std::string text) { return mendLaunchBrackets(text), text; };
+std::string mended(std::string text) {
+  mendOnSight(text);
+  return text;
+}
+
+TEST(Mends, ChangeRegisterNamesInTheTextOfAnAsmAlone) {
+  EXPECT_EQ(
+      mended(R"(__asm__ __volatile__ ("a %0, %p; b %%tid, %_q" "\"%r" : "r"(i %n)); f("%d");)"),
+      R"(__asm__ __volatile__ ("a %0, _p; b %%tid, __q" "\"_r" : "r"(i %n)); f("%d");)");
+  EXPECT_EQ(mended(R"(plasma("%d", i %n);)"), R"(plasma("%d", i %n);)");
+}
+
+TEST(Mends, JoinLaunchBracketsWithoutMovingAColumn) {
   EXPECT_EQ(mended("k<A<B<int>> > << <g, n >> 1 >> >(p);"), "k<A<B<int>> > <<< g, n >> 1 >>> (p);");
   EXPECT_EQ(mended("k < < <1, 2> > > (p);"), "k <<<  1, 2>>>   (p);");
   EXPECT_EQ(mended("friend T operator<< <A<B<C>> >(T);"), "friend T operator<< <A<B<C>> >(T);");
