@@ -50,6 +50,8 @@ steepestCliff(const Kernel &kernel, const TargetFacts &facts, const Policy &poli
 } // namespace
 
 Findings checkOccupancyCliff(const Kernel &kernel, const Policy &policy) {
+  if (kernel.location.library)
+    return {};
   const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
     const auto found = steepestCliff(kernel, facts, policy);
     return found ? 100 * found->second.then.blocks / found->second.now.blocks : 0;

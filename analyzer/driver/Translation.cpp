@@ -13,7 +13,8 @@ Strings warningFlagsOf(const DatabaseEntry &entry, const CompileCommand &command
     if (word.consume_front("-Xcompiler=");
         word.starts_with("-W") && !word.contains(',') && !word.starts_with("-Werror"))
       flags.push_back(word.str());
-  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"});
+  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
+                             "-Wno-unknown-cuda-version"});
   return flags;
 }
 
@@ -37,6 +38,9 @@ public:
     const Job &job =
         *llvm::find_if(llvm::reverse(unit->jobs), [](const Job &each) { return !each.target.jit; });
     Strings arguments = clangCommandFor(job, options.installation);
+    if (StringRef(job.toolchain.version).starts_with("12.0."))
+      arguments.insert(arguments.begin() + 1,
+                       {"-isystem", joinPath(options.installation.shims, "cuda-12.0")});
     llvm::append_range(arguments, warningFlagsOf(compile, job.command));
     const std::string origin = inputs.databasePath.empty() ? "" : resolvePath(inputs.databasePath);
     arguments.insert(arguments.end(),

@@ -118,6 +118,15 @@ TEST(OccupancyCliff, JustAboveAStep) {
               HasSubstr("128 would fit 2 blocks of 256 threads on an SM instead of 1"));
 }
 
+TEST(OccupancyCliff, IsSilentForALibrarysKernel) {
+  const Sandbox sandbox;
+  sandbox.write("library/ring.cuh", withRing(""));
+  sandbox.write("k.cu",
+                "#include <ring.cuh>\nvoid host(float *d) { ring<126><<<1, 256>>>(d, 1); }");
+  EXPECT_THAT(sandbox.check("k.cu --arch 90 -- -Ilibrary").checks(), ElementsAre(cliff));
+  EXPECT_THAT(sandbox.check("k.cu --arch 90 -- -isystem library").checks(), IsEmpty());
+}
+
 TEST(OccupancyCliff, IsSilentWithoutABlockSizeOrWhereSharedMemoryIsTheLimit) {
   EXPECT_THAT(analysed(withRing(R"(
     template __global__ void ring<125>(float *, int);

@@ -51,6 +51,7 @@ protected:
   Strings findings(StringRef arguments) const {
     const ProcessOutput output = tidy(arguments);
     EXPECT_EQ(output.status, 0) << output.out << output.err;
+    EXPECT_THAT(output.out, Not(HasSubstr("unknown-cuda-version")));
     return findingsIn(output.out, sandbox);
   }
 

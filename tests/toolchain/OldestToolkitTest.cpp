@@ -60,6 +60,12 @@ TEST_F(OldestToolkit, ReadsItsLibraries) {
     })");
 }
 
+TEST_F(OldestToolkit, ClangTidyReadsItsHeaders) {
+  sandbox.write("k.cu", caseText("local_array.cu") + "static_assert(__CUDA_ARCH__ == 900);");
+  EXPECT_THAT(sandbox.shell("\"$CUSPILL-tidy\" k.cu -- -arch=sm_90"),
+              AllOf(HasSubstr("[cuspill-local-array]"), Not(HasSubstr("error:"))));
+}
+
 TEST_F(OldestToolkit, SaysThatItLacksAnArchitecture) {
   sandbox.write("k.cu", caseText("math.cu"));
   const Result result = sandbox.cuspill("check k.cu --arch sm_120");

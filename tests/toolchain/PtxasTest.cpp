@@ -99,7 +99,8 @@ TEST(Nvcc, MacroValuesReachBothSidesAlike) {
 TEST(Nvcc, EveryOptionInItsHelpHasARowWithTheRightArity) {
   const Sandbox sandbox;
   const llvm::Regex heading(R"(^(--[^ ]+)( [^ (].*[^ ])? *\((-[^ ]+)\) *$)");
-  for (const std::string &nvcc : {std::string("$NVCC"), toolFrom("CUSPILL_TEST_NVCC")}) {
+  for (const std::string &nvcc : {std::string("$NVCC"), toolFrom("CUSPILL_TEST_NVCC"),
+                                  toolFrom("CUSPILL_TEST_OLDEST_NVCC")}) {
     const std::string help = sandbox.shell('"' + nvcc + "\" --help");
     unsigned options = 0;
     for (const StringRef line : linesOf(help)) {
