@@ -19,8 +19,9 @@ Strings pages() {
 
 Strings blocksIn(const std::string &page, StringRef language) {
   const std::string text = must(readBytes(page));
+  const std::string fence = "```" + language.str() + "\n";
   Strings blocks;
-  for (const StringRef rest : llvm::drop_begin(llvm::split(text, "```" + language.str() + "\n")))
+  for (const StringRef rest : llvm::drop_begin(llvm::split(text, fence)))
     blocks.push_back(rest.split("```").first.str());
   return blocks;
 }
