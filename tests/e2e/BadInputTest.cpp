@@ -196,7 +196,8 @@ TEST(Faults, AToolkitWithItsOwnGccIsNotMisledByAnotherOnPath) {
   const Sandbox sandbox;
   sandbox.write("k.cu", good);
   // Laid out as a conda environment is.
-  sandbox.shell(R"sh(mkdir kit other && home=$(dirname "$(readlink -f "$(command -v nvcc)")") &&
+  sandbox.shell(R"sh(mkdir kit other &&
+      home=$(nvcc --dryrun -c k.cu 2>&1 | sed -n 's/^#\$ _HERE_=//p') &&
       ln -s "$home/nvcc" "$(command -v gcc)" kit && ln -s /bin/false other/gcc &&
       sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" > kit/nvcc.profile &&
       echo "PATH += $PWD/kit:" >> kit/nvcc.profile)sh");
