@@ -28,6 +28,7 @@ requirements:
     - yaml-cpp
   run:
     - ${{ pin_compatible("clang-tools", upper_bound="x.x") }}
+    - libllvm22
 
 tests:
   - script:
