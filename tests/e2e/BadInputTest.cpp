@@ -197,9 +197,11 @@ TEST(Faults, AToolkitWithItsOwnGccIsNotMisledByAnotherOnPath) {
   sandbox.write("k.cu", good);
   // Laid out as a conda environment is.
   sandbox.shell(R"sh(mkdir kit other &&
-      home=$(nvcc --dryrun -c k.cu 2>&1 | sed -n 's/^#\$ _HERE_=//p') &&
+      setting() { nvcc --dryrun -c k.cu 2>&1 | sed -n "s/^#. $1=//p" | tail -n 1; } &&
+      home=$(setting _HERE_) &&
       ln -s "$home/nvcc" "$(command -v gcc)" kit && ln -s /bin/false other/gcc &&
-      sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" > kit/nvcc.profile &&
+      sed -e "s|\$(_HERE_)|$home|" -e "s|\$(_TARGET_DIR_)|$(setting _TARGET_DIR_)|g" \
+        "$home/nvcc.profile" > kit/nvcc.profile &&
       echo "PATH += $PWD/kit:" >> kit/nvcc.profile)sh");
   const auto result =
       runIn(sandbox, {executable(), "check", "k.cu", "--arch=90", "--nvcc=kit/nvcc"},
