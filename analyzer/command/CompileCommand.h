@@ -91,10 +91,6 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry,
                                       llvm::ArrayRef<ExtraFlags> extra = {},
                                       const Strings &removed = {});
 
-/// An argument of nvcc that hands one word to the host compiler, safe from nvcc's list splitting
-/// and from the shell through which nvcc runs its steps.
-std::string nvccHostFlag(StringRef flag);
-
 /// The same command for a copy of the tree in another place.
 CompileCommand relocated(CompileCommand command, StringRef from, StringRef to);
 

@@ -1,5 +1,6 @@
 #include "command/CommandParser.h"
 #include "command/NvccOptions.h"
+#include "command/NvccQuoting.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -8,27 +9,6 @@ namespace cuspill {
 namespace {
 
 constexpr unsigned deepestOptionsFile = 16;
-
-/// nvcc parts a list at commas, except inside double quotes and after a backslash.
-Strings splitList(StringRef list) {
-  Strings items(1);
-  bool quoted = false;
-  for (size_t at = 0; at < list.size(); ++at) {
-    if (list.substr(at).starts_with("\\,")) {
-      items.back() += list[++at];
-    } else if (list[at] == ',' && !quoted) {
-      items.emplace_back();
-    } else {
-      quoted ^= list[at] == '"';
-      items.back() += list[at];
-    }
-  }
-  llvm::erase(items, "");
-  return items;
-}
-
-/// The words that -Xcompiler or -Xptxas hands on: nvcc pastes each item into a shell command.
-Strings forwardedWords(StringRef list) { return wordsOf(llvm::join(splitList(list), " ")); }
 
 /// Host flags that write a file, or turn a warning into a failure.
 bool hasSideEffect(StringRef flag) {
@@ -104,8 +84,8 @@ private:
     case Role::OptionsFile:
       return addOptionsFiles(value, depth);
     case Role::Path:
-      for (const std::string &path : splitList(value))
-        addPath(command, option.clangFlag, StringRef(path).trim('"'), layer.folder);
+      for (const std::string &path : pathsOf(value))
+        addPath(command, option.clangFlag, path, layer.folder);
       return Error::success();
     case Role::HostFlags:
       addHostFlags(forwardedWords(value));
@@ -125,7 +105,7 @@ private:
       setRelocatable(value != "false");
       return Error::success();
     case Role::Macro:
-      for (const std::string &definition : splitList(value))
+      for (const std::string &definition : itemsOf(value))
         addMacro(command, option.clangFlag, definition);
       command.arguments.push_back(spelling(option, value));
       return Error::success();
@@ -218,7 +198,7 @@ private:
     if (depth >= deepestOptionsFile)
       return failure("options files are nested more than {0} deep at {1}; does one include itself?",
                      deepestOptionsFile, list);
-    for (const std::string &path : splitList(list))
+    for (const std::string &path : pathsOf(list))
       if (Error error = parseWords({"@" + path}, depth + 1))
         return error;
     return Error::success();
@@ -299,13 +279,6 @@ private:
 
 Expected<CodeRequest> parseNvccArguments(const ArgumentLayer &layer, CompileCommand &command) {
   return NvccParser(layer, command).parse();
-}
-
-std::string nvccHostFlag(StringRef flag) {
-  const bool plain = llvm::all_of(
-      flag, [](char c) { return llvm::isAlnum(c) || StringRef("-_=+./:,").contains(c); });
-  const std::string quoted = plain ? flag.str() : "'" + replaceAll(flag, "'", R"('"'"')") + "'";
-  return "-Xcompiler=" + replaceAll(quoted, ",", "\\,");
 }
 
 } // namespace cuspill

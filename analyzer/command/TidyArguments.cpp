@@ -1,6 +1,7 @@
 #include "command/TidyArguments.h"
 
 #include "command/CommandParser.h"
+#include "command/NvccQuoting.h"
 #include "support/Files.h"
 
 namespace cuspill {

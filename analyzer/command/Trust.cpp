@@ -8,7 +8,7 @@
 namespace cuspill {
 namespace {
 
-/// nvcc pastes its arguments into shell commands, with double quotes around macros and paths.
+/// nvcc pastes its arguments into shell commands, with double quotes around macros.
 bool staysOneWord(StringRef word) {
   const bool breaksOut = word.find_first_of("\"'\\") != StringRef::npos &&
                          word.find_first_of(" \t<>;|&()") != StringRef::npos;
@@ -64,13 +64,10 @@ Error expectHarmless(const CompileCommand &command, StringRef folder) {
         (name == "--compiler-bindir" && !hostCompiler.match(fileNameOf(value))))
       return refuse(word);
   }
-  for (const PathOption &option : command.paths)
-    if (!staysOneWord(option.path))
-      return refuse(option.path);
   for (const std::string &word : command.arguments)
     if (!isHarmless(word, command.kind))
       return refuse(word);
-  return staysOneWord(command.file) ? Error::success() : refuse(command.file);
+  return Error::success();
 }
 
 } // namespace cuspill

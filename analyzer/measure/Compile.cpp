@@ -1,5 +1,6 @@
 #include "measure/Compile.h"
 
+#include "command/NvccQuoting.h"
 #include "measure/Assembly.h"
 #include "measure/CompileCache.h"
 #include "support/SourceSummary.h"
@@ -15,12 +16,6 @@ namespace cuspill {
 namespace {
 
 constexpr StringRef cubinName = "device.cubin";
-
-Strings nvccPathArguments(const PathOption &option) {
-  if (option.flag == "-iquote" || option.flag == "-idirafter")
-    return {nvccHostFlag(option.flag + option.path)};
-  return {option.flag + "=" + replaceAll(option.path, ",", "\\,")};
-}
 
 /// The job's compiler, up to the phase that the caller adds.
 class Driver {
@@ -68,12 +63,17 @@ private:
 
   Expected<ProcessOutput> run(Strings arguments, const Strings &launcher = {}) const {
     const CompileCommand &command = job.command;
-    for (const PathOption &option : command.paths)
-      llvm::append_range(arguments,
-                         isNvcc() ? nvccPathArguments(option) : Strings{option.flag, option.path});
+    auto file = isNvcc() ? nvccSourceArgument(command.file) : command.file;
+    if (!file)
+      return file.takeError();
+    if (isNvcc())
+      llvm::append_range(arguments, nvccPathArguments(command.paths));
+    else
+      for (const PathOption &option : command.paths)
+        llvm::append_values(arguments, option.flag, option.path);
     llvm::append_range(arguments, command.arguments);
     llvm::append_range(arguments, isNvcc() ? nvccTargetArguments() : clangTargetArguments());
-    arguments.push_back(command.file);
+    arguments.push_back(*file);
     Process process = compilerProcess(command, arguments, scratch.path());
     process.arguments.insert(process.arguments.begin(), launcher.begin(), launcher.end());
     process.timeLimit = job.timeLimit;

@@ -46,6 +46,24 @@ TEST_F(OrdinaryFiles, OddPathsLinksAndAnotherLocale) {
     EXPECT_EQ(essenceOf(sandbox.check(formatted("{0} --arch 9.0", path))), clean) << path;
 }
 
+TEST_F(OrdinaryFiles, PathsThatNvccWouldGarbleOrRunStayText) {
+  for (const std::string name :
+       {"Bob's, new", "cost$HOME", "$(touch ran)", "`touch ran`", R"(back\$slash\)"}) {
+    sandbox.write(name + "/first/k.cuh", "#include <next.h> " + source);
+    sandbox.write(name + "/second/k.cuh", "#error the first folder comes first\n");
+    sandbox.write(name + "/system/next.h", "");
+    sandbox.write(name + "/early.h", "__device__ inline dim3 needsTheRuntimeBefore() { return 1; }\n");
+    sandbox.write(name + "/" + name + ".cu", "#include <k.cuh>\n");
+    const Result result =
+        sandbox.check(". --arch 90 -- -Ifirst,second -isystem system -include early.h", name);
+    EXPECT_EQ(essenceOf(result), clean) << name;
+    EXPECT_EQ(result.finding("cuspill-local-array")["file"].text(), "first/k.cuh");
+  }
+  sandbox.write(R"(";touch ran;".cu)", source);
+  EXPECT_THAT(sandbox.check(R"('";touch ran;".cu' --arch 90)").err, HasSubstr("rename it"));
+  EXPECT_EQ(sandbox.shell("find . -name ran"), "");
+}
+
 TEST_F(OrdinaryFiles, DatabasesAndConfigurationsAsToolsAndPeopleWriteThem) {
   sandbox.write("src/k.cpp", source);
   for (

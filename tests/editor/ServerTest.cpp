@@ -223,7 +223,7 @@ TEST(Server, NoConfigurationMakesItRunAProgram) {
        {"flags: -ccbin tools/g++", "flags: --options-file flags.rsp",
         "flags: -Xcompiler -wrapper,tools/g++", "flags: -Xcompiler -Btools",
         "flags: -Xcompiler -fplugin=tools/g++", "flags: ['-DX=$(tools/g++)']",
-        "flags: ['-I`tools/g++`']", "flags: ['-Xptxas=-O1;tools/g++']", "build: out"}) {
+        "flags: ['-Xptxas=-O1;tools/g++']", "build: out"}) {
     sandbox.write(".cuspill.yaml", config);
     Client client(sandbox);
     client.open("k.cu");
@@ -233,10 +233,12 @@ TEST(Server, NoConfigurationMakesItRunAProgram) {
   }
   sandbox.write(
       ".cuspill.yaml",
-      "flags: -O3 --use_fast_math -Iinclude -DNAME=pair<int> -Xcompiler -Wall,-fPIC -Xptxas -O2");
+      "flags: -O3 --use_fast_math -Iinclude -DNAME=pair<int> -Xcompiler -Wall,-fPIC -Xptxas -O2 "
+      "-I`tools/g++`");
   Client client(sandbox);
   client.open("k.cu");
   client.awaitDiagnostics("k.cu", ElementsAre(measured));
+  EXPECT_FALSE(exists(sandbox.path("ran")));
 }
 
 } // namespace

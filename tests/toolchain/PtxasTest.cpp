@@ -91,8 +91,10 @@ TEST(Nvcc, MacroValuesReachBothSidesAlike) {
       R"(
     constexpr int list[] = {LIST}, hosted[] = {HOSTED};
     static_assert(sizeof list == 8 && sizeof hosted == 12 && sizeof TEXT == 6 && A == 1 && B == 2);
+    static_assert(sizeof QUOTED == 3 && sizeof TWICE == 4);
     __global__ void k() {})",
-      R"(-- '-DLIST=1\\,2' '-DTEXT="a, b!"' -DA,B=2 -Xcompiler '-fPIC -DHOSTED=1\\,2\\,3')");
+      R"(-- '-DQUOTED=\\"ab\\"' '-Xcompiler=-DTWICE=\\\\\\"abc\\\\\\"'
+         '-DLIST=1\\,2' '-DTEXT="a, b!"' -DA,B=2 -Xcompiler '-fPIC -DHOSTED=1\\,2\\,3')");
   EXPECT_TRUE(snippet.facts().estimate && snippet.facts().measured);
 }
 

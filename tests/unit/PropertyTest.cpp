@@ -1,7 +1,9 @@
 #include "baseline/BaselineFile.h"
 #include "command/CompileCommand.h"
 #include "command/NvccOptions.h"
+#include "command/NvccQuoting.h"
 #include "measure/PtxasLog.h"
+#include "measure/Toolchain.h"
 #include "tests/support/Sandbox.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -66,6 +68,24 @@ TEST_F(Property, NoSpellingOfACommandChangesItsTranslation) {
     }
     ASSERT_EQ(parsed(varied), parsed(plain)) << llvm::join(varied, " ");
   }
+}
+
+TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
+  Strings words;
+  Strings command{must(defaultNvcc()), "-E", "k.cu", "-ccbin", "./g++"};
+  for (int round = 0; round < 200; ++round) {
+    words.push_back("--word=" + text(" \t\n!\"#$%&'()*+,;<=>?@[\\]^`{|}~a\xE9", 8));
+    command.push_back(nvccHostFlag(words.back()));
+    ASSERT_THAT(forwardedWords(StringRef(command.back()).split('=').second),
+                ElementsAre(words.back()));
+  }
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "");
+  sandbox.write("g++", R"(#!/bin/sh
+    case "$*" in *k.cu*) for word; do case $word in --word=*) printf '%s|' "$word" ;; esac; done ;;
+    *) exec g++ -E -x c++ -dM /dev/null ;; esac)");
+  sandbox.shell("chmod +x g++");
+  EXPECT_THAT(runIn(sandbox, command).out, HasSubstr(llvm::join(words, "|")));
 }
 
 TEST_F(Property, APtxasLogGivesItsFiguresAndACutOneNoOthers) {
