@@ -89,13 +89,16 @@ std::string validUtf8(StringRef text) {
 }
 
 std::string printable(StringRef text) {
+  const std::string valid = validUtf8(text);
   std::string result;
-  for (const char c : validUtf8(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte < ' ' && c != '\n' && c != '\t') || c == '\x7f')
+  for (size_t at = 0; at < valid.size(); ++at) {
+    // U+0080 to U+009F are controls too: U+009B does what ESC [ does.
+    const bool wide = valid[at] == '\xC2' && static_cast<unsigned char>(valid[at + 1]) < 0xA0;
+    const auto byte = static_cast<unsigned char>(valid[wide ? ++at : at]);
+    if (wide || (byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7F)
       result += "\\x" + llvm::utohexstr(byte, /*LowerCase=*/true, 2);
     else
-      result += c;
+      result += valid[at];
   }
   return result;
 }

@@ -17,6 +17,7 @@ TEST(Text, Wildcards) {
 
 TEST(Text, TerminalEscapesAndBrokenBytesStayText) {
   EXPECT_EQ(printable("a\x1b[2J\r\xe9 é\n"), "a\\x1b[2J\\x0d\xEF\xBF\xBD é\n");
+  EXPECT_EQ(printable("\u009B[2J\u00A0\u00DB"), "\\x9b[2J\u00A0\u00DB");
 }
 
 TEST(Process, PassesArgumentsWithoutAShell) {
