@@ -184,10 +184,12 @@ Report recordBaseline(const RunOptions &given, const std::string &file) {
   RunOptions options = given;
   options.keepWholeUnits = true;
   Run run(options, readInputs(options));
-  const bool updating = llvm::sys::fs::is_regular_file(file) &&
-                        !llvm::expectedToOptional(readBytes(file)).value_or("unread").empty();
-  auto old = updating ? run.orProblem(readBaseline(file), file) : Baseline();
-  if (!old)
+  const auto readStored = [&] {
+    const bool updating = llvm::sys::fs::is_regular_file(file) &&
+                          !llvm::expectedToOptional(readBytes(file)).value_or("unread").empty();
+    return updating ? run.orProblem(readBaseline(file), file) : Baseline();
+  };
+  if (!readStored()) // before anything is compiled
     return run.finish();
   run.select();
   run.analyseSelection();
@@ -195,6 +197,11 @@ Report recordBaseline(const RunOptions &given, const std::string &file) {
       (run.analysis.analysedSources.empty() && !run.project.problems.empty()))
     return run.finish();
 
+  // Another run may have recorded other sources meanwhile.
+  const FolderLock lock(parentOf(resolvePath(file)));
+  auto old = readStored();
+  if (!old)
+    return run.finish();
   llvm::erase_if(*old, [&](const UnitRecord &unit) {
     const std::string path = run.project.absolute(unit.source);
     return run.inputs.covers(path) && !exists(path);

@@ -6,7 +6,10 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
+#include <fcntl.h>
 #include <filesystem>
+#include <sys/file.h>
+#include <unistd.h>
 
 namespace cuspill {
 
@@ -120,6 +123,17 @@ std::optional<std::string> findFolderUpward(std::string folder, StringRef name) 
     if (exists(joinPath(folder, name)))
       return folder;
   return std::nullopt;
+}
+
+FolderLock::FolderLock(const std::string &folder)
+    : descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor >= 0)
+    flock(descriptor, LOCK_EX);
+}
+
+FolderLock::~FolderLock() {
+  if (descriptor >= 0)
+    close(descriptor);
 }
 
 Expected<ScratchFolder> ScratchFolder::create() {

@@ -55,6 +55,19 @@ const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path);
 /// The file's buffer, else its bytes on disk.
 std::optional<std::string> currentBytes(llvm::ArrayRef<Buffer> buffers, const std::string &path);
 
+/// While it lives, other processes wait for a lock on the same folder. It leaves no file behind.
+/// Where the file system has no such locks, nobody waits.
+class FolderLock {
+public:
+  explicit FolderLock(const std::string &folder);
+  FolderLock(const FolderLock &) = delete;
+  FolderLock &operator=(const FolderLock &) = delete;
+  ~FolderLock();
+
+private:
+  int descriptor;
+};
+
 /// A private folder under the system's temporary folder, removed with its contents.
 class ScratchFolder {
 public:

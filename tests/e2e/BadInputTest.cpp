@@ -182,6 +182,16 @@ TEST(Faults, AFullDiskLeavesTheBaselineAsItWas) {
   EXPECT_EQ(sandbox.listing(), before);
 }
 
+TEST(Faults, TwoRunsAtOnceBothReachTheBaseline) {
+  const Sandbox sandbox;
+  sandbox.write("slow.cu", good);
+  sandbox.write("quick.cu", good);
+  const std::string nvcc = sandbox.wrapNvcc(
+      R"(case "$*" in *-ptx*slow.cu) "$CUSPILL" baseline quick.cu --arch 90 -o b.yaml ;; esac)");
+  EXPECT_EQ(sandbox.cuspill("baseline slow.cu --arch 90 -o b.yaml --nvcc " + nvcc).status, 0);
+  EXPECT_THAT(sandbox.read("b.yaml"), AllOf(HasSubstr("slow.cu"), HasSubstr("quick.cu")));
+}
+
 TEST(Faults, AHostCompilerThatNvccRejectsOrLacksIsNamed) {
   const Sandbox sandbox;
   sandbox.write("k.cu", good);
