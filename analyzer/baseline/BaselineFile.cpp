@@ -203,4 +203,10 @@ Expected<Baseline> readBaseline(const std::string &path) {
   return baseline;
 }
 
+bool isBaseline(const std::string &path) {
+  const std::string text = llvm::expectedToOptional(readBytes(path)).value_or("");
+  return StringRef(text).contains("\ncomplete:") &&
+         !llvm::errorToBool(readBaseline(path).takeError());
+}
+
 } // namespace cuspill

@@ -1,8 +1,12 @@
 #include "cli/Delivery.h"
 
+#include "baseline/BaselineFile.h"
+#include "config/Config.h"
+#include "driver/Inputs.h"
 #include "report/Text.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace cuspill {
 namespace {
@@ -23,6 +27,22 @@ Error write(const Report &report, const Output &output, bool colour) {
   out.enable_colors(colour);
   output.format->print(report, out);
   return writeAtomically(output.file, text);
+}
+
+/// What the file is, if it is the user's own and the command's output would destroy it.
+StringRef kindOfInput(const std::string &file, Command command) {
+  const std::string name = fileNameOf(resolvePath(file));
+  if (!llvm::sys::fs::is_regular_file(file))
+    return "";
+  if (isSource(name) || isHeader(name))
+    return "a source file";
+  if (name == configFileName)
+    return "cuspill's configuration";
+  if (name == databaseName && command != Command::Compdb)
+    return "a compile database";
+  if (command != Command::Baseline && isBaseline(file))
+    return "a baseline, which 'cuspill baseline' updates";
+  return "";
 }
 
 } // namespace
@@ -51,6 +71,8 @@ Error checkOutputs(const Arguments &arguments) {
       return failure("cannot write {0}: its folder does not exist", file);
     if (isFolder(file))
       return failure("cannot write {0}: it is a folder", file);
+    if (const StringRef kind = kindOfInput(file, arguments.command); !kind.empty())
+      return failure("will not write over {0}: it is {1}; name another file", file, kind);
     if (!taken.insert(resolvePath(file)).second)
       return failure("cannot write two reports to {0}", file);
   }

@@ -12,7 +12,8 @@ ExitStatus complain(Error error);
 /// An estimate never fails a run, whatever its level.
 ExitStatus statusOf(const Report &report, Level failOn);
 
-/// So that a long run does not end in a report that has nowhere to go.
+/// So that a long run does not end in a report that has nowhere to go, or that takes an input's
+/// place.
 Error checkOutputs(const Arguments &arguments);
 
 /// Prints the remarks, and writes each output. `print`, if given, takes the main format's place.

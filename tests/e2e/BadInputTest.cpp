@@ -34,6 +34,23 @@ TEST(BadInput, UsageErrorsSayWhatToDo) {
     expectTrouble(sandbox.cuspill(arguments), message);
 }
 
+TEST(BadInput, AReportNeverTakesAnInputsPlace) {
+  const Sandbox sandbox;
+  for (const char *file : {"k.cu", "other.cuh"})
+    sandbox.write(file, good);
+  sandbox.write(".cuspill.yaml", "architectures: 90\n");
+  sandbox.write("out/compile_commands.json", "[]");
+  sandbox.shell("$CUSPILL baseline k.cu -o kernels.yaml; ln -s k.cu link");
+  const std::string before = sandbox.listing();
+  for (const char *output :
+       {"-o k.cu", "-o link", "--report json=other.cuh", "-o .cuspill.yaml",
+        "-o out/compile_commands.json", "-o kernels.yaml --baseline kernels.yaml"})
+    expectTrouble(sandbox.cuspill(formatted("check k.cu {0}", output)), "will not write over");
+  EXPECT_EQ(sandbox.listing(), before);
+  for (int round = 0; round < 2; ++round)
+    EXPECT_EQ(sandbox.check("k.cu -o report.yaml").status, 0);
+}
+
 TEST(BadInput, TheOtherFilesAreStillReported) {
   const Sandbox sandbox;
   sandbox.write("good.cu", good);
