@@ -69,7 +69,7 @@ ExitStatus runBaseline(const Arguments &arguments) {
   });
   if (pendingSignal() != 0)
     return Trouble;
-  printRemarks(report, llvm::errs());
+  remark(report, arguments);
   if (report.files > 0 &&
       llvm::none_of(report.problems, [](auto &p) { return p.step == Problem::Step::Baseline; }))
     llvm::errs() << printable(formatted("cuspill: recorded {0} of {1} in {2}\n",

@@ -4,6 +4,7 @@
 #include "config/Config.h"
 #include "driver/Inputs.h"
 #include "report/Text.h"
+#include "support/Cache.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FileSystem.h>
@@ -79,11 +80,23 @@ Error checkOutputs(const Arguments &arguments) {
   return Error::success();
 }
 
+void remark(const Report &report, const Arguments &arguments) {
+  const std::string &cache = arguments.run.cacheFolder;
+  // Not among the report's notices, since the report does not depend on the cache.
+  if (report.files > 0 && arguments.command != Command::Merge)
+    if (const std::string reason = Cache(cache).whyUnwritable(); !reason.empty())
+      printRemarks({.notices = {formatted("cannot write to the cache {0} ({1}), so this run's work is "
+                                          "not kept; name another with --cache-dir, or give --no-cache",
+                                          cache, reason)}},
+                   llvm::errs());
+  printRemarks(report, llvm::errs());
+}
+
 ExitStatus deliver(const Report &report, const Arguments &arguments,
                    decltype(Format::print) print) {
   if (pendingSignal() != 0)
     return Trouble;
-  printRemarks(report, llvm::errs());
+  remark(report, arguments);
   ExitStatus status = statusOf(report, arguments.failOn);
   const Format special{"", print};
   std::vector<Output> outputs = outputsOf(arguments);

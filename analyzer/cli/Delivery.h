@@ -16,6 +16,9 @@ ExitStatus statusOf(const Report &report, Level failOn);
 /// place.
 Error checkOutputs(const Arguments &arguments);
 
+/// Prints the notices and problems of a run.
+void remark(const Report &report, const Arguments &arguments);
+
 /// Prints the remarks, and writes each output. `print`, if given, takes the main format's place.
 ExitStatus deliver(const Report &report, const Arguments &arguments,
                    decltype(Format::print) print = nullptr);

@@ -78,6 +78,15 @@ void Cache::put(StringRef key, StringRef value) const {
   llvm::consumeError(writeAtomically(pathOf(key), digest({key.str(), body}) + body));
 }
 
+std::string Cache::whyUnwritable() const {
+  if (!enabled())
+    return "";
+  std::error_code error = llvm::sys::fs::create_directories(folder);
+  if (!error)
+    error = llvm::sys::fs::access(joinPath(folder, "."), llvm::sys::fs::AccessMode::Write);
+  return error ? error.message() : "";
+}
+
 void Cache::prune() const {
   llvm::CachePruningPolicy policy;
   policy.MaxSizeBytes = sizeBoundBytes;

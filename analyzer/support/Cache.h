@@ -26,6 +26,9 @@ public:
   std::optional<std::string> get(StringRef key) const;
   void put(StringRef key, StringRef value) const;
 
+  /// Why nothing can be stored; empty if it can, or if the cache is off.
+  std::string whyUnwritable() const;
+
   /// Drops the least recently used entries above the size bound.
   void prune() const;
 

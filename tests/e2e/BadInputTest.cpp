@@ -199,6 +199,20 @@ TEST(Faults, AFullDiskLeavesTheBaselineAsItWas) {
   EXPECT_EQ(sandbox.listing(), before);
 }
 
+TEST(Faults, AReadOnlyCacheIsNamedAndChangesNoReport) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", good);
+  const Result first = sandbox.checkAsUser("k.cu --arch 90 --cache-dir kept");
+  EXPECT_EQ(first.err, "");
+  sandbox.shell("chmod a-w kept");
+  for (const char *cache : {"kept", "kept/new"}) {
+    const Result result = sandbox.checkAsUser(formatted("k.cu --arch 90 --cache-dir {0}", cache));
+    EXPECT_EQ(result.out, first.out);
+    EXPECT_THAT(result.err, AllOf(HasSubstr("cannot write to the cache"), HasSubstr(cache)));
+  }
+  sandbox.shell("chmod u+w kept");
+}
+
 TEST(Faults, TwoRunsAtOnceBothReachTheBaseline) {
   const Sandbox sandbox;
   sandbox.write("slow.cu", good);

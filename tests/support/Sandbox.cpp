@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <unistd.h>
 
 namespace cuspill::test {
 
@@ -68,6 +69,14 @@ Result Sandbox::cuspill(StringRef arguments, StringRef folder) const {
 
 Result Sandbox::check(StringRef arguments, StringRef folder) const {
   return cuspill("check --format json " + arguments.str(), folder);
+}
+
+Result Sandbox::checkAsUser(StringRef arguments) const {
+  Strings command{executable(), "check", "--format=json"};
+  if (geteuid() == 0)
+    command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override,-dac_read_search"});
+  llvm::append_range(command, wordsOf(arguments));
+  return {runIn(*this, command)};
 }
 
 std::string Sandbox::shell(StringRef command) const {
