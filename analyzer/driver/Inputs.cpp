@@ -7,6 +7,7 @@
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <unistd.h>
 
 namespace cuspill {
 namespace {
@@ -134,6 +135,9 @@ bool isSource(StringRef path) {
 bool isCudaSource(StringRef path) { return path.ends_with(".cu"); }
 
 FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
+  const auto isClosed = [](const std::string &path) { return access(path.c_str(), R_OK | X_OK) != 0; };
+  if (isClosed(folder))
+    return {.closed = {folder}};
   FolderListing listing;
   std::error_code error;
   for (llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false),
@@ -149,10 +153,14 @@ FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
       entry.no_push();
     } else if (!isWithin(resolvePath(path), folder)) {
       listing.links.push_back(path);
+    } else if (isClosed(path)) {
+      listing.closed.push_back(path);
+      entry.no_push();
     }
   }
   llvm::sort(listing.files);
   llvm::sort(listing.links);
+  llvm::sort(listing.closed);
   return listing;
 }
 

@@ -48,6 +48,8 @@ struct FolderListing {
   Strings files;
   /// Links to folders elsewhere, which are not followed.
   Strings links;
+  /// Folders that may not be listed, the given one included.
+  Strings closed;
 };
 
 /// Hidden folders, build folders and conda environments hold nothing of the author's.

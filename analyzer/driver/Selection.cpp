@@ -133,7 +133,7 @@ private:
   }
 
   void addFolder(const std::string &folder) {
-    const auto [sources, links] = filesUnder(folder, isCudaSource);
+    const auto [sources, links, closed] = filesUnder(folder, isCudaSource);
     const bool built = addAll(inputs.entriesFor(folder));
     const bool hasHeaders = !filesUnder(folder, isHeader).files.empty();
     if (hasHeaders && !isWithin(project.root(), folder))
@@ -155,6 +155,12 @@ private:
       project.addNotice(
           formatted("{0} is a link to a folder elsewhere, and is checked only if it is named",
                     project.relative(link)));
+    if (llvm::is_contained(closed, folder))
+      return complain(folder, "there is no permission to read this folder");
+    for (const std::string &path : closed)
+      if (!project.excludes(path, path))
+        project.addNotice(formatted("{0} is not checked, because there is no permission to read it",
+                                    project.relative(path)));
     if (sources.empty() && hasHeaders && isWithin(project.root(), folder))
       headers.push_back({folder});
     else if (sources.empty() && !hasHeaders)

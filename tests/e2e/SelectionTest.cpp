@@ -24,6 +24,19 @@ TEST(Selection, ALinkedFolderIsNotPassedOverInSilence) {
               HasSubstr("src/link is a link to a folder elsewhere"));
 }
 
+TEST(Selection, AClosedFolderIsNotPassedOverInSilence) {
+  const Sandbox sandbox;
+  sandbox.write("a.cu", "__global__ void a() {}\n");
+  sandbox.write("closed/b.cu", "__global__ void b() {}\n");
+  sandbox.shell("chmod 0 closed");
+  EXPECT_THAT(sandbox.checkAsUser("--arch 90 --measure-only").err,
+              HasSubstr("closed is not checked, because there is no permission"));
+  const Result named = sandbox.checkAsUser("closed --arch 90");
+  EXPECT_EQ(named.status, 2);
+  EXPECT_THAT(named.err, HasSubstr("closed: there is no permission"));
+  sandbox.shell("chmod u+rwx closed");
+}
+
 TEST(Selection, AProjectWithItsDatabaseAtTheTopIsTheRootFromAnyFolder) {
   const Sandbox sandbox;
   sandbox.write("top/src/a.cu", "__global__ void a() {}\n");
