@@ -85,10 +85,11 @@ void remark(const Report &report, const Arguments &arguments) {
   // Not among the report's notices, since the report does not depend on the cache.
   if (report.files > 0 && arguments.command != Command::Merge)
     if (const std::string reason = Cache(cache).whyUnwritable(); !reason.empty())
-      printRemarks({.notices = {formatted("cannot write to the cache {0} ({1}), so this run's work is "
-                                          "not kept; name another with --cache-dir, or give --no-cache",
-                                          cache, reason)}},
-                   llvm::errs());
+      printRemarks(
+          {.notices = {formatted("cannot write to the cache {0} ({1}), so this run's work is "
+                                 "not kept; name another with --cache-dir, or give --no-cache",
+                                 cache, reason)}},
+          llvm::errs());
   printRemarks(report, llvm::errs());
 }
 

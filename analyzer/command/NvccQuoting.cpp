@@ -52,7 +52,8 @@ std::string nvccHostFlag(StringRef flag) {
 }
 
 Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
-  // nvcc's own options garble or run these. If one path goes past them, all do, to keep their order.
+  // nvcc's own options garble or run these. If one path goes past them, all do, to keep their
+  // order.
   const bool direct = llvm::none_of(paths, [](const PathOption &option) {
     return option.path.find_first_of("'\",\\`") != std::string::npos;
   });

@@ -135,7 +135,9 @@ bool isSource(StringRef path) {
 bool isCudaSource(StringRef path) { return path.ends_with(".cu"); }
 
 FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
-  const auto isClosed = [](const std::string &path) { return access(path.c_str(), R_OK | X_OK) != 0; };
+  const auto isClosed = [](const std::string &path) {
+    return access(path.c_str(), R_OK | X_OK) != 0;
+  };
   if (isClosed(folder))
     return {.closed = {folder}};
   FolderListing listing;

@@ -52,7 +52,8 @@ TEST_F(OrdinaryFiles, PathsThatNvccWouldGarbleOrRunStayText) {
     sandbox.write(name + "/first/k.cuh", "#include <next.h> " + source);
     sandbox.write(name + "/second/k.cuh", "#error the first folder comes first\n");
     sandbox.write(name + "/system/next.h", "");
-    sandbox.write(name + "/early.h", "__device__ inline dim3 needsTheRuntimeBefore() { return 1; }\n");
+    sandbox.write(name + "/early.h",
+                  "__device__ inline dim3 needsTheRuntimeBefore() { return 1; }\n");
     sandbox.write(name + "/" + name + ".cu", "#include <k.cuh>\n");
     const Result result =
         sandbox.check(". --arch 90 -- -Ifirst,second -isystem system -include early.h", name);

@@ -219,11 +219,10 @@ TEST(Server, NoConfigurationMakesItRunAProgram) {
   sandbox.write("flags.rsp", "-ccbin tools/g++");
   sandbox.write("out/compile_commands.json",
                 R"([{"directory": "..", "file": "k.cu", "command": "tools/nvcc -c k.cu"}])");
-  for (const char *config :
-       {"flags: -ccbin tools/g++", "flags: --options-file flags.rsp",
-        "flags: -Xcompiler -wrapper,tools/g++", "flags: -Xcompiler -Btools",
-        "flags: -Xcompiler -fplugin=tools/g++", "flags: ['-DX=$(tools/g++)']",
-        "flags: ['-Xptxas=-O1;tools/g++']", "build: out"}) {
+  for (const char *config : {"flags: -ccbin tools/g++", "flags: --options-file flags.rsp",
+                             "flags: -Xcompiler -wrapper,tools/g++", "flags: -Xcompiler -Btools",
+                             "flags: -Xcompiler -fplugin=tools/g++", "flags: ['-DX=$(tools/g++)']",
+                             "flags: ['-Xptxas=-O1;tools/g++']", "build: out"}) {
     sandbox.write(".cuspill.yaml", config);
     Client client(sandbox);
     client.open("k.cu");
