@@ -7,7 +7,7 @@
 namespace cuspill {
 namespace {
 
-Strings split(StringRef list, StringRef escape) {
+Strings splitList(StringRef list, StringRef escape) {
   Strings items(1);
   bool quoted = false;
   for (size_t at = 0; at < list.size(); ++at) {
@@ -33,10 +33,10 @@ std::string withBackslashes(StringRef text, StringRef special) {
 
 } // namespace
 
-Strings itemsOf(StringRef list) { return split(list, "\\"); }
+Strings itemsOf(StringRef list) { return splitList(list, "\\"); }
 
 Strings pathsOf(StringRef list) {
-  Strings paths = split(list, "\\,");
+  Strings paths = splitList(list, "\\,");
   for (std::string &path : paths)
     path = StringRef(path).trim('"').str();
   return paths;
