@@ -96,6 +96,12 @@ TEST_F(Tidy, ReportsWhatTheCommandLineReports) {
             findingsIn(sandbox.cuspill("check --no-cache " + selection).out, sandbox));
 }
 
+TEST_F(Tidy, SaysNothingOfACleanFile) {
+  sandbox.write("k.cu", "__global__ void k(int *p) { *p = 1; }\n");
+  const ProcessOutput output = tidy("k.cu -- -arch=sm_90");
+  EXPECT_EQ(output.out + output.err, "");
+}
+
 TEST_F(Tidy, UsesACachedMeasurementOnlyWhileItIsValid) {
   sandbox.write("k.cu", indexed);
   build({"k.cu"});

@@ -51,7 +51,10 @@ CUSPILL_BUILTIN float __tanhf(float x) {
 }
 
 #if __CUDA_ARCH__ >= 700
+#pragma push_macro("__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__")
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__ // or it warns of being included directly
 #include <crt/sm_70_rt.hpp>
+#pragma pop_macro("__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__")
 #endif
 
 // Packed single-precision arithmetic, from sm_100.
