@@ -35,6 +35,7 @@ constexpr NvccOption table[] = {
     {"--fdevice-syntax-only", "-fdevice-syntax-only", None, Drop},
     {"--dryrun", "-dryrun", None, Drop},
     {"--verbose", "-v", None, Drop},
+    {"--verbose2", "-v2", None, Drop},
     {"--resource-usage", "-res-usage", None, Drop},
     {"--threads", "-t", Value, Drop},
     {"--jobserver", "-jobserver", None, Drop},
@@ -130,6 +131,7 @@ constexpr NvccOption table[] = {
     {"--default-stream", "-default-stream", Value, Pass},
     {"--static-global-template-stub", "-static-global-template-stub", Value, Pass},
     {"--device-entity-has-hidden-visibility", "-device-entity-has-hidden-visibility", Value, Pass},
+    {"--skip-ptx-semantics-check", "-skip-ptx-semantics-check", None, Pass},
     {"--frandom-seed", "-frandom-seed", Value, Pass},
     {"--cudafe-options", "-Xcudafe", List, Pass},
     // Device code

@@ -1,6 +1,7 @@
 // What nvcc, ptxas and nvlink really do.
 
 #include "command/NvccOptions.h"
+#include "measure/Toolchain.h"
 #include "tests/support/Oracle.h"
 #include "tests/support/Snippets.h"
 
@@ -101,8 +102,9 @@ TEST(Nvcc, MacroValuesReachBothSidesAlike) {
 TEST(Nvcc, EveryOptionInItsHelpHasARowWithTheRightArity) {
   const Sandbox sandbox;
   const llvm::Regex heading(R"(^(--[^ ]+)( [^ (].*[^ ])? *\((-[^ ]+)\) *$)");
-  for (const std::string &nvcc : {std::string("$NVCC"), toolFrom("CUSPILL_TEST_NVCC"),
-                                  toolFrom("CUSPILL_TEST_OLDEST_NVCC")}) {
+  Strings nvccs = installedNvccs(); // with the newest, that of environment.yml
+  llvm::append_values(nvccs, toolFrom("CUSPILL_TEST_NVCC"), toolFrom("CUSPILL_TEST_OLDEST_NVCC"));
+  for (const std::string &nvcc : nvccs) {
     const std::string help = sandbox.shell('"' + nvcc + "\" --help");
     unsigned options = 0;
     for (const StringRef line : linesOf(help)) {

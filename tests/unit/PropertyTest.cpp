@@ -83,7 +83,7 @@ TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
   sandbox.write("k.cu", "");
   sandbox.write("g++", R"(#!/bin/sh
     case "$*" in *k.cu*) for word; do case $word in --word=*) printf '%s|' "$word" ;; esac; done ;;
-    *) exec g++ -E -x c++ -dM /dev/null ;; esac)");
+    *) exec g++ "$@" ;; esac)");
   sandbox.shell("chmod +x g++");
   EXPECT_THAT(runIn(sandbox, command).out, HasSubstr(llvm::join(words, "|")));
 }
