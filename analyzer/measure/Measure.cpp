@@ -164,9 +164,10 @@ Expected<DeviceObject> readObject(const Compilation &compilation, const CodeOpti
     return log.takeError();
   DeviceObject object{.module = readPtx(compilation.ptx, compilation.paths),
                       .log = std::move(*log),
-                      .spillLines = readSpillLines(compilation.cubin, compilation.paths),
                       .stage = stageOf(options),
                       .separate = options.relocatable || options.debug};
+  object.spillLines =
+      readSpillLines(compilation.cubin, compilation.paths, object.module.fileSpellings);
   const auto inPtx = llvm::count_if(object.module.functions,
                                     [](const auto &entry) { return entry.second.kernel; });
   if (inPtx > 0 && object.log.kernels.empty())

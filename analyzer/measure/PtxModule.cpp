@@ -43,7 +43,8 @@ public:
         continue;
       const unsigned index = takeNumber(rest); // .file 1 "path"  or  .file 1 "folder" "name"
       const StringRef quoted = rest.slice(rest.find('"') + 1, rest.rfind('"'));
-      files[index] = paths.locate(unescaped(replaceAll(quoted, "\" \"", "/")));
+      module.fileSpellings.push_back(replaceAll(quoted, "\" \"", "/"));
+      files[index] = paths.locate(unescaped(module.fileSpellings.back()));
     }
   }
 

@@ -36,6 +36,8 @@ struct PtxModule {
   /// The functions and variables that the file gives to a device link, and needs from one.
   std::set<std::string> exports;
   std::set<std::string> imports;
+  /// The source files' paths as the PTX spells them, with escapes.
+  Strings fileSpellings;
 };
 
 PtxModule readPtx(StringRef ptx, const PathContext &paths);

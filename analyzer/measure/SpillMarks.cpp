@@ -82,7 +82,9 @@ std::map<std::string, uint64_t> relocate(Cubin &cubin) {
 
 class LineFinder {
 public:
-  LineFinder(const LineTable &table, const PathContext &paths) : table(table), paths(paths) {}
+  LineFinder(const LineTable &table, const PathContext &paths,
+             llvm::ArrayRef<std::string> spellings)
+      : table(table), paths(paths), spellings(spellings) {}
 
   std::vector<SpillLine> linesAt(uint64_t start, llvm::ArrayRef<uint32_t> offsets) {
     std::map<Location, unsigned> counts;
@@ -104,25 +106,35 @@ public:
   }
 
 private:
+  /// ptxas leaves the escapes in a path, and takes its last backslash for the end of a folder.
+  std::string restored(const std::string &path) const {
+    const auto *spelling = llvm::find_if(spellings, [&](StringRef each) {
+      return replaceAll(each, "\\", "/") == replaceAll(path, "\\", "/");
+    });
+    return spelling == spellings.end() ? path : unescaped(*spelling);
+  }
+
   const Location &fileOf(unsigned index) {
     const auto [entry, added] = files.try_emplace(index);
     std::string path;
     if (added &&
         table.getFileNameByIndex(
             index, "", llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path))
-      entry->second = paths.locate(path);
+      entry->second = paths.locate(restored(path));
     return entry->second;
   }
 
   const LineTable &table;
   const PathContext &paths;
+  llvm::ArrayRef<std::string> spellings;
   std::map<unsigned, Location> files;
 };
 
 } // namespace
 
-std::map<std::string, std::vector<SpillLine>> readSpillLines(StringRef bytes,
-                                                             const PathContext &paths) {
+std::map<std::string, std::vector<SpillLine>>
+readSpillLines(StringRef bytes, const PathContext &paths,
+               llvm::ArrayRef<std::string> fileSpellings) {
   const auto object = llvm::expectedToOptional(
       llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "cubin")));
   if (!object)
@@ -141,7 +153,7 @@ std::map<std::string, std::vector<SpillLine>> readSpillLines(StringRef bytes,
   if (llvm::errorToBool(table.parse(data, &at, *context, nullptr, ignore)))
     return {};
 
-  LineFinder finder(table, paths);
+  LineFinder finder(table, paths, fileSpellings);
   std::map<std::string, std::vector<SpillLine>> lines;
   for (const auto &[symbol, offsets] : cubin.marks)
     if (const auto start = starts.find(symbol); start != starts.end())

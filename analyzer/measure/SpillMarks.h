@@ -6,8 +6,9 @@ namespace cuspill {
 
 /// The source lines of each function's spill instructions, the busiest first. From CUDA 12.8 the
 /// cubin marks them, in a format that is not documented: where the marks are absent or do not fit
-/// the line table, the function gets no lines.
-std::map<std::string, std::vector<SpillLine>> readSpillLines(StringRef bytes,
-                                                             const PathContext &paths);
+/// the line table, the function gets no lines. The spellings are those of the cubin's PTX.
+std::map<std::string, std::vector<SpillLine>>
+readSpillLines(StringRef bytes, const PathContext &paths,
+               llvm::ArrayRef<std::string> fileSpellings = {});
 
 } // namespace cuspill

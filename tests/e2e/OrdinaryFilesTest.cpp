@@ -46,6 +46,17 @@ TEST_F(OrdinaryFiles, OddPathsLinksAndAnotherLocale) {
     EXPECT_EQ(essenceOf(sandbox.check(formatted("{0} --arch 9.0", path))), clean) << path;
 }
 
+TEST_F(OrdinaryFiles, SpillLinesNameTheirFileAsItIsCalled) {
+  for (const std::string file : {"données/noyau é.cu", R"(a "b" \101/k.cu)"}) {
+    sandbox.write("spills/" + file, caseText("unroll.cu"));
+    const Json notes =
+        sandbox.check("--arch 90", "spills").finding("cuspill-register-spill")["notes"];
+    EXPECT_THAT(notes.texts("message"), Contains(HasSubstr("spill stores and loads")));
+    EXPECT_THAT(notes.texts("file"), Each(file));
+    sandbox.shell("rm -r spills");
+  }
+}
+
 TEST_F(OrdinaryFiles, PathsThatNvccWouldGarbleOrRunStayText) {
   for (const std::string name :
        {"Bob's, new", "cost$HOME", "$(touch ran)", "`touch ran`", R"(back\$slash\)"}) {
