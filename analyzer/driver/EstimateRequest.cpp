@@ -31,6 +31,8 @@ Strings systemHeaders(const Job &job, const Installation &installation) {
   const auto add = [&](StringRef flag, const std::string &path) {
     arguments.insert(arguments.end(), {flag.str(), path});
   };
+  if (StringRef(job.toolchain.version).starts_with("13.2."))
+    add("-isystem", joinPath(installation.shims, "cuda-13.2"));
   for (const std::string &folder : job.toolchain.includeFolders)
     add("-isystem", folder);
   add("-isystem", joinPath(installation.clangResources, "include/cuda_wrappers"));

@@ -6,7 +6,8 @@ cuspill_library(estimate
   USES cuspill_target ${CUSPILL_LIBCLANG})
 
 # The executable finds these at ../share/cuspill/shims.
-foreach(shim cuspill_nvcc.h cuda-12.0/crt/device_functions.hpp fallback/curand_mtgp32_kernel.h)
+foreach(shim cuspill_nvcc.h cuda-12.0/crt/device_functions.hpp cuda-13.2/cuda/std/string_view
+             fallback/curand_mtgp32_kernel.h)
   configure_file(shims/${shim} ${PROJECT_BINARY_DIR}/share/cuspill/shims/${shim} COPYONLY)
 endforeach()
 install(DIRECTORY shims DESTINATION share/cuspill)

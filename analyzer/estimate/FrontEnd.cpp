@@ -38,6 +38,8 @@ std::optional<Cure> cureFor(unsigned diagnostic) {
   case clang::diag::err_pp_file_not_found:
   case clang::diag::err_pp_hash_error:
     return Cure::NvccMacro;
+  case clang::diag::err_deduction_guide_target_attr:
+    return Cure::DeductionGuide;
   case clang::diag::err_asm_invalid_escape:
     return Cure::AssemblyRegister;
   case clang::diag::err_expected:

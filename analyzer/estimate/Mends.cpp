@@ -115,6 +115,19 @@ bool cureNvccMacro(std::string &text, size_t offset) {
   return at != std::string::npos;
 }
 
+/// The error is at the guide's name. The mark is the word before it, and may be a macro.
+bool cureDeductionGuide(std::string &text, size_t offset) {
+  StringRef before = StringRef(text).take_front(offset).rtrim();
+  if (before.consume_back("explicit"))
+    before = before.rtrim();
+  size_t start = before.size();
+  while (start > 0 && (llvm::isAlnum(before[start - 1]) || before[start - 1] == '_'))
+    --start;
+  const size_t length = before.size() - start;
+  text.replace(start, length, length, ' ');
+  return length > 0;
+}
+
 bool cureAssemblyComma(std::string &text, size_t offset) {
   const StringRef before = StringRef(text).take_front(offset);
   if (text[offset] != '"' || !before.ends_with(" ") || !before.rtrim().ends_with(")"))
@@ -131,8 +144,8 @@ void mendOnSight(std::string &text) {
 }
 
 bool mendAt(Cure cure, std::string &text, size_t offset) {
-  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma, cureNvccMacro,
-                             cureAssemblyRegister, cureAssemblyComma};
+  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma,     cureNvccMacro,
+                             cureDeductionGuide,    cureAssemblyRegister, cureAssemblyComma};
   return cures.at(static_cast<size_t>(cure))(text, offset);
 }
 

@@ -15,6 +15,8 @@ enum class Cure : uint8_t {
   /// A missing header or an #error in the branch for other compilers than nvcc. Its macro is not
   /// defined from the start, since libraries would then use what only nvcc has.
   NvccMacro,
+  /// A deduction guide that is __host__ or __device__ and not both.
+  DeductionGuide,
   /// A special register with one percent sign, such as %laneid, in an asm that has operands.
   AssemblyRegister,
   /// No comma between two operands of an asm.

@@ -1,5 +1,6 @@
 // What Clang needs to read code that was written for nvcc.
 
+#include "measure/Toolchain.h"
 #include "tests/support/Snippets.h"
 
 namespace cuspill::test {
@@ -77,6 +78,32 @@ TEST(Clang, AcceptsASharedVariableWithAConstructor) {
     }
     template __global__ void k<2>(int *);
     template __global__ void k<3>(int *);)");
+}
+
+TEST(Clang, AcceptsADeductionGuideForOneSide) {
+  expectBothSides(R"(
+    #define DEVICE __device__
+    template <class T> struct Box { template <class U> __host__ __device__ Box(U) {} T value; };
+    DEVICE Box(char) -> Box<int>;
+    template <class T> __device__ explicit Box(T *) -> Box<T>;
+    __host__
+    Box(float) -> Box<double>;
+    __global__ void k(short *p) { static_assert(sizeof Box('a').value == 4 && sizeof Box(p).value == 2); })");
+}
+
+/// Among the toolkits is the newest, that of environment.yml. clang-tidy has only the shims to help
+/// it.
+TEST(Clang, ReadsTheLibrariesOfEachToolkitFound) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", R"(#include <cub/cub.cuh>
+    #include <thrust/device_vector.h>
+    __global__ void k(int *p) { *p = cub::BlockReduce<int, 64>().Sum(p[threadIdx.x]); })");
+  for (const std::string &nvcc : installedNvccs()) {
+    EXPECT_EQ(sandbox.check("k.cu --arch 90 --estimate-only --nvcc " + nvcc).err, "") << nvcc;
+    const ProcessOutput tidy =
+        runIn(sandbox, {executable() + "-tidy", "k.cu", "--", nvcc, "-arch=sm_90"});
+    EXPECT_EQ(tidy.status, 0) << nvcc << tidy.out;
+  }
 }
 
 TEST(Clang, AcceptsLooseUnrollPragmasAndKeepsTheOthers) {
