@@ -1,7 +1,5 @@
 #include "command/NvccQuoting.h"
 
-#include "support/Files.h"
-
 #include <llvm/ADT/StringExtras.h>
 
 namespace cuspill {
@@ -45,9 +43,10 @@ Strings pathsOf(StringRef list) {
 Strings forwardedWords(StringRef list) { return wordsOf(llvm::join(itemsOf(list), " ")); }
 
 std::string nvccHostFlag(StringRef flag) {
-  // To a shell, a backslash before a line end joins two lines.
-  const std::string word =
-      replaceAll(withBackslashes(flag, " \t\r!\"#$&'()*;<>?[\\]^`{|}~"), "\n", "'\n'");
+  std::string word = withBackslashes(flag, "!\"#$&'()*;<>?[\\]^`{|}~");
+  // A backslash would not do for these: nvcc trims an item, and a shell joins lines.
+  for (const std::string blank : {" ", "\t", "\r", "\n"})
+    word = replaceAll(word, blank, "'" + blank + "'");
   return "-Xcompiler=" + withBackslashes(word, "\\\",");
 }
 
@@ -68,8 +67,9 @@ Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
 }
 
 Expected<std::string> nvccSourceArgument(StringRef file) {
-  if (StringRef(fileNameOf(file)).contains('"'))
-    return failure("nvcc cannot compile a file with '\"' in its name; rename it");
+  // The shell trips over one in a name, and ptxas over one anywhere in a line table.
+  if (file.contains('"'))
+    return failure("nvcc cannot take a path with a double quote in it; rename the file or folder");
   return withBackslashes(file, "\\$`"); // nvcc puts it between double quotes
 }
 

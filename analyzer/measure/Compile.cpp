@@ -131,19 +131,6 @@ std::string withoutDirectives(StringRef ptx, llvm::ArrayRef<StringRef> directive
   return rest;
 }
 
-/// ptxas ends a file's name at a double quote, even at one that the compiler has escaped.
-std::string withOctalQuotes(StringRef ptx) {
-  std::string result;
-  for (const StringRef line : linesOf(ptx)) {
-    if (line.ltrim().starts_with(".file"))
-      result += replaceAll(replaceAll(line, R"(\\)", R"(\134)"), R"(\")", R"(\042)");
-    else
-      result += line;
-    result += '\n';
-  }
-  return result;
-}
-
 /// Source lines serve ptxas only for its spill marks, which begin with CUDA 12.8. Those of inlined
 /// code can crash CUDA 12.0's.
 Error writeForPtxas(const Job &job, const Driver &driver, StringRef ptx) {
@@ -172,7 +159,6 @@ Expected<Compilation> build(const Job &job, const Driver &driver, const Strings 
   auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
     return ptx.takeError();
-  *ptx = withOctalQuotes(*ptx);
   if (Error error = writeForPtxas(job, driver, *ptx))
     return error;
   auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);

@@ -47,7 +47,7 @@ TEST_F(OrdinaryFiles, OddPathsLinksAndAnotherLocale) {
 }
 
 TEST_F(OrdinaryFiles, SpillLinesNameTheirFileAsItIsCalled) {
-  for (const std::string file : {"données/noyau é.cu", R"(a "b" \101/k.cu)"}) {
+  for (const std::string file : {"données/noyau é.cu", R"(a\101/k.cu)"}) {
     sandbox.write("spills/" + file, caseText("unroll.cu"));
     const Json notes =
         sandbox.check("--arch 90", "spills").finding("cuspill-register-spill")["notes"];
@@ -72,7 +72,7 @@ TEST_F(OrdinaryFiles, PathsThatNvccWouldGarbleOrRunStayText) {
     EXPECT_EQ(result.finding("cuspill-local-array")["file"].text(), "first/k.cuh");
   }
   sandbox.write(R"(";touch ran;".cu)", source);
-  EXPECT_THAT(sandbox.check(R"('";touch ran;".cu' --arch 90)").err, HasSubstr("rename it"));
+  EXPECT_THAT(sandbox.check(R"('";touch ran;".cu' --arch 90)").err, HasSubstr("double quote"));
   EXPECT_EQ(sandbox.shell("find . -name ran"), "");
 }
 
