@@ -47,14 +47,14 @@ std::string nvccHostFlag(StringRef flag) {
   // A backslash would not do for these: nvcc trims an item, and a shell joins lines.
   for (const std::string blank : {" ", "\t", "\r", "\n"})
     word = replaceAll(word, blank, "'" + blank + "'");
-  return "-Xcompiler=" + withBackslashes(word, "\\\",");
+  return "-Xcompiler=" + withBackslashes(word, "\\\",[]"); // CUDA 12.0 pairs the brackets
 }
 
 Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
   // nvcc's own options garble or run these. If one path goes past them, all do, to keep their
   // order.
   const bool direct = llvm::none_of(paths, [](const PathOption &option) {
-    return option.path.find_first_of("'\",\\`") != std::string::npos;
+    return option.path.find_first_of("'\",\\`[]") != std::string::npos;
   });
   Strings arguments;
   if (!direct) // as nvcc puts it before any other

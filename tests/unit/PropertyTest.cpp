@@ -72,7 +72,7 @@ TEST_F(Property, NoSpellingOfACommandChangesItsTranslation) {
 
 TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
   Strings words;
-  Strings command{must(defaultNvcc()), "-E", "k.cu", "-ccbin", "./g++"};
+  Strings command{"nvcc", "-E", "k.cu", "-ccbin", "./g++"};
   for (int round = 0; round < 200; ++round) {
     words.push_back("--word=" + text(" \t\n!\"#$%&'()*+,;<=>?@[\\]^`{|}~a\xE9", 8));
     command.push_back(nvccHostFlag(words.back()));
@@ -85,7 +85,11 @@ TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
     case "$*" in *k.cu*) for word; do case $word in --word=*) printf '%s|' "$word" ;; esac; done ;;
     *) exec g++ "$@" ;; esac)");
   sandbox.shell("chmod +x g++");
-  EXPECT_THAT(runIn(sandbox, command).out, HasSubstr(llvm::join(words, "|")));
+  for (const std::string &nvcc : {must(defaultNvcc()), toolFrom("CUSPILL_TEST_OLDEST_NVCC")}) {
+    command.front() = nvcc;
+    const ProcessOutput output = runIn(sandbox, command);
+    EXPECT_EQ(output.out, llvm::join(words, "|") + "|") << nvcc << output.err;
+  }
 }
 
 TEST_F(Property, APtxasLogGivesItsFiguresAndACutOneNoOthers) {
