@@ -43,6 +43,14 @@ TEST_F(OldestToolkit, FindsASpillAndItsCause) {
               testing::IsSupersetOf({"cuspill-register-spill", "cuspill-unrolled-loop"}));
 }
 
+TEST_F(OldestToolkit, MeasuresTheOtherCasesAsPtxasDoes) {
+  for (const char *name :
+       {"arch_regression.cu", "call.cu", "math.cu", "occupancy.cu", "wide_index.cu"}) {
+    SCOPED_TRACE(name);
+    expectBothSides(caseText(name));
+  }
+}
+
 TEST_F(OldestToolkit, ReadsItsLibraries) {
   expectBothSides(R"(
     #include <cooperative_groups.h>
