@@ -141,7 +141,9 @@ private:
 
   json::Value initialize(const json::Value &parameters) {
     const json::Value &client = at(parameters, "capabilities");
-    root = pathOf(textAt(parameters, "rootUri"));
+    const json::Array *folders = at(parameters, "workspaceFolders").getAsArray();
+    root = pathOf(folders != nullptr && !folders->empty() ? textAt(folders->front(), "uri")
+                                                          : textAt(parameters, "rootUri"));
     const json::Array *formats = at(client, "textDocument.hover.contentFormat").getAsArray();
     markdown = formats != nullptr && llvm::is_contained(*formats, json::Value("markdown"));
     const bool hints =

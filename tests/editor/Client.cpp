@@ -30,7 +30,7 @@ Strings summaries(const Json &diagnostics) {
 
 } // namespace
 
-Client::Client(const Sandbox &sandbox, StringRef arguments, Object capabilities)
+Client::Client(const Sandbox &sandbox, StringRef arguments, Object capabilities, Object initialize)
     : sandbox(sandbox) {
   std::array<int, 2> ends{};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
@@ -45,7 +45,9 @@ Client::Client(const Sandbox &sandbox, StringRef arguments, Object capabilities)
   }
   ::close(ends[1]);
   socket = ends[0];
-  request("initialize", Object{{"rootUri", uriOf("")}, {"capabilities", std::move(capabilities)}});
+  initialize.try_emplace("rootUri", uriOf(""));
+  initialize["capabilities"] = std::move(capabilities);
+  request("initialize", std::move(initialize));
   notify("initialized", {});
 }
 

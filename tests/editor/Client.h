@@ -9,8 +9,9 @@ namespace cuspill::test {
 /// An editor's side of a conversation with `cuspill lsp`.
 class Client {
 public:
+  /// `initialize` has further parameters for that request.
   explicit Client(const Sandbox &sandbox, StringRef arguments = "--arch sm_90",
-                  llvm::json::Object capabilities = {});
+                  llvm::json::Object capabilities = {}, llvm::json::Object initialize = {});
   Client(const Client &) = delete;
   Client &operator=(const Client &) = delete;
   ~Client();

@@ -1,3 +1,4 @@
+#include "lsp/Connection.h"
 #include "tests/editor/Client.h"
 #include "tests/editor/Sources.h"
 #include "tests/support/Snippets.h"
@@ -135,6 +136,22 @@ TEST(Server, FollowsTheConfigurationFileAndTheEditorsSettings) {
   client.notify("workspace/didChangeConfiguration",
                 Object{{"settings", Object{{"cuspill", Object{{"architectures", "80, 8.6"}}}}}});
   EXPECT_THAT(lensesOf(client, "k.cu"), ElementsAre(StartsWith("sm_80"), StartsWith("sm_86")));
+}
+
+TEST(Server, FindsTheBuildSettingFromTheWorkspacesFolder) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", indexed);
+  sandbox.write("out/compile_commands.json",
+                R"([{"directory": "..", "file": "k.cu", "command": "nvcc -arch=sm_86 -c k.cu"}])");
+  const Object folder{{"uri", lsp::uriOf(sandbox.path())}, {"name", "project"}};
+  for (Object start : {Object{}, Object{{"rootUri", nullptr},
+                                        {"workspaceFolders", llvm::json::Array{Object(folder)}}}}) {
+    start["initializationOptions"] = Object{{"build", "out"}};
+    Client client(sandbox, "--estimate-only", {}, std::move(start));
+    client.open("k.cu");
+    client.awaitDiagnostics("k.cu", ElementsAre(estimated));
+    EXPECT_THAT(lensesOf(client, "k.cu"), ElementsAre(StartsWith("sm_86")));
+  }
 }
 
 TEST(Server, HoverGivesTheCausesAndHintsStandInForLenses) {
