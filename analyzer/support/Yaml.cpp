@@ -20,6 +20,28 @@ std::string hintFor(StringRef contents, size_t line) {
   return "";
 }
 
+/// An empty value has the place of whatever follows it, so its key must give the line.
+struct EmptyValue : YAML::Exception {
+  using YAML::Exception::Exception;
+};
+
+void rejectKeyOf(const EmptyValue &empty, const YAML::Node &document) {
+  std::set<int> seen; // an alias can lead back to its own anchor
+  for (std::vector<YAML::Node> open{document}; !open.empty();) {
+    const YAML::Node node = open.back();
+    open.pop_back();
+    if (node.size() == 0 || !seen.insert(node.Mark().pos).second)
+      continue;
+    for (const auto &entry : node) {
+      const YAML::Node &value =
+          node.IsMap() ? entry.second : static_cast<const YAML::Node &>(entry);
+      if (node.IsMap() && value.IsNull() && value.Mark().pos == empty.mark.pos)
+        reject(entry.first, formatted("the key '{0}' has no value", entry.first.Scalar()));
+      open.push_back(value);
+    }
+  }
+}
+
 } // namespace
 
 Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)> reader) {
@@ -27,7 +49,13 @@ Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)>
   if (!contents)
     return contents.takeError();
   try {
-    reader(YAML::Load(*contents));
+    const YAML::Node document = YAML::Load(*contents);
+    try {
+      reader(document);
+    } catch (const EmptyValue &empty) {
+      rejectKeyOf(empty, document);
+      throw;
+    }
   } catch (const YAML::Exception &error) {
     return failure("{0}:{1}: {2}{3}", path, std::max(error.mark.line + 1, 1), error.msg,
                    hintFor(*contents, error.mark.line));
@@ -69,6 +97,8 @@ std::vector<YAML::Node> elements(const YAML::Node &node) {
 }
 
 std::string text(const YAML::Node &node) {
+  if (node.IsNull())
+    throw EmptyValue(node.Mark(), "a value is missing");
   if (!node.IsScalar())
     reject(node, "expected a single value here");
   return node.Scalar();

@@ -45,6 +45,10 @@ TEST(Config, NamesTheLineTheMistakeAndTheNearestRightWord) {
       {"architectures: hopper", "'hopper' is not a GPU architecture"},
       {"kernels: [{budget: {registers: 1}}]", "'match' is missing"},
       {"flags: -O3\nflags: -G", "given twice"},
+      {"checks:\n  cuspill-regression:\n\n# why\nflags: -G",
+       ":2: the key 'cuspill-regression' has no value"},
+      {"kernels:\n- match: k\n  budget:\n    registers:", ":4: the key 'registers' has no value"},
+      {"flags: &loop [~, *loop]", ":1: a value is missing"},
       {"checks:\n\tcuspill-regression: off", ":2: illegal map value; indent line 2 with spaces"},
       {"flags: -O3\nchecks:\u00A0\n  cuspill-regression: off", "line 2 has a no-break space"},
       {"exclude: [a\nflags: b", ".cuspill.yaml:2:"}};
