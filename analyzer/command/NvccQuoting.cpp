@@ -46,7 +46,7 @@ std::string nvccHostFlag(StringRef flag) {
   std::string word = withBackslashes(flag, "!\"#$&'()*;<>?[\\]^`{|}~");
   // A backslash would not do for these: nvcc trims an item, and a shell joins lines.
   for (const std::string blank : {" ", "\t", "\r", "\n"})
-    word = replaceAll(word, blank, "'" + blank + "'");
+    word = replaceAll(word, blank, formatted("'{0}'", blank));
   return "-Xcompiler=" + withBackslashes(word, "\\\",[]"); // CUDA 12.0 pairs the brackets
 }
 

@@ -78,8 +78,9 @@ void addToDatabase(const DatabaseEntry &entry, const std::string &cacheFolder) {
 /// of a phase or of files to keep must stand.
 std::optional<CompileCommand> recordableCommand(const std::vector<DatabaseEntry> &entries) {
   if (entries.size() != 1 || !fileNameOf(entries.front().arguments.front()).starts_with("nvcc") ||
-      hasOption(entries.front().arguments, {"--cuda", "--cubin", "--fatbin", "--ptx", "--optix-ir",
-                                            "--keep", "--keep-dir", "--save-temps", "--verbose", "--verbose2"}))
+      hasOption(entries.front().arguments,
+                {"--cuda", "--cubin", "--fatbin", "--ptx", "--optix-ir", "--keep", "--keep-dir",
+                 "--save-temps", "--verbose", "--verbose2"}))
     return std::nullopt;
   auto command = llvm::expectedToOptional(parseCommand(entries.front()));
   return command && isRecordable(*command) ? command : std::nullopt;

@@ -155,8 +155,10 @@ private:
       project.addNotice(
           formatted("{0} is a link to a folder elsewhere, and is checked only if it is named",
                     project.relative(link)));
-    if (llvm::is_contained(closed, folder))
-      return complain(folder, "there is no permission to read this folder");
+    if (llvm::is_contained(closed, folder)) {
+      complain(folder, "there is no permission to read this folder");
+      return;
+    }
     for (const std::string &path : closed)
       if (!project.excludes(path, path))
         project.addNotice(formatted("{0} is not checked, because there is no permission to read it",

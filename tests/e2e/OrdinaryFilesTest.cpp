@@ -65,7 +65,7 @@ TEST_F(OrdinaryFiles, PathsThatNvccWouldGarbleOrRunStayText) {
     sandbox.write(name + "/system/next.h", "");
     sandbox.write(name + "/early.h",
                   "__device__ inline dim3 needsTheRuntimeBefore() { return 1; }\n");
-    sandbox.write(name + "/" + name + ".cu", "#include <k.cuh>\n");
+    sandbox.write(formatted("{0}/{0}.cu", name), "#include <k.cuh>\n");
     const Result result =
         sandbox.check(". --arch 90 -- -Ifirst,second -isystem system -include early.h", name);
     EXPECT_EQ(essenceOf(result), clean) << name;
