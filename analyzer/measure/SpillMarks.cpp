@@ -1,14 +1,17 @@
 #include "measure/SpillMarks.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/ELF.h>
 #include <llvm/Support/DataExtractor.h>
 
 namespace cuspill {
 namespace {
 
 using LineTable = llvm::DWARFDebugLine::LineTable;
+/// Unlike LLVM's ObjectFile, which aborts on some damage, this returns every error.
+using Elf = llvm::object::ELF64LEFile;
 
 /// The code offsets that a .nv.info section marks as spills. A record is a format byte, an id byte
 /// and two bytes that for format 4 give the size of a payload.
@@ -44,20 +47,36 @@ struct Cubin {
   std::map<std::string, uint64_t> relocations;
 };
 
-Cubin readSections(const llvm::object::ObjectFile &object) {
+template <class Relocation>
+void addRelocations(const Elf &elf, const Elf::Elf_Shdr &section, Cubin &cubin) {
+  const auto *symbols = llvm::expectedToOptional(elf.getSection(section.sh_link)).value_or(nullptr);
+  const auto entries = llvm::expectedToOptional(elf.getSectionContentsAsArray<Relocation>(section));
+  if (symbols == nullptr || !entries)
+    return;
+  const StringRef names =
+      llvm::expectedToOptional(elf.getStringTableForSymtab(*symbols)).value_or("");
+  for (const Relocation &entry : *entries)
+    if (const auto *symbol =
+            llvm::expectedToOptional(elf.getRelocationSymbol(entry, symbols)).value_or(nullptr))
+      cubin.relocations[llvm::expectedToOptional(symbol->getName(names)).value_or("").str()] =
+          entry.r_offset;
+}
+
+Cubin readSections(const Elf &elf) {
   Cubin cubin;
-  for (const llvm::object::SectionRef &section : object.sections()) {
-    StringRef name = llvm::expectedToOptional(section.getName()).value_or("");
+  for (const auto &section :
+       llvm::expectedToOptional(elf.sections()).value_or(Elf::Elf_Shdr_Range())) {
+    StringRef name = llvm::expectedToOptional(elf.getSectionName(section)).value_or("");
     const auto contents = [&] {
-      return llvm::expectedToOptional(section.getContents()).value_or("");
+      return llvm::toStringRef(llvm::expectedToOptional(elf.getSectionContents(section))
+                                   .value_or(llvm::ArrayRef<uint8_t>()));
     };
     if (name == ".debug_line") {
       cubin.debugLine = contents();
-    } else if (name == ".rel.debug_line" || name == ".rela.debug_line") {
-      for (const llvm::object::RelocationRef &relocation : section.relocations())
-        if (const auto symbol = relocation.getSymbol(); symbol != object.symbol_end())
-          cubin.relocations[llvm::expectedToOptional(symbol->getName()).value_or("").str()] =
-              relocation.getOffset();
+    } else if (name == ".rel.debug_line") {
+      addRelocations<Elf::Elf_Rel>(elf, section, cubin);
+    } else if (name == ".rela.debug_line") {
+      addRelocations<Elf::Elf_Rela>(elf, section, cubin);
     } else if (name.consume_front(".nv.info.")) {
       if (auto offsets = markedOffsets(contents()); !offsets.empty())
         cubin.marks[name.str()] = std::move(offsets);
@@ -135,11 +154,10 @@ private:
 std::map<std::string, std::vector<SpillLine>>
 readSpillLines(StringRef bytes, const PathContext &paths,
                llvm::ArrayRef<std::string> fileSpellings) {
-  const auto object = llvm::expectedToOptional(
-      llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "cubin")));
-  if (!object)
+  const auto elf = llvm::expectedToOptional(Elf::create(bytes));
+  if (!elf)
     return {};
-  Cubin cubin = readSections(**object);
+  Cubin cubin = readSections(*elf);
   if (cubin.marks.empty())
     return {};
   const auto starts = relocate(cubin);

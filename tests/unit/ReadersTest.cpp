@@ -85,6 +85,11 @@ TEST(Readers, DamageNeverInventsFigures) {
     damaged[random() % damaged.size()] = "[]{};,%"[random() % 7];
     EXPECT_LE(readPtx(damaged, paths).functions.size(), functions);
   }
+  for (size_t at = 0; at < cubin.size(); at += 4) { // every field of every header
+    std::string damaged = cubin;
+    damaged[at] = static_cast<char>(random());
+    EXPECT_LE(readSpillLines(damaged, paths).size(), 1U) << at;
+  }
 }
 
 } // namespace
