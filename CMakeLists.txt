@@ -38,17 +38,9 @@ if(CUSPILL_SANITIZE)
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
 endif()
 
-# One library a folder. Each names what it may use, so the linker enforces the direction.
-function(cuspill_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_library(cuspill_${name} STATIC ${arg_SOURCES})
-  target_include_directories(cuspill_${name} PUBLIC ${PROJECT_SOURCE_DIR}/analyzer
-                                                    ${PROJECT_SOURCE_DIR})
-  target_link_libraries(cuspill_${name} PUBLIC cuspill_llvm ${arg_USES})
-endfunction()
+include(cmake/Components.cmake)
 
 add_subdirectory(analyzer)
-add_subdirectory(checks)
 add_subdirectory(integration/cmake)
 include(cmake/Packaging.cmake)
 

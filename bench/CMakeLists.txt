@@ -1,7 +1,7 @@
 cuspill_library(bench
   SOURCES Causes.cpp Collect.cpp Fit.cpp Plot.cpp Projects.cpp Samples.cpp Scaling.cpp Score.cpp
           Speed.cpp Timing.cpp
-  USES cuspill_cli)
+  LINKS cuspill_cli)
 target_compile_definitions(cuspill_bench PRIVATE CUSPILL_CLANG="${llvm_bindir}/clang++")
 
 add_executable(cuspill-bench Main.cpp)

@@ -1,7 +1,7 @@
 #include "bench/Causes.h"
 
-#include "advise/Trial.h"
 #include "checks/Outcomes.h"
+#include "suggest/Trial.h"
 #include "support/Parallel.h"
 
 namespace cuspill::bench {
@@ -31,7 +31,7 @@ std::optional<Rewrite> removalOf(const Cause &cause, const Estimate &estimate) {
   case CauseKind::LocalArray: // which then holds no register; a local one would, though volatile
     return Rewrite{.fix = {.edits = {{cause.location, 0, "static volatile "}}}};
   case CauseKind::UnrolledLoop:
-    return find(Kind::UnrollLess, true);
+    return find(Kind::NoUnroll, true);
   case CauseKind::OutOfLineCall:
     return find(Kind::Inline, true);
   case CauseKind::WideIndex:

@@ -1,7 +1,7 @@
 #include "bench/Collect.h"
 
-#include "measure/Compile.h"
-#include "measure/PtxasLog.h"
+#include "binary/PtxasLog.h"
+#include "compile/Compile.h"
 #include "support/Parallel.h"
 
 namespace cuspill::bench {

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "bench/Samples.h"
-#include "estimate/RegisterModel.h"
+#include "pressure/RegisterModel.h"
 
 namespace cuspill::bench {
 
 /// Gradient-boosted trees. The same samples give the same model.
 Model fit(llvm::ArrayRef<Sample> samples);
 
-/// As analyzer/estimate/Coefficients.inc.
+/// As analyzer/pressure/Coefficients.inc.
 std::string printModel(const Model &model);
 
 } // namespace cuspill::bench

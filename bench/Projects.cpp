@@ -1,8 +1,8 @@
 #include "bench/Projects.h"
 
 #include "cli/Progress.h"
-#include "driver/Analysis.h"
-#include "driver/Selection.h"
+#include "engine/Analysis.h"
+#include "project/SelectUnits.h"
 
 #include <llvm/ADT/MapVector.h>
 

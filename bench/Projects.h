@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/Planner.h"
+#include "project/Planner.h"
 
 namespace cuspill::bench {
 

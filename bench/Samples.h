@@ -1,6 +1,6 @@
 #pragma once
 
-#include "estimate/Features.h"
+#include "pressure/Features.h"
 #include "support/Error.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "bench/Score.h"
 
-#include "estimate/RegisterModel.h"
+#include "pressure/RegisterModel.h"
 
 #include <llvm/ADT/SetVector.h>
 

@@ -2,10 +2,10 @@
 
 #include "bench/Projects.h"
 #include "bench/Timing.h"
-#include "command/NvccOptions.h"
-#include "driver/Driver.h"
-#include "driver/EstimateRequest.h"
-#include "driver/Selection.h"
+#include "commands/Check.h"
+#include "project/NvccOptions.h"
+#include "project/SelectUnits.h"
+#include "worker/ClangArguments.h"
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "bench/Timing.h"
 
-#include "driver/FileCheck.h"
+#include "commands/FileCheck.h"
 #include "support/Parallel.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/Options.h"
+#include "engine/Context.h"
 #include "model/Location.h"
 
 namespace cuspill::bench {

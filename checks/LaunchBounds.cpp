@@ -1,6 +1,6 @@
 #include "checks/Wording.h"
-#include "target/Occupancy.h"
-#include "target/RegisterCap.h"
+#include "gpu/Occupancy.h"
+#include "gpu/RegisterCap.h"
 
 namespace cuspill {
 namespace {

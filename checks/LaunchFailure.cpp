@@ -1,11 +1,11 @@
 #include "checks/Wording.h"
-#include "target/Occupancy.h"
+#include "gpu/Occupancy.h"
 
 namespace cuspill {
 namespace {
 
 /// Why the launch cannot start; empty if it can.
-std::string obstacle(const TargetFacts &facts, const Launch &launch) {
+std::string obstacle(const TargetFacts &facts, const KernelLaunch &launch) {
   if (launch.threads > maxBlockThreads)
     return formatted("a block has at most {0} threads", maxBlockThreads);
   if (facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads)
@@ -25,7 +25,7 @@ std::string obstacle(const TargetFacts &facts, const Launch &launch) {
   return "";
 }
 
-Finding launchFailure(const Kernel &kernel, const Launch &launch,
+Finding launchFailure(const Kernel &kernel, const KernelLaunch &launch,
                       llvm::ArrayRef<Affected> targets) {
   const TargetFacts &worst = *targets.front().facts;
   Finding finding =
@@ -52,7 +52,7 @@ Finding launchFailure(const Kernel &kernel, const Launch &launch,
     llvm::append_range(finding.notes, causeNotes(worst));
     // The bound would stop any larger launch, so there must be none that starts today.
     const bool largest = llvm::none_of(
-        kernel.launches, [&](const Launch &other) { return other.threads > launch.threads; });
+        kernel.launches, [&](const KernelLaunch &other) { return other.threads > launch.threads; });
     if (kernel.roomForBounds.known() && largest &&
         (targets.size() == kernel.targets.size() || launch.threads == maxBlockThreads)) {
       const std::string bounds = LaunchBounds{launch.threads}.spelling();
@@ -66,7 +66,7 @@ Finding launchFailure(const Kernel &kernel, const Launch &launch,
 
 Findings checkLaunchFailure(const Kernel &kernel, const Policy & /*policy*/) {
   Findings findings;
-  for (const Launch &launch : kernel.launches) {
+  for (const KernelLaunch &launch : kernel.launches) {
     const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
       return obstacle(facts, launch).empty() ? 0 : std::max(registersNeeded(facts), 1U);
     });

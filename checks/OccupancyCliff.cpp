@@ -1,5 +1,5 @@
 #include "checks/Wording.h"
-#include "target/Occupancy.h"
+#include "gpu/Occupancy.h"
 
 namespace cuspill {
 namespace {
@@ -15,7 +15,8 @@ struct Cliff {
   Occupancy then;
 };
 
-std::optional<Cliff> cliffOf(const TargetFacts &facts, const Launch &launch, const Policy &policy) {
+std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launch,
+                             const Policy &policy) {
   const Measurement *measured = facts.verdict();
   if (measured == nullptr || measured->stage != Stage::Final || facts.spillBytes() > 0 ||
       sharedMemoryUnknown(launch, *measured) || launch.threads > largestBlock(facts, *measured))
@@ -26,7 +27,7 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const Launch &launch, con
   const bool asked = facts.bounds.minBlocks != 0 && !measured->minBlocksIgnored;
   if (cliff.now.blocks == 0 || cliff.now.percent > highestOccupancyPercent || asked)
     return std::nullopt;
-  Figures fewer = *measured;
+  ResourceUsage fewer = *measured;
   cliff.registers = fewer.registers = mostRegisters(arch, launch.threads, cliff.now.blocks + 1);
   cliff.then = occupancyOf(arch, fewer, launch);
   if (cliff.registers >= measured->registers ||
@@ -37,10 +38,10 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const Launch &launch, con
 }
 
 /// At the launch that would gain most.
-std::optional<std::pair<Launch, Cliff>>
+std::optional<std::pair<KernelLaunch, Cliff>>
 steepestCliff(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
-  std::optional<std::pair<Launch, Cliff>> steepest;
-  for (const Launch &launch : knownLaunches(kernel, facts))
+  std::optional<std::pair<KernelLaunch, Cliff>> steepest;
+  for (const KernelLaunch &launch : knownLaunches(kernel, facts))
     if (const auto cliff = cliffOf(facts, launch, policy))
       if (!steepest || cliff->now.blocks < steepest->second.now.blocks)
         steepest = {launch, *cliff};

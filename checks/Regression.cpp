@@ -1,5 +1,5 @@
 #include "checks/Wording.h"
-#include "target/Occupancy.h"
+#include "gpu/Occupancy.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -24,7 +24,7 @@ bool failsGate(const Comparison &comparison) {
 }
 
 std::string describeSetback(Setback setback, const Compared &target, const TargetRecord &record) {
-  const Figures &before = record.figures;
+  const ResourceUsage &before = record.figures;
   const Measurement &now = target.now;
   const Occupancy was = target.comparison.occupancyBefore.value_or(Occupancy{});
   const Occupancy is = target.comparison.occupancyAfter.value_or(Occupancy{});
@@ -130,7 +130,7 @@ Findings againstBaseline(const Kernel &kernel) {
     const auto target = comparedOn(facts);
     if (!target)
       return 0;
-    const Figures before = target->comparison.before.value_or(TargetRecord{}).figures;
+    const ResourceUsage before = target->comparison.before.value_or(TargetRecord{}).figures;
     const int growth = target->now.spillStoreBytes - before.spillStoreBytes +
                        static_cast<int>(target->now.stackBytes - before.stackBytes);
     return (failsGate(target->comparison) ? gateWeight : 0) + std::max(growth, 1);

@@ -77,7 +77,7 @@ std::string demandOf(const TargetFacts &facts) {
                    estimate.demandHigh);
 }
 
-std::string summaryOf(const Figures &figures) {
+std::string summaryOf(const ResourceUsage &figures) {
   return formatted(
       "{0} registers, {1} bytes spilled, {2} bytes of stack, {3} bytes of shared memory",
       figures.registers, figures.spillStoreBytes, figures.stackBytes, figures.sharedBytes);

@@ -24,7 +24,7 @@ std::string hedged(const TargetFacts &facts, StringRef measured, StringRef estim
 std::string demandOf(const TargetFacts &facts);
 
 /// Registers, spill stores, stack and shared memory, each with its unit.
-std::string summaryOf(const Figures &figures);
+std::string summaryOf(const ResourceUsage &figures);
 
 /// What a cause does at the peak: "all 96 elements of 'held' are live across the loop at line 8".
 std::string describeCause(const Cause &cause, const Estimate &estimate);

@@ -6,17 +6,22 @@ cmake_path(GET CUSPILL_NVCC PARENT_PATH nvcc_folder)
 find_path(CUSPILL_OCCUPANCY_FOLDER cuda_occupancy.h HINTS ${nvcc_folder}/..
           PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include REQUIRED)
 
-cuspill_library(test_support SOURCES support/Json.cpp support/Oracle.cpp support/Sandbox.cpp
+# Optimising the tests would cost more time than it saves.
+add_compile_options(-O0)
+cuspill_pch(tests ${cuspill_common_headers} <gmock/gmock.h> <gtest/gtest.h>)
+target_link_libraries(cuspill_pch_tests PRIVATE GTest::gmock)
+
+cuspill_library(test_support PCH tests SOURCES support/Json.cpp support/Oracle.cpp support/Sandbox.cpp
                                      support/Snippets.cpp
-                USES cuspill_cli GTest::gmock GTest::gtest GTest::gtest_main)
+                LINKS cuspill_cli GTest::gmock GTest::gtest GTest::gtest_main)
 target_compile_definitions(cuspill_test_support PRIVATE
   CUSPILL_EXECUTABLE="$<TARGET_FILE:cuspill>" CUSPILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(cuspill_test_support PUBLIC -O0)
 
 function(cuspill_tests folder)
   list(TRANSFORM ARGN PREPEND ${folder}/)
   add_executable(${folder}_tests ${ARGN})
   target_link_libraries(${folder}_tests PRIVATE cuspill_test_support)
+  target_precompile_headers(${folder}_tests REUSE_FROM cuspill_pch_tests)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${folder}_tests cuspill-tidy)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
@@ -42,8 +47,8 @@ cuspill_tests(review ActionTest.cpp CMakeTest.cpp GitlabTest.cpp HookTest.cpp Ht
 set_source_files_properties(e2e/SetUpTest.cpp review/CMakeTest.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 
-cuspill_library(fuzz SOURCES fuzz/Readers.cpp USES cuspill_driver)
+cuspill_library(fuzz SOURCES fuzz/Readers.cpp LINKS cuspill_commands PCH tests)
 if(CUSPILL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(cuspill-fuzz $<TARGET_OBJECTS:cuspill_fuzz>)
-  target_link_libraries(cuspill-fuzz PRIVATE cuspill_driver -fsanitize=fuzzer)
+  target_link_libraries(cuspill-fuzz PRIVATE cuspill_commands -fsanitize=fuzzer)
 endif()

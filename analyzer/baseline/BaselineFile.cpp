@@ -21,7 +21,7 @@ template <class Value> void putIf(YAML::Emitter &out, const char *key, const Val
 
 void print(YAML::Emitter &out, const TargetRecord &record) {
   const Target &target = record.target;
-  const Figures &figures = record.figures;
+  const ResourceUsage &figures = record.figures;
   out << YAML::BeginMap;
   put(out, "arch", target.arch.name());
   if (target.ptx != target.arch)

@@ -2,8 +2,8 @@
 
 #include "baseline/Identity.h"
 #include "baseline/Records.h"
+#include "gpu/Occupancy.h"
 #include "support/Files.h"
-#include "target/Occupancy.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -19,7 +19,7 @@ struct Pair {
   const Measurement &measured;
   const KernelRecord &kernelNow;
   const TargetRecord &now;
-  const Recorded &former;
+  const RecordRef &former;
   const TargetRecord &before;
 };
 
@@ -87,11 +87,11 @@ void compareMemory(const Pair &pair, const Tolerances &tolerances, Comparison &c
 }
 
 /// Without Clang the launches are not seen, and the recorded ones stand in.
-std::vector<Launch> launchesNow(const Pair &pair) {
+std::vector<KernelLaunch> launchesNow(const Pair &pair) {
   const auto &recorded = pair.former.kernel->launches;
   if (pair.now.attributed || !pair.kernel.launches.empty() || recorded.empty())
     return knownLaunches(pair.kernel, pair.facts);
-  std::vector<Launch> launches;
+  std::vector<KernelLaunch> launches;
   for (const auto &[threads, shared] : recorded)
     launches.push_back(
         {.threads = threads, .dynamicSharedBytes = shared.value_or(0), .sharedUnknown = !shared});
@@ -100,7 +100,7 @@ std::vector<Launch> launchesNow(const Pair &pair) {
 
 /// The launch with the dynamic shared memory that it had: the most of those recorded launches of
 /// its block size that are gone.
-Launch formerSelf(Launch launch, const Pair &pair) {
+KernelLaunch formerSelf(KernelLaunch launch, const Pair &pair) {
   const auto &recorded = pair.former.kernel->launches;
   if (launch.sharedUnknown || llvm::is_contained(recorded, recordOf(launch)))
     return launch;
@@ -122,7 +122,7 @@ void compareOccupancy(const Pair &pair, const Tolerances &tolerances, Comparison
   const Architecture &arch = architectureOf(pair.facts.target.arch);
   std::optional<int> worstLoss;
   bool uncertain = false;
-  for (const Launch &launch : launchesNow(pair)) {
+  for (const KernelLaunch &launch : launchesNow(pair)) {
     const Occupancy before = occupancyOf(arch, pair.before.figures, formerSelf(launch, pair));
     const Occupancy after = occupancyOf(arch, pair.now.figures, launch);
     const int loss = before.blocks > 0 && after.blocks == 0
@@ -180,8 +180,8 @@ Comparison comparisonOf(const Pair &pair, const Tolerances &tolerances) {
   return comparison;
 }
 
-std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts, const Figures &now,
-                               const Comparison &comparison) {
+std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
+                               const ResourceUsage &now, const Comparison &comparison) {
   Change change{.status = Change::Status::New,
                 .kernel = kernel.id.name,
                 .source = kernel.source,
@@ -216,7 +216,7 @@ public:
   CompareResult run(std::vector<Kernel> &kernels) {
     std::vector<UnitRecord> units;
     units.reserve(kernels.size());
-    std::vector<Recorded> current;
+    std::vector<RecordRef> current;
     for (const Kernel &kernel : kernels) {
       units.push_back({kernel.source, kernel.flags, {recordOf(kernel)}});
       current.push_back({&units.back(), &units.back().kernels.front()});
@@ -244,7 +244,7 @@ private:
   bool isGone(const std::string &source) const { return !exists(joinPath(context.root, source)); }
 
   /// A source that this run has not compiled has lost the kernel if it no longer spells its name.
-  bool mayHaveMoved(const Recorded &record) const {
+  bool mayHaveMoved(const RecordRef &record) const {
     if (context.measuredSources.contains(record.unit->source) || isGone(record.unit->source))
       return true;
     if (record.kernel->file.empty())
@@ -254,7 +254,7 @@ private:
     return !text || !StringRef(*text).contains(unqualifiedName(record.kernel->id.name));
   }
 
-  void compareKernel(Kernel &kernel, const KernelRecord &kernelNow, const Recorded *record) {
+  void compareKernel(Kernel &kernel, const KernelRecord &kernelNow, const RecordRef *record) {
     const Tolerances tolerances = context.policyFor(kernel).tolerances;
     for (TargetFacts &facts : kernel.targets) {
       const TargetRecord *now = recordFor(kernelNow, facts.target);
@@ -290,7 +290,7 @@ private:
     }
   }
 
-  void noteRemoved(const Recorded &record) {
+  void noteRemoved(const RecordRef &record) {
     const std::string &source = record.unit->source;
     if (!context.measuredSources.contains(source) && !(isGone(source) && context.selects(source)))
       return;
@@ -303,7 +303,7 @@ private:
   }
 
   const CompareContext &context;
-  std::vector<Recorded> former;
+  std::vector<RecordRef> former;
   std::set<Arch> recordedArchs;
   std::set<std::string> recordedSources;
   std::set<std::string> notices;

@@ -7,10 +7,10 @@
 namespace cuspill {
 namespace {
 
-std::string looseSignature(const Recorded &r) {
+std::string looseSignature(const RecordRef &r) {
   return withoutLambdaDetails(r.kernel->id.signature);
 }
-std::string looseName(const Recorded &r) { return withoutLambdaDetails(r.kernel->id.name); }
+std::string looseName(const RecordRef &r) { return withoutLambdaDetails(r.kernel->id.name); }
 
 bool sameFigures(const KernelRecord &a, const KernelRecord &b) {
   return llvm::all_of(a.targets, [&](const TargetRecord &target) {
@@ -22,9 +22,9 @@ bool sameFigures(const KernelRecord &a, const KernelRecord &b) {
 
 class Matcher {
 public:
-  using Key = llvm::function_ref<Strings(const Recorded &)>;
+  using Key = llvm::function_ref<Strings(const RecordRef &)>;
 
-  Matcher(llvm::ArrayRef<Recorded> current, llvm::ArrayRef<Recorded> former)
+  Matcher(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former)
       : matches(current.size()), current(current), former(former), taken(former.size()) {}
 
   /// Pairs the kernels that are left and have equal keys. An empty key pairs with nothing.
@@ -46,7 +46,7 @@ public:
   /// The same definition, compiled once more than before: with other flags, or from another source.
   void shareDefinitions() {
     std::map<Strings, size_t> definitions;
-    const auto key = [](const Recorded &r) {
+    const auto key = [](const RecordRef &r) {
       return Strings{r.kernel->file, r.kernel->id.signature};
     };
     for (size_t at = 0; at < former.size(); ++at)
@@ -96,34 +96,34 @@ private:
       }
   }
 
-  llvm::ArrayRef<Recorded> current;
-  llvm::ArrayRef<Recorded> former;
+  llvm::ArrayRef<RecordRef> current;
+  llvm::ArrayRef<RecordRef> former;
   std::vector<bool> taken;
 };
 
 } // namespace
 
 std::vector<std::optional<size_t>>
-matchKernels(llvm::ArrayRef<Recorded> current, llvm::ArrayRef<Recorded> former,
-             llvm::function_ref<bool(const Recorded &)> mayHaveMoved) {
+matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former,
+             llvm::function_ref<bool(const RecordRef &)> mayHaveMoved) {
   Matcher matcher(current, former);
-  matcher.pairBy([](const Recorded &r) {
+  matcher.pairBy([](const RecordRef &r) {
     return Strings{r.unit->source, looseSignature(r), llvm::join(r.unit->flags, " ")};
   });
-  matcher.pairBy([](const Recorded &r) { return Strings{r.unit->source, looseSignature(r)}; });
-  matcher.pairBy([](const Recorded &r) { return Strings{r.unit->source, looseName(r)}; });
+  matcher.pairBy([](const RecordRef &r) { return Strings{r.unit->source, looseSignature(r)}; });
+  matcher.pairBy([](const RecordRef &r) { return Strings{r.unit->source, looseName(r)}; });
   for (const auto name : {looseSignature, looseName})
     matcher.pairBy(
-        [&](const Recorded &r) { return Strings{name(r)}; },
-        [&](const Recorded &r) { return mayHaveMoved(r) ? Strings{name(r)} : Strings(); });
+        [&](const RecordRef &r) { return Strings{name(r)}; },
+        [&](const RecordRef &r) { return mayHaveMoved(r) ? Strings{name(r)} : Strings(); });
   matcher.shareDefinitions();
 
   // A library's upgrade moves its kernels between namespaces and changes their template arguments.
-  const auto byTemplate = [](const Recorded &r) {
+  const auto byTemplate = [](const RecordRef &r) {
     return Strings{r.unit->source, unqualifiedName(r.kernel->id.name)};
   };
   matcher.pairBy(
-      [&](const Recorded &r) { return r.kernel->file.empty() ? byTemplate(r) : Strings(); });
+      [&](const RecordRef &r) { return r.kernel->file.empty() ? byTemplate(r) : Strings(); });
   // One instantiation gone and one come is an edit of a template argument, such as a tile size.
   matcher.pairBy(byTemplate, byTemplate, /*onlyIfAlone=*/true);
   return std::move(matcher.matches);

@@ -7,7 +7,7 @@
 namespace cuspill {
 
 /// A kernel's record with the compile that it belongs to.
-struct Recorded {
+struct RecordRef {
   const UnitRecord *unit = nullptr;
   const KernelRecord *kernel = nullptr;
 };
@@ -15,8 +15,8 @@ struct Recorded {
 /// For each current kernel, the position of the same kernel among the former ones. `mayHaveMoved`
 /// says whether a former kernel could now be in another source.
 std::vector<std::optional<size_t>>
-matchKernels(llvm::ArrayRef<Recorded> current, llvm::ArrayRef<Recorded> former,
-             llvm::function_ref<bool(const Recorded &)> mayHaveMoved);
+matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former,
+             llvm::function_ref<bool(const RecordRef &)> mayHaveMoved);
 
 /// How many of their parts two texts share, in percent.
 unsigned similarity(StringRef a, StringRef b, StringRef separators);

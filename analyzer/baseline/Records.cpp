@@ -11,7 +11,7 @@ constexpr unsigned leastRecordedRegisters = 8;
 
 TargetRecord recordOf(const TargetFacts &facts, const Measurement &measured) {
   TargetRecord record{.target = facts.target,
-                      .figures = static_cast<const Figures &>(measured),
+                      .figures = static_cast<const ResourceUsage &>(measured),
                       .stage = measured.stage,
                       .calleeStackBytes = measured.calleeStackBytes,
                       .runtimeFrameBytes = facts.runtimeFrameBytes(),
@@ -66,7 +66,7 @@ std::string memoryKey(const LocalVariable &variable) {
   return variable.name.empty() ? "(unnamed)" : variable.name;
 }
 
-LaunchRecord recordOf(const Launch &launch) {
+LaunchRecord recordOf(const KernelLaunch &launch) {
   return {launch.threads,
           launch.sharedUnknown ? std::nullopt : std::optional(launch.dynamicSharedBytes)};
 }
@@ -75,7 +75,7 @@ KernelRecord recordOf(const Kernel &kernel) {
   KernelRecord record{.id = kernel.id, .file = kernel.location.file};
   if (kernel.location.library) // its path names the machine's toolkit
     record.file.clear();
-  for (const Launch &launch : kernel.launches)
+  for (const KernelLaunch &launch : kernel.launches)
     record.launches.push_back(recordOf(launch));
   llvm::sort(record.launches);
   record.launches.erase(llvm::unique(record.launches), record.launches.end());

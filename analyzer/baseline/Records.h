@@ -12,7 +12,7 @@ std::string causeKey(const Cause &cause);
 /// The key under which a record keeps a variable in memory.
 std::string memoryKey(const LocalVariable &variable);
 
-LaunchRecord recordOf(const Launch &launch);
+LaunchRecord recordOf(const KernelLaunch &launch);
 
 /// The measured targets of a kernel.
 KernelRecord recordOf(const Kernel &kernel);

@@ -1,9 +1,9 @@
 #include "cli/Delivery.h"
-#include "driver/Advice.h"
-#include "driver/Driver.h"
+#include "commands/Check.h"
 #include "report/Explanation.h"
 #include "report/Json.h"
 #include "report/SuggestionText.h"
+#include "suggest/Suggest.h"
 #include "support/Archive.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "cli/Arguments.h"
 
-#include "cli/Vocabulary.h"
-#include "driver/Inputs.h"
+#include "cli/OptionTable.h"
+#include "project/Inputs.h"
 #include "support/Cache.h"
 
 #include <llvm/ADT/StringExtras.h>

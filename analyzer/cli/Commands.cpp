@@ -2,15 +2,15 @@
 
 #include "cli/Delivery.h"
 #include "cli/Help.h"
-#include "driver/Commit.h"
-#include "driver/Driver.h"
-#include "driver/EstimateService.h"
-#include "driver/Launcher.h"
-#include "driver/Shards.h"
-#include "driver/Translation.h"
+#include "commands/Check.h"
+#include "commands/ClangCompileDatabase.h"
+#include "commands/Hook.h"
+#include "commands/Merge.h"
+#include "compile/BuildInterceptor.h"
 #include "lsp/Server.h"
 #include "report/ShardState.h"
 #include "report/Text.h"
+#include "worker/EstimateService.h"
 
 #include <llvm/Config/llvm-config.h>
 

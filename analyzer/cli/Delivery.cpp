@@ -1,8 +1,8 @@
 #include "cli/Delivery.h"
 
 #include "baseline/BaselineFile.h"
-#include "config/Config.h"
-#include "driver/Inputs.h"
+#include "project/ConfigFile.h"
+#include "project/Inputs.h"
 #include "report/Text.h"
 #include "support/Cache.h"
 

@@ -1,7 +1,7 @@
 #include "cli/Commands.h"
 
-#include "driver/Driver.h"
-#include "measure/Toolchain.h"
+#include "commands/Check.h"
+#include "project/Toolchain.h"
 #include "report/Table.h"
 #include "support/Files.h"
 

@@ -1,7 +1,7 @@
 #include "cli/Help.h"
 
 #include "checks/Rules.h"
-#include "cli/Vocabulary.h"
+#include "cli/OptionTable.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,6 +1,6 @@
 #include "cli/Delivery.h"
-#include "config/Config.h"
-#include "driver/Inputs.h"
+#include "project/ConfigFile.h"
+#include "project/Inputs.h"
 #include "support/SourceSummary.h"
 #include "support/Yaml.h"
 

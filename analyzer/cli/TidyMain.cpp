@@ -2,8 +2,8 @@
 
 #include "checks/Rules.h"
 #include "cli/Commands.h"
-#include "command/TidyArguments.h"
-#include "driver/Translation.h"
+#include "commands/ClangCompileDatabase.h"
+#include "project/TidyArguments.h"
 #include "report/Text.h"
 
 #include <llvm/Support/FileSystem.h>

@@ -1,8 +1,8 @@
 #include "lsp/Annotations.h"
 
 #include "checks/Wording.h"
+#include "gpu/Occupancy.h"
 #include "lsp/Diagnostics.h"
-#include "target/Occupancy.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -38,7 +38,8 @@ std::map<Location, std::vector<const Kernel *>> definitionsIn(const FileCheck &c
   return definitions;
 }
 
-std::string occupancyText(const Kernel &kernel, const TargetFacts &facts, const Figures &figures) {
+std::string occupancyText(const Kernel &kernel, const TargetFacts &facts,
+                          const ResourceUsage &figures) {
   TargetFacts supposed{
       .target = facts.target, .measured = Measurement{figures}, .bounds = facts.bounds};
   const auto occupancy = lowestOccupancy(kernel, supposed);

@@ -3,7 +3,7 @@
 // What is shown of every kernel, whether or not it has a finding. Of a template, the worst
 // instantiation speaks.
 
-#include "driver/FileCheck.h"
+#include "commands/FileCheck.h"
 #include "lsp/Connection.h"
 
 namespace cuspill::lsp {

@@ -1,6 +1,6 @@
 #include "lsp/Diagnostics.h"
 
-#include "driver/IncludeScan.h"
+#include "project/IncludeScan.h"
 #include "report/SuggestionText.h"
 
 namespace cuspill::lsp {

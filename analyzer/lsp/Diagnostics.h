@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/FileCheck.h"
+#include "commands/FileCheck.h"
 #include "lsp/Connection.h"
 
 namespace cuspill::lsp {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/Options.h"
+#include "engine/Context.h"
 
 namespace cuspill::lsp {
 

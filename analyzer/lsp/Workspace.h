@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/FileCheck.h"
+#include "commands/FileCheck.h"
 
 #include <condition_variable>
 #include <mutex>

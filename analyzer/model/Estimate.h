@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Launch.h"
+#include "model/KernelLaunch.h"
 #include "model/Rewrite.h"
 
 #include <array>
@@ -128,7 +128,7 @@ struct Estimate {
   /// The heaviest first.
   std::vector<Cause> causes;
   std::vector<LocalVariable> locals;
-  /// What the figures were predicted from, in the order of estimate/Features.h.
+  /// What the figures were predicted from, in the order of pressure/Features.h.
   std::vector<unsigned> features;
   /// If not zero, the registers of an earlier measurement, to which only the change was added.
   unsigned anchor = 0;
@@ -145,7 +145,7 @@ struct EstimatedKernel {
   std::string symbol;
   Location location;
   LaunchBounds bounds;
-  std::vector<Launch> launches;
+  std::vector<KernelLaunch> launches;
   /// Where __launch_bounds__ can be added to cover every launch; unknown if there is no such place.
   Location roomForBounds;
   Estimate estimate;

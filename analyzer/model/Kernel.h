@@ -36,7 +36,7 @@ struct Kernel {
   /// The file that is compiled, and the flags that shape its code.
   std::string source;
   Strings flags;
-  std::vector<Launch> launches;
+  std::vector<KernelLaunch> launches;
   /// As in EstimatedKernel.
   Location roomForBounds;
   std::vector<TargetFacts> targets;

@@ -21,7 +21,7 @@ enum class Stage : uint8_t {
 StringRef nameOf(Stage stage);
 
 /// The numbers that ptxas, or nvlink after it, prints for a kernel.
-struct Figures {
+struct ResourceUsage {
   unsigned registers = 0;
   unsigned stackBytes = 0;
   unsigned sharedBytes = 0;
@@ -30,7 +30,7 @@ struct Figures {
   int spillLoadBytes = 0;
   unsigned barriers = 0;
 
-  auto operator<=>(const Figures &) const = default;
+  auto operator<=>(const ResourceUsage &) const = default;
 };
 
 /// One object of a stack frame, as the compiler's PTX lays it out.
@@ -62,7 +62,7 @@ struct SpillLine {
 };
 
 /// What a real compile gives for one kernel on one target.
-struct Measurement : Figures {
+struct Measurement : ResourceUsage {
   Stage stage = Stage::Final;
   /// What it takes with no cap but the architecture's; zero if that was not tried.
   unsigned uncappedRegisters = 0;

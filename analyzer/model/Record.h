@@ -14,7 +14,7 @@ struct TargetRecord {
   static constexpr unsigned uncapped = 255;
 
   Target target;
-  Figures figures;
+  ResourceUsage figures;
   Stage stage = Stage::Final;
   /// As in Measurement.
   unsigned calleeStackBytes = 0;

@@ -13,7 +13,7 @@ struct Change {
   /// In the order in which they are shown.
   enum class Status : uint8_t { Worse, New, Improved, Changed, Removed };
   struct Side {
-    Figures figures;
+    ResourceUsage figures;
     std::optional<Occupancy> occupancy;
   };
 

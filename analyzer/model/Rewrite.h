@@ -7,10 +7,26 @@ namespace cuspill {
 /// What a change does to the program's results, the safest first.
 enum class Effect : uint8_t { KeepsMeaning, ChangesNumerics, NeedsPromise };
 
+/// Something that the author must know to be true before making a change.
+struct Promise {
+  enum class Kind : uint8_t { BlockSize, LoopBound, IndexRange, NoAliasing, Rounding };
+  Kind kind = Kind::BlockSize;
+  /// It completes "needs your promise that": "the pointers never overlap".
+  std::string text;
+
+  static Promise blockSize(unsigned mostThreads) {
+    return {Kind::BlockSize, formatted("no block has more than {0} threads", mostThreads)};
+  }
+  static Promise rounding() { return {Kind::Rounding, "other rounding is acceptable"}; }
+  bool operator==(const Promise &) const = default;
+};
+inline auto fields(Promise &v) { return std::tie(v.kind, v.text); }
+
 /// A change that might lower a kernel's resources, and has not been tried yet.
 struct Rewrite {
   enum class Kind : uint8_t {
     Cap,
+    NoUnroll,
     UnrollLess,
     UnrollFully,
     Inline,
@@ -30,17 +46,25 @@ struct Rewrite {
   /// Its text has '\n' for the file's line end.
   Fix fix;
   Effect effect = Effect::KeepsMeaning;
-  /// What the author must know to be true: "the pointers never overlap".
-  std::string promise;
+  /// Empty unless the effect is NeedsPromise.
+  std::vector<Promise> promises;
   /// The variable, loop or call that it is about, and the last line of a loop.
   Location about;
   unsigned lastLine = 0;
   /// For nvcc, in place of edits.
   Strings flags;
+
+  /// The promises as one phrase.
+  std::string promiseText() const {
+    Strings texts;
+    for (const Promise &promise : promises)
+      texts.push_back(promise.text);
+    return listed(texts);
+  }
   bool operator==(const Rewrite &) const = default;
 };
 inline auto fields(Rewrite &v) {
-  return std::tie(v.kind, v.fix, v.effect, v.promise, v.about, v.lastLine, v.flags);
+  return std::tie(v.kind, v.fix, v.effect, v.promises, v.about, v.lastLine, v.flags);
 }
 
 /// What the AST tells of how a kernel could be changed. A place is unknown if a macro spells it.

@@ -15,7 +15,7 @@ struct SearchGoal {
 /// A kernel on one target, measured without a change and with it.
 struct Outcome {
   struct Side {
-    Figures figures;
+    ResourceUsage figures;
     std::optional<Occupancy> occupancy;
     unsigned largestBlock = 0;
   };

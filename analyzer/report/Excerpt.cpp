@@ -13,7 +13,7 @@ std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &f
   };
   if (facts.cap.origin != RegisterCap::Origin::Architecture)
     add(Kind::Fact, capNote(kernel, facts));
-  for (const Launch &launch : kernel.launches)
+  for (const KernelLaunch &launch : kernel.launches)
     if (launch.location.known())
       add(Kind::Fact, {formatted("launched with {0} threads", launch.threads), launch.location});
   const Kind memory = facts.verdict() ? Kind::Memory : Kind::Estimate;

@@ -1,7 +1,7 @@
 #include "checks/Outcomes.h"
 #include "checks/Wording.h"
-#include "report/Anchor.h"
 #include "report/Explanation.h"
+#include "report/ReviewLocation.h"
 #include "report/Rows.h"
 #include "report/Table.h"
 

@@ -1,25 +1,27 @@
 #include "report/Explanation.h"
 
 #include "checks/Wording.h"
-#include "target/Occupancy.h"
+#include "gpu/Occupancy.h"
 
 namespace cuspill {
 namespace {
 
 void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &explanation) {
   const Architecture &arch = architectureOf(facts.target.arch);
-  const Figures figures =
-      facts.measured ? Figures(*facts.measured) : Figures{.registers = facts.estimate->registers};
-  std::optional<Launch> launch;
-  for (const Launch &known : knownLaunches(kernel, facts))
+  const ResourceUsage figures = facts.measured
+                                    ? ResourceUsage(*facts.measured)
+                                    : ResourceUsage{.registers = facts.estimate->registers};
+  std::optional<KernelLaunch> launch;
+  for (const KernelLaunch &known : knownLaunches(kernel, facts))
     if (!launch ||
         occupancyOf(arch, figures, known).percent < occupancyOf(arch, figures, *launch).percent)
       launch = known;
   // Blocks of one warp for each sub-partition show every step that registers alone can make.
   const auto percentAt = [&](unsigned registers) {
-    Figures supposed = launch ? figures : Figures{};
+    ResourceUsage supposed = launch ? figures : ResourceUsage{};
     supposed.registers = registers;
-    return occupancyOf(arch, supposed, launch.value_or(Launch{.threads = 4 * warpSize})).percent;
+    return occupancyOf(arch, supposed, launch.value_or(KernelLaunch{.threads = 4 * warpSize}))
+        .percent;
   };
   explanation.threads = launch ? launch->threads : 0;
   explanation.percent = percentAt(figures.registers);

@@ -1,6 +1,6 @@
 #include "report/Gitlab.h"
 
-#include "report/Anchor.h"
+#include "report/ReviewLocation.h"
 #include "report/Totals.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -13,7 +13,7 @@ struct Entry {
   StringRef check;
   StringRef severity;
   std::string description;
-  Anchor anchor;
+  ReviewLocation shown;
 };
 
 void print(const Entry &entry, llvm::json::OStream &json) {
@@ -21,9 +21,9 @@ void print(const Entry &entry, llvm::json::OStream &json) {
     json.attribute("check_name", entry.check);
     json.attribute("severity", entry.severity);
     json.attribute("description", printable(entry.description));
-    json.attribute("fingerprint", entry.anchor.fingerprint);
+    json.attribute("fingerprint", entry.shown.fingerprint);
     json.attributeObject("location", [&] {
-      const Location &location = entry.anchor.location;
+      const Location &location = entry.shown.location;
       json.attribute("path", validUtf8(location.file));
       json.attributeObject("lines", [&] { json.attribute("begin", std::max(location.line, 1U)); });
     });
@@ -39,14 +39,14 @@ StringRef severityOf(const Finding &finding) {
 }
 
 /// GitLab shows nothing of an entry but its description, so the first notes go there.
-std::string descriptionOf(const Finding &finding, const Anchor &anchor) {
+std::string descriptionOf(const Finding &finding, const ReviewLocation &shown) {
   constexpr size_t mostNotes = 3;
-  Strings parts{standaloneMessage(finding, anchor)};
+  Strings parts{standaloneMessage(finding, shown)};
   for (const Note &note : llvm::ArrayRef(finding.notes).take_front(mostNotes))
     parts.push_back(
-        note.location.sameLine(anchor.location)
+        note.location.sameLine(shown.location)
             ? note.message
-            : formatted("{0}: {1}", placeOf(note.location, anchor.location), note.message));
+            : formatted("{0}: {1}", placeOf(note.location, shown.location), note.message));
   if (!finding.fix.edits.empty())
     parts.push_back("fix: " + finding.fix.title);
   return llvm::join(parts, "; ");
@@ -55,7 +55,7 @@ std::string descriptionOf(const Finding &finding, const Anchor &anchor) {
 } // namespace
 
 void printGitlab(const Report &report, llvm::raw_ostream &out) {
-  const std::vector<Anchor> anchors = anchorsOf(report, Subjects(report.kernels));
+  const std::vector<ReviewLocation> places = reviewLocationsOf(report, Subjects(report.kernels));
   llvm::json::OStream json(out, 2);
   json.array([&] {
     // The format has no other place for a failure, and a file without entries looks clean.
@@ -70,8 +70,8 @@ void printGitlab(const Report &report, llvm::raw_ostream &out) {
              {{.file = problem.file}, fingerprintOf(identity)}},
             json);
     }
-    for (const auto [finding, anchor] : llvm::zip(report.findings, anchors))
-      print({finding.check, severityOf(finding), descriptionOf(finding, anchor), anchor}, json);
+    for (const auto [finding, shown] : llvm::zip(report.findings, places))
+      print({finding.check, severityOf(finding), descriptionOf(finding, shown), shown}, json);
   });
   out << "\n";
 }

@@ -1,11 +1,11 @@
 #include "report/HtmlData.h"
 
-#include "report/Anchor.h"
+#include "gpu/Occupancy.h"
 #include "report/Excerpt.h"
 #include "report/Json.h"
+#include "report/ReviewLocation.h"
 #include "report/Rows.h"
 #include "report/Totals.h"
-#include "target/Occupancy.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -42,9 +42,9 @@ struct Curve {
   auto operator<=>(const Curve &) const = default;
 };
 
-Curve curveOf(const TargetFacts &facts, const Launch &launch) {
+Curve curveOf(const TargetFacts &facts, const KernelLaunch &launch) {
   Curve curve{launch.threads, !facts.measured || sharedMemoryUnknown(launch, *facts.measured)};
-  Figures figures = facts.measured ? Figures(*facts.measured) : Figures();
+  ResourceUsage figures = facts.measured ? ResourceUsage(*facts.measured) : ResourceUsage();
   const bool overBound = facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads;
   for (unsigned most = registerStep; most < maxThreadRegisters + registerStep;
        most += registerStep) {
@@ -208,14 +208,14 @@ private:
 
   /// Without a known launch the reader picks one of the usual block sizes.
   void printCurves(const Kernel &kernel, const TargetFacts &facts) {
-    std::vector<Launch> launches = knownLaunches(kernel, facts);
+    std::vector<KernelLaunch> launches = knownLaunches(kernel, facts);
     json.attribute("launchKnown", !launches.empty());
     if (launches.empty())
       for (const unsigned threads : {64U, 128U, 256U, 512U, 1024U})
         launches.push_back({.threads = threads, .sharedUnknown = true});
-    std::ranges::stable_sort(launches, {}, &Launch::threads);
+    std::ranges::stable_sort(launches, {}, &KernelLaunch::threads);
     std::vector<size_t> numbers;
-    for (const Launch &launch : launches)
+    for (const KernelLaunch &launch : launches)
       if (const size_t number = curves.numberOf(curveOf(facts, launch));
           !llvm::is_contained(numbers, number))
         numbers.push_back(number);

@@ -1,7 +1,7 @@
 #include "report/Json.h"
 
+#include "gpu/Occupancy.h"
 #include "report/ShardState.h"
-#include "target/Occupancy.h"
 
 namespace cuspill {
 namespace {
@@ -107,7 +107,7 @@ private:
     print(cause.location);
   }
 
-  void print(const Figures &figures) {
+  void print(const ResourceUsage &figures) {
     json.attribute("registers", figures.registers);
     json.attribute("stack_bytes", figures.stackBytes);
     json.attribute("shared_bytes", figures.sharedBytes);
@@ -131,7 +131,8 @@ private:
     print(facts.target);
     json.attribute("register_cap", facts.cap.registers);
     object("estimate", facts.estimate);
-    object("measured", facts.measured ? std::optional<Figures>(*facts.measured) : std::nullopt);
+    object("measured",
+           facts.measured ? std::optional<ResourceUsage>(*facts.measured) : std::nullopt);
     if (!facts.measured)
       return;
     text("stage", nameOf(facts.measured->stage));
@@ -217,7 +218,7 @@ private:
     json.attributeObject("before", [&] { print(worst.before.figures); });
     json.attributeObject("after", [&] { print(worst.after.figures); });
     text("effect", nameOf(rewrite.effect));
-    textOrNull("promise", rewrite.promise);
+    textOrNull("promise", rewrite.promiseText());
     texts("flags", rewrite.flags);
     print(suggestion.location);
     texts("kernels", suggestion.kernels);

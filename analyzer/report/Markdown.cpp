@@ -1,8 +1,8 @@
 #include "report/Markdown.h"
 
-#include "report/Anchor.h"
 #include "report/MarkdownText.h"
 #include "report/Ranking.h"
+#include "report/ReviewLocation.h"
 #include "report/Rows.h"
 #include "report/Totals.h"
 

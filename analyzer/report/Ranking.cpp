@@ -32,10 +32,10 @@ Loss lossOf(const Change &change) {
   return {setback ? 1 : -static_cast<int64_t>(change.status),
           setback && change.mismatch.empty(),
           cannotStart,
-          sign * growth(&Figures::spillStoreBytes),
-          sign * growth(&Figures::stackBytes),
+          sign * growth(&ResourceUsage::spillStoreBytes),
+          sign * growth(&ResourceUsage::stackBytes),
           bothKnown ? sign * (int64_t{before.occupancy->percent} - after.occupancy->percent) : 0,
-          sign * growth(&Figures::registers)};
+          sign * growth(&ResourceUsage::registers)};
 }
 
 } // namespace

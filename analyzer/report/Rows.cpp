@@ -1,6 +1,6 @@
 #include "report/Rows.h"
 
-#include "target/Occupancy.h"
+#include "gpu/Occupancy.h"
 
 namespace cuspill {
 namespace {
@@ -50,8 +50,8 @@ Strings cellsOf(const Change &change) {
     return transition(
         change, [&](const Change::Side &side) { return std::to_string(side.figures.*member); });
   };
-  return {figure(&Figures::registers), figure(&Figures::spillStoreBytes),
-          figure(&Figures::stackBytes), figure(&Figures::sharedBytes),
+  return {figure(&ResourceUsage::registers), figure(&ResourceUsage::spillStoreBytes),
+          figure(&ResourceUsage::stackBytes), figure(&ResourceUsage::sharedBytes),
           transition(change, [](const Change::Side &side) {
             return side.occupancy ? formatted("{0}%", side.occupancy->percent) : "";
           })};

@@ -1,8 +1,8 @@
 #include "report/Sarif.h"
 
-#include "report/Anchor.h"
 #include "report/Json.h"
 #include "report/Ranking.h"
+#include "report/ReviewLocation.h"
 #include "report/RuleHelp.h"
 #include "report/SuggestionText.h"
 #include "report/Totals.h"
@@ -57,9 +57,9 @@ std::string ruleName(StringRef check) {
 
 class SarifPrinter {
 public:
-  SarifPrinter(const Report &report, const Subjects &subjects, llvm::ArrayRef<Anchor> anchors,
-               llvm::raw_ostream &out)
-      : report(report), subjects(subjects), anchors(anchors), json(out, 2) {}
+  SarifPrinter(const Report &report, const Subjects &subjects,
+               llvm::ArrayRef<ReviewLocation> places, llvm::raw_ostream &out)
+      : report(report), subjects(subjects), places(places), json(out, 2) {}
 
   /// `kept` has the positions of the findings to print.
   void print(llvm::ArrayRef<size_t> kept) {
@@ -83,7 +83,7 @@ private:
     json.attribute("columnKind", "utf16CodeUnits");
     json.attributeArray("results", [&] {
       for (const size_t at : kept)
-        json.object([&] { printResult(report.findings[at], anchors[at]); });
+        json.object([&] { printResult(report.findings[at], places[at]); });
     });
     json.attributeObject("properties", [&] {
       json.attribute("files", report.files);
@@ -189,11 +189,11 @@ private:
   }
 
   /// GitHub shows a related location only where the message links to it.
-  void printMessageAndNotes(const Finding &finding, const Anchor &anchor) {
-    std::string text = sentence(standaloneMessage(finding, anchor));
+  void printMessageAndNotes(const Finding &finding, const ReviewLocation &shown) {
+    std::string text = sentence(standaloneMessage(finding, shown));
     std::vector<const Note *> related;
     for (const Note &note : finding.notes) {
-      std::string place = literal(placeOf(note.location, anchor.location));
+      std::string place = literal(placeOf(note.location, shown.location));
       if (isInProject(note.location) && related.size() < mostRelatedLocations) {
         related.push_back(&note);
         place = formatted("[{0}]({1})", place, related.size());
@@ -256,17 +256,17 @@ private:
     });
   }
 
-  void printResult(const Finding &finding, const Anchor &anchor) {
+  void printResult(const Finding &finding, const ReviewLocation &shown) {
     json.attribute("ruleId", finding.check);
     for (const auto [at, rule] : llvm::enumerate(rules()))
       if (rule.name == finding.check)
         json.attribute("ruleIndex", at);
     json.attribute("level", nameOf(finding.level));
-    printMessageAndNotes(finding, anchor);
-    json.attributeArray("locations", [&] { json.object([&] { printPlace(anchor.location); }); });
+    printMessageAndNotes(finding, shown);
+    json.attributeArray("locations", [&] { json.object([&] { printPlace(shown.location); }); });
     // GitHub's uploader adds its own primaryLocationLineHash, and warns of one that differs.
     json.attributeObject("partialFingerprints",
-                         [&] { json.attribute("cuspill/v1", anchor.fingerprint); });
+                         [&] { json.attribute("cuspill/v1", shown.fingerprint); });
     if (report.baseline)
       json.attribute("baselineState", finding.known ? "unchanged" : "new");
     if (const std::vector<Fix> fixes = fixesFor(finding, report); !fixes.empty())
@@ -279,7 +279,7 @@ private:
 
   const Report &report;
   const Subjects &subjects;
-  llvm::ArrayRef<Anchor> anchors;
+  llvm::ArrayRef<ReviewLocation> places;
   llvm::json::OStream json;
 };
 
@@ -293,14 +293,14 @@ size_t compressedSize(StringRef text) {
 
 void printSarif(const Report &report, llvm::raw_ostream &out) {
   const Subjects subjects(report.kernels);
-  const std::vector<Anchor> anchors = anchorsOf(report, subjects);
+  const std::vector<ReviewLocation> places = reviewLocationsOf(report, subjects);
   const std::vector<size_t> ranking = byImportance(report.findings);
   for (size_t count = std::min(ranking.size(), mostResults);;) {
     std::vector<size_t> kept = llvm::ArrayRef(ranking).take_front(count);
     llvm::sort(kept);
     std::string log;
     llvm::raw_string_ostream stream(log);
-    SarifPrinter(report, subjects, anchors, stream).print(kept);
+    SarifPrinter(report, subjects, places, stream).print(kept);
     const size_t bytes = compressedSize(log);
     if (bytes <= mostCompressedBytes || count == 0) {
       out << log << "\n";

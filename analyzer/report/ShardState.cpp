@@ -1,8 +1,8 @@
 #include "report/ShardState.h"
 
+#include "gpu/Architecture.h"
 #include "support/Archive.h"
 #include "support/Files.h"
-#include "target/Architecture.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -27,14 +27,14 @@ STORED(Arch, v.number, v.suffix)
 STORED(Target, v.arch, v.ptx, v.jit, v.toolkit)
 STORED(KernelName, v.name, v.signature)
 STORED(LaunchBounds, v.maxThreads, v.minBlocks, v.maxRegisters, v.location)
-STORED(Launch, v.location, v.threads, v.dynamicSharedBytes, v.sharedUnknown, v.conditional)
+STORED(KernelLaunch, v.location, v.threads, v.dynamicSharedBytes, v.sharedUnknown, v.conditional)
 STORED(RegisterCap, v.registers, v.origin)
 STORED(Cause, v.kind, v.location, v.subject, v.registers, v.count, v.total, v.accidentalDouble)
 STORED(LocalVariable, v.name, v.location, v.bytes, v.parameter, v.reason, v.forcedAt, v.callee,
        v.indexedAt)
 STORED(Estimate, v.registers, v.low, v.high, v.demand, v.demandLow, v.demandHigh, v.stackBytes,
        v.spill, v.peak, v.peakLoop, v.causes)
-STORED(Figures, v.registers, v.stackBytes, v.sharedBytes, v.spillStoreBytes, v.spillLoadBytes,
+STORED(ResourceUsage, v.registers, v.stackBytes, v.sharedBytes, v.spillStoreBytes, v.spillLoadBytes,
        v.barriers)
 STORED(FrameSlot, v.kind, v.bytes)
 STORED(CalleeSpill, v.name, v.location, v.storeBytes)

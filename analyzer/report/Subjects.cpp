@@ -22,9 +22,10 @@ bool hasLine(const TargetFacts &facts, const Location &place) {
 std::array<bool, 4> closeness(const Kernel &kernel, const Finding &finding) {
   const Location &place = finding.location;
   const auto atKernel = [&](const auto &said) { return said.location.sameLine(kernel.location); };
-  return {atKernel(finding) ||
-              llvm::any_of(kernel.launches,
-                           [&](const Launch &launch) { return launch.location.sameLine(place); }),
+  return {atKernel(finding) || llvm::any_of(kernel.launches,
+                                            [&](const KernelLaunch &launch) {
+                                              return launch.location.sameLine(place);
+                                            }),
           llvm::any_of(finding.notes, atKernel),
           llvm::any_of(kernel.targets, [&](auto &facts) { return hasLine(facts, place); }),
           place.file == kernel.location.file || place.file == kernel.source};

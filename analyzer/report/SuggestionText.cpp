@@ -12,7 +12,7 @@ using Colors = llvm::raw_ostream::Colors;
 
 std::string effectOf(const Rewrite &rewrite) {
   if (rewrite.effect == Effect::NeedsPromise)
-    return "needs your promise that " + rewrite.promise;
+    return "needs your promise that " + rewrite.promiseText();
   return rewrite.effect == Effect::KeepsMeaning ? "keeps the meaning" : "changes numerics";
 }
 

@@ -1,6 +1,6 @@
 // Compile databases as the real build systems write them.
 
-#include "measure/Toolchain.h"
+#include "project/Toolchain.h"
 #include "tests/support/Oracle.h"
 #include "tests/support/Snippets.h"
 

@@ -1,4 +1,4 @@
-#include "driver/FileCheck.h"
+#include "commands/FileCheck.h"
 #include "tests/support/Snippets.h"
 
 #include <random>

@@ -1,7 +1,7 @@
 #include "checks/Rules.h"
 #include "cli/Arguments.h"
-#include "config/Config.h"
-#include "driver/Inputs.h"
+#include "project/ConfigFile.h"
+#include "project/Inputs.h"
 #include "tests/support/Snippets.h"
 
 #include <llvm/ADT/StringExtras.h>

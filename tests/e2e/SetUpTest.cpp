@@ -1,6 +1,6 @@
 #include "checks/Rules.h"
-#include "cli/Vocabulary.h"
-#include "config/Config.h"
+#include "cli/OptionTable.h"
+#include "project/ConfigFile.h"
 #include "tests/support/Snippets.h"
 
 namespace cuspill::test {

@@ -1,12 +1,12 @@
 // libFuzzer's entry to the readers. An input's first byte chooses one; the rest is its file.
 
 #include "baseline/BaselineFile.h"
+#include "binary/PtxModule.h"
+#include "binary/PtxasLog.h"
+#include "binary/SpillMarks.h"
 #include "checks/Rules.h"
-#include "command/CompileCommand.h"
-#include "config/Config.h"
-#include "measure/PtxModule.h"
-#include "measure/PtxasLog.h"
-#include "measure/SpillMarks.h"
+#include "project/CompileCommand.h"
+#include "project/ConfigFile.h"
 #include "support/Files.h"
 
 #include <fstream>

@@ -43,7 +43,8 @@ std::string verdictOf(const Report &report) {
   return StringRef(printed("markdown", report)).split('\n').first.str();
 }
 
-Change changeOf(StringRef kernel, Change::Status status, const Figures &after, unsigned sm = 90) {
+Change changeOf(StringRef kernel, Change::Status status, const ResourceUsage &after,
+                unsigned sm = 90) {
   return {.status = status,
           .kernel = kernel.str(),
           .source = "k.cu",

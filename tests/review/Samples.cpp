@@ -4,10 +4,10 @@
 
 namespace cuspill::test {
 
-Kernel kernelAt(StringRef name, const Location &location, const Figures &figures) {
+Kernel kernelAt(StringRef name, const Location &location, const ResourceUsage &figures) {
   const Arch arch{.number = 90};
   Measurement measured;
-  static_cast<Figures &>(measured) = figures;
+  static_cast<ResourceUsage &>(measured) = figures;
   return {.id = {name.str(), name.str() + "(float*)"},
           .location = location,
           .source = location.file,

@@ -6,7 +6,7 @@ namespace cuspill::test {
 
 /// A measured kernel on sm_90 that is launched with 256 threads.
 Kernel kernelAt(StringRef name, const Location &location,
-                const Figures &figures = {.registers = 32});
+                const ResourceUsage &figures = {.registers = 32});
 
 /// A measured warning about the kernel, at its name.
 Finding spillOf(const Kernel &kernel);

@@ -1,6 +1,6 @@
 #include "tests/support/Sandbox.h"
 
-#include "measure/Toolchain.h"
+#include "project/Toolchain.h"
 
 #include <cstdlib>
 #include <filesystem>

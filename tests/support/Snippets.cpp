@@ -1,7 +1,7 @@
 #include "tests/support/Snippets.h"
 
 #include "cli/Arguments.h"
-#include "driver/Driver.h"
+#include "commands/Check.h"
 
 namespace cuspill::test {
 

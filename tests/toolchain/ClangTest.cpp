@@ -1,6 +1,6 @@
 // What Clang needs to read code that was written for nvcc.
 
-#include "measure/Toolchain.h"
+#include "project/Toolchain.h"
 #include "tests/support/Snippets.h"
 
 namespace cuspill::test {

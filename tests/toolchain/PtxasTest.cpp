@@ -1,7 +1,7 @@
 // What nvcc, ptxas and nvlink really do.
 
-#include "command/NvccOptions.h"
-#include "measure/Toolchain.h"
+#include "project/NvccOptions.h"
+#include "project/Toolchain.h"
 #include "tests/support/Oracle.h"
 #include "tests/support/Snippets.h"
 

@@ -72,7 +72,7 @@ TEST(BaselineFile, NamesWhatIsWrong) {
 std::vector<int> matched(const Strings &current, const Strings &former, bool mayHaveMoved = true) {
   std::deque<UnitRecord> units;
   const auto recorded = [&](const Strings &lines) {
-    std::vector<Recorded> kernels;
+    std::vector<RecordRef> kernels;
     for (const StringRef line : lines) {
       const auto [source, rest] = line.split('|');
       const auto [signature, registers] = rest.split('|');

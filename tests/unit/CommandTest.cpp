@@ -1,4 +1,4 @@
-#include "command/CompileCommand.h"
+#include "project/CompileCommand.h"
 #include "tests/support/Sandbox.h"
 
 namespace cuspill::test {

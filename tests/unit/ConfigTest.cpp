@@ -1,5 +1,5 @@
-#include "config/Config.h"
 #include "checks/Rules.h"
+#include "project/ConfigFile.h"
 #include "tests/support/Sandbox.h"
 
 namespace cuspill::test {

@@ -1,5 +1,5 @@
-#include "target/Occupancy.h"
-#include "measure/Toolchain.h"
+#include "gpu/Occupancy.h"
+#include "project/Toolchain.h"
 #include "tests/support/Sandbox.h"
 
 #include <cuda_occupancy.h>
@@ -8,7 +8,8 @@ namespace cuspill::test {
 namespace {
 
 /// The header has the rules and the blocks per SM; a GPU's sizes are its input.
-std::optional<int> oracle(const Architecture &arch, const Figures &figures, const Launch &launch) {
+std::optional<int> oracle(const Architecture &arch, const ResourceUsage &figures,
+                          const KernelLaunch &launch) {
   cudaOccDeviceProp device;
   device.computeMajor = static_cast<int>(arch.number / 10);
   device.computeMinor = static_cast<int>(arch.number % 10);
@@ -59,7 +60,7 @@ TEST(Occupancy, EqualsTheToolkitsOverRegistersAndBlockSizes) {
   for (const Architecture &arch : knownToOracle())
     for (unsigned registers = 1; registers <= 255; ++registers)
       for (unsigned threads = 1; threads <= 1056; threads += threads % 32 == 0 ? 1 : 31) {
-        const Figures figures{.registers = registers};
+        const ResourceUsage figures{.registers = registers};
         const auto expected = oracle(arch, figures, {.threads = threads});
         ASSERT_EQ(occupancyOf(arch, figures, {.threads = threads}).blocks, expected)
             << "sm_" << arch.number << ", " << registers << " registers, " << threads << " threads";
@@ -72,8 +73,8 @@ TEST(Occupancy, EqualsTheToolkitsOverSharedMemoryAndBarriers) {
     for (const unsigned fixed : {0U, 1U, 400U, 49152U})
       for (unsigned dynamic = 0; dynamic < 240 * 1024; dynamic += dynamic % 128 == 0 ? 1 : 127)
         for (const unsigned barriers : {0U, 1U, 3U, 16U}) {
-          const Figures figures{.registers = 24, .sharedBytes = fixed, .barriers = barriers};
-          const Launch launch{.threads = 32, .dynamicSharedBytes = dynamic};
+          const ResourceUsage figures{.registers = 24, .sharedBytes = fixed, .barriers = barriers};
+          const KernelLaunch launch{.threads = 32, .dynamicSharedBytes = dynamic};
           ASSERT_EQ(occupancyOf(arch, figures, launch).blocks, oracle(arch, figures, launch))
               << "sm_" << arch.number << ", " << fixed << " + " << dynamic << " bytes, " << barriers
               << " barriers";

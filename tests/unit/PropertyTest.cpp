@@ -1,9 +1,9 @@
 #include "baseline/BaselineFile.h"
-#include "command/CompileCommand.h"
-#include "command/NvccOptions.h"
-#include "command/NvccQuoting.h"
-#include "measure/PtxasLog.h"
-#include "measure/Toolchain.h"
+#include "binary/PtxasLog.h"
+#include "project/CompileCommand.h"
+#include "project/NvccOptions.h"
+#include "project/NvccQuoting.h"
+#include "project/Toolchain.h"
 #include "tests/support/Sandbox.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -94,12 +94,12 @@ TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
 
 TEST_F(Property, APtxasLogGivesItsFiguresAndACutOneNoOthers) {
   for (int round = 0; round < 200; ++round) {
-    const Figures figures{1 + below(255),
-                          below(9000),
-                          below(49152),
-                          static_cast<int>(below(999)),
-                          static_cast<int>(below(999)),
-                          below(16)};
+    const ResourceUsage figures{1 + below(255),
+                                below(9000),
+                                below(49152),
+                                static_cast<int>(below(999)),
+                                static_cast<int>(below(999)),
+                                below(16)};
     const std::string log =
         formatted("ptxas info    : Compiling entry function '{0}' for 'sm_90'\nptxas info    : "
                   "Function properties for {0}\n"

@@ -1,7 +1,7 @@
 // The readers of ptxas's log, of PTX and of cubins, on input that no working compiler gives.
 
-#include "measure/Measure.h"
-#include "measure/SpillMarks.h"
+#include "binary/Measure.h"
+#include "binary/SpillMarks.h"
 #include "tests/support/Snippets.h"
 
 #include <random>
@@ -21,7 +21,7 @@ ptxas info    : Function properties for callee
 
 TEST(PtxasLog, ReadsEveryFigure) {
   const LoggedKernel kernel = must(readPtxasLog(log)).kernels.at(0);
-  EXPECT_EQ(kernel.figures, (Figures{64, 176, 400, -4, 12, 2}));
+  EXPECT_EQ(kernel.figures, (ResourceUsage{64, 176, 400, -4, 12, 2}));
   EXPECT_TRUE(kernel.minBlocksIgnored);
   EXPECT_EQ(kernel.followers.at(0).spillStoreBytes, 328);
 }

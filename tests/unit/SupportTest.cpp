@@ -1,9 +1,9 @@
-#include "driver/Nolint.h"
-#include "estimate/Estimator.h"
-#include "estimate/Mends.h"
+#include "checks/Nolint.h"
+#include "frontend/NvccCompat.h"
 #include "support/Archive.h"
 #include "support/Cache.h"
 #include "tests/support/Sandbox.h"
+#include "worker/Estimator.h"
 
 namespace cuspill::test {
 namespace {

@@ -1,0 +1,209 @@
+#include "binary/PtxModule.h"
+
+#include "binary/PtxFrame.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <array>
+#include <deque>
+
+namespace cuspill {
+namespace {
+
+bool isSymbolCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%'; }
+
+/// The symbol at the start of the text, after a list of results in parentheses if there is one.
+StringRef leadingSymbol(StringRef text) {
+  text = text.ltrim();
+  for (; text.consume_front(".attribute"); text = text.ltrim())
+    text = text.split("))").second;
+  if (text.starts_with("("))
+    text = text.split(')').second;
+  return text.ltrim(", \t\n").take_while(isSymbolCharacter);
+}
+
+unsigned takeNumber(StringRef &text) {
+  unsigned number = 0;
+  text = text.ltrim(", \t");
+  return text.consumeInteger(10, number) ? 0 : number;
+}
+
+/// The size in `.b8 name[132]`; zero for anything else.
+unsigned arraySize(StringRef declaration) {
+  StringRef size = declaration.split('[').second;
+  return takeNumber(size);
+}
+
+class PtxReader {
+public:
+  PtxReader(StringRef ptx, const PathContext &paths) : lines(linesOf(ptx)) {
+    for (const StringRef line : lines) {
+      StringRef rest = line.ltrim();
+      if (!rest.consume_front(".file"))
+        continue;
+      const unsigned index = takeNumber(rest); // .file 1 "path"  or  .file 1 "folder" "name"
+      const StringRef quoted = rest.slice(rest.find('"') + 1, rest.rfind('"'));
+      module.fileSpellings.push_back(replaceAll(quoted, "\" \"", "/"));
+      files[index] = paths.locate(unescaped(module.fileSpellings.back()));
+    }
+  }
+
+  PtxModule read() {
+    std::string header;
+    while (next < lines.size()) {
+      const StringRef line = nextLine();
+      if (header.empty() && !line.contains(".entry ") && !line.contains(".func ")) {
+        noteVariable(line);
+      } else if (line.starts_with("{")) {
+        readFunction(std::exchange(header, ""));
+      } else if (header += (line + "\n").str();
+                 line.ends_with(";") && !line.starts_with(".pragma")) {
+        if (header.starts_with(".extern"))
+          module.imports.insert(symbolOf(header).str());
+        header.clear();
+      }
+    }
+    return std::move(module);
+  }
+
+private:
+  using Position = std::array<unsigned, 3>; // file, line, column
+
+  StringRef nextLine() {
+    const StringRef line = lines[next++];
+    return line.substr(0, line.find("//")).trim();
+  }
+
+  static StringRef symbolOf(StringRef header) {
+    return leadingSymbol(header.split(header.contains(".entry ") ? ".entry " : ".func ").second);
+  }
+
+  void noteVariable(StringRef line) {
+    const bool imported = line.starts_with(".extern");
+    if (!imported && !line.starts_with(".visible"))
+      return;
+    const StringRef declaration = line.substr(0, line.find_first_of("[=;")).rtrim();
+    const StringRef symbol = declaration.substr(declaration.find_last_of(" \t") + 1);
+    if (line.contains(".shared") && line.contains("[]"))
+      dynamicSharedArrays.push_back(symbol);
+    else
+      (imported ? module.imports : module.exports).insert(symbol.str());
+  }
+
+  static void readHeader(StringRef header, PtxFunction &function, PtxFrameInput &frame) {
+    function.symbol = symbolOf(header);
+    function.kernel = header.contains(".entry ");
+    function.exported = header.starts_with(".visible") || header.starts_with(".weak");
+    for (StringRef line : linesOf(header)) {
+      if (line.consume_front(".maxntid") || line.consume_front(".reqntid")) {
+        function.bounds.maxThreads = takeNumber(line);
+        while (const unsigned factor = takeNumber(line))
+          function.bounds.maxThreads *= factor;
+      } else if (line.consume_front(".minnctapersm")) {
+        function.bounds.minBlocks = takeNumber(line);
+      } else if (line.consume_front(".maxnreg")) {
+        function.bounds.maxRegisters = takeNumber(line);
+      } else if (function.kernel && line.starts_with(".param")) {
+        frame.parameterBytes.push_back(arraySize(line));
+      }
+    }
+  }
+
+  void readFunction(const std::string &header) {
+    PtxFunction function;
+    PtxFrameInput frame;
+    readHeader(header, function, frame);
+    origins.assign(1, {});
+    inlinedChains.clear();
+    std::string statement;
+    for (int depth = 1; depth > 0 && next < lines.size();) {
+      StringRef line = nextLine();
+      depth += static_cast<int>(line.count('{')) - static_cast<int>(line.count('}'));
+      if (line.consume_front(".loc\t") || line.consume_front(".loc ")) {
+        readLocation(line, function);
+        continue;
+      }
+      for (; !line.empty() && !line.ends_with(":"); line = line.split(';').second) {
+        statement += (line.split(';').first + " ").str();
+        if (line.contains(';'))
+          addStatement(std::exchange(statement, ""), function, frame);
+      }
+    }
+    frame.symbol = function.symbol;
+    function.frame = readFrame(frame);
+    if (function.exported)
+      module.exports.insert(function.symbol);
+    module.functions[frame.symbol] = std::move(function);
+  }
+
+  void addStatement(StringRef text, PtxFunction &function, PtxFrameInput &frame) const {
+    text = text.ltrim("{} \t").rtrim();
+    if (text.starts_with("@"))
+      text = text.drop_until(llvm::isSpace).ltrim();
+    if (text.starts_with(".local") && text.contains("__local_depot"))
+      frame.bytes = arraySize(text);
+    if (text.empty() || text.starts_with(".") || text.contains(".callprototype"))
+      return;
+    ++function.instructions;
+    for (const StringRef array : dynamicSharedArrays)
+      if (const size_t at = text.rfind(array); at != StringRef::npos && at > 0)
+        function.dynamicShared |= !isSymbolCharacter(text[at - 1]) &&
+                                  leadingSymbol(text.substr(at)) == array &&
+                                  at >= text.find_first_of(" \t");
+    if (text.starts_with("call")) {
+      const StringRef callee = calleeOf(text);
+      if (callee.starts_with("%"))
+        function.callsIndirectly = true;
+      else
+        function.callees.insert(callee.str());
+    }
+    if (frame.bytes != 0)
+      frame.instructions.push_back({text.str(), &origins.back()});
+  }
+
+  /// `.loc 1 14 73, function_name $L, inlined_at 1 16 2`. An earlier .loc gave the call's own
+  /// chain.
+  void readLocation(StringRef text, PtxFunction &function) {
+    const auto takePosition = [](StringRef from) {
+      return Position{takeNumber(from), takeNumber(from), takeNumber(from)};
+    };
+    const Position position = takePosition(text);
+    const auto file = files.find(position[0]);
+    if (file == files.end() || position[1] == 0) { // merged or moved code belongs to no line
+      origins.emplace_back();
+      return;
+    }
+    Location location = file->second;
+    location.line = position[1];
+    location.column = position[2];
+    std::vector<Location> chain{location};
+    if (text.contains("inlined_at"))
+      if (const auto call = inlinedChains.find(takePosition(text.split("inlined_at").second));
+          call != inlinedChains.end())
+        llvm::append_range(chain, llvm::ArrayRef(*call->second).take_front(deepestInlining));
+    origins.push_back(std::move(chain));
+    inlinedChains[position] = &origins.back();
+    if (!function.location.known())
+      function.location = location;
+    if (!location.library)
+      function.sourceLines[location.file].insert(location.line);
+  }
+
+  static constexpr size_t deepestInlining = 64;
+
+  std::vector<StringRef> lines;
+  size_t next = 0;
+  std::map<unsigned, Location> files;
+  std::vector<StringRef> dynamicSharedArrays;
+  std::deque<std::vector<Location>> origins;
+  std::map<Position, const std::vector<Location> *> inlinedChains;
+  PtxModule module;
+};
+
+} // namespace
+
+StringRef calleeOf(StringRef call) { return leadingSymbol(call.drop_until(llvm::isSpace)); }
+
+PtxModule readPtx(StringRef ptx, const PathContext &paths) { return PtxReader(ptx, paths).read(); }
+
+} // namespace cuspill

@@ -1,0 +1,98 @@
+#include "commands/ClangCompileDatabase.h"
+
+#include "commands/FileCheck.h"
+#include "worker/ClangArguments.h"
+
+namespace cuspill {
+namespace {
+
+/// The user's clang-diagnostic-* checks depend on them.
+Strings warningFlagsOf(const DatabaseEntry &entry, const CompileCommand &command) {
+  Strings flags;
+  for (StringRef word : command.kind == Compiler::Nvcc ? command.arguments : entry.arguments)
+    if (word.consume_front("-Xcompiler=");
+        word.starts_with("-W") && !word.contains(',') && !word.starts_with("-Werror"))
+      flags.push_back(word.str());
+  flags.insert(flags.end(), {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
+                             "-Wno-unknown-cuda-version"});
+  return flags;
+}
+
+class Translator {
+public:
+  explicit Translator(const RunOptions &options)
+      : inputs(readInputs(options)), options(options), project(inputs.root),
+        planner(options, inputs, project) {}
+
+  /// The file is the compile's source, or a header of that.
+  void add(const DatabaseEntry &compile, const std::string &file) {
+    translated.insert(file);
+    const Config *config = project.configFor(compile.file);
+    if (config == nullptr)
+      return;
+    auto unit = planner.plan(compile, *config);
+    if (!unit) {
+      project.addProblem(file, Problem::Step::Input, llvm::toString(unit.takeError()));
+      return;
+    }
+    const Job &job =
+        *llvm::find_if(llvm::reverse(unit->jobs), [](const Job &each) { return !each.target.jit; });
+    Strings arguments = clangCommandFor(job, options.installation);
+    if (StringRef(job.toolchain.version).starts_with("12.0."))
+      arguments.insert(arguments.begin() + 1,
+                       {"-isystem", joinPath(options.installation.shims, "cuda-12.0")});
+    llvm::append_range(arguments, warningFlagsOf(compile, job.command));
+    const std::string origin = inputs.databasePath.empty() ? "" : resolvePath(inputs.databasePath);
+    arguments.insert(arguments.end(),
+                     {formatted("-D{0}=\"{1}\"", originMacro, origin), "-c", file});
+    entries.push_back({job.command.folder, file, std::move(arguments)});
+  }
+
+  TranslatedDatabase finish() {
+    if (!inputs.databaseFailure.empty())
+      project.addProblem(inputs.databasePath, Problem::Step::Input, inputs.databaseFailure);
+    else if (!inputs.databasePath.empty())
+      for (DatabaseEntry &entry : llvm::expectedToOptional(readAllEntries(inputs.databasePath))
+                                      .value_or(std::vector<DatabaseEntry>()))
+        if (!translated.contains(entry.file) && !compilesCuda(entry))
+          entries.push_back(std::move(entry));
+    return {std::move(entries),
+            {.root = project.root(),
+             .problems = {project.problems.begin(), project.problems.end()},
+             .notices = project.notices}};
+  }
+
+  const Inputs inputs;
+  std::set<std::string> translated;
+
+private:
+  const RunOptions &options;
+  Project project;
+  Planner planner;
+  std::vector<DatabaseEntry> entries;
+};
+
+} // namespace
+
+TranslatedDatabase translateDatabase(const RunOptions &options) {
+  Translator translator(options);
+  const Inputs &inputs = translator.inputs;
+  for (const DatabaseEntry &entry : inputs.database)
+    translator.add(entry, entry.file);
+  if (inputs.databasePath.empty())
+    for (const std::string &path : inputs.paths)
+      for (const std::string &file :
+           isFolder(path) ? filesUnder(path, isCudaSource).files : Strings{path})
+        translator.add(inputs.standInFor(file), file);
+  return translator.finish();
+}
+
+TranslatedDatabase translateFiles(const RunOptions &options) {
+  Translator translator(options);
+  for (const std::string &file : translator.inputs.paths)
+    if (const auto compiles = compilesFor(file, translator.inputs, options); !compiles.empty())
+      translator.add(compiles.front(), file);
+  return translator.translated.empty() ? TranslatedDatabase{} : translator.finish();
+}
+
+} // namespace cuspill

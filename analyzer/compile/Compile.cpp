@@ -1,0 +1,272 @@
+#include "compile/Compile.h"
+
+#include "compile/Assembly.h"
+#include "compile/CompileCache.h"
+#include "project/NvccQuoting.h"
+#include "support/SourceSummary.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VersionTuple.h>
+
+#include <set>
+
+namespace cuspill {
+
+namespace {
+
+constexpr StringRef cubinName = "device.cubin";
+
+/// The job's compiler, up to the phase that the caller adds.
+class Driver {
+public:
+  Driver(const Job &job, const ScratchFolder &scratch) : job(job), scratch(scratch) {}
+
+  /// What nvcc has kept while it wrote the PTX, or else a run of its own.
+  Expected<std::string> preprocessed() const {
+    if (const std::string kept =
+            scratch.file(llvm::sys::path::stem(job.command.file).str() + ".cpp1.ii");
+        exists(kept))
+      return readBytes(kept);
+    auto output = run({"-E"});
+    if (!output)
+      return output.takeError();
+    return std::move(output->out);
+  }
+
+  Error writePtx() const {
+    Strings arguments{isNvcc() ? "-ptx" : "-S", "-o", ptxFile()};
+    if (isNvcc() && job.launcher.empty())
+      llvm::append_values(arguments, "--keep", "--keep-dir", scratch.path());
+    return run(arguments, job.launcher).takeError();
+  }
+
+  /// The steps of a compile to a cubin. The last is ptxas, with the options that the driver gives.
+  Expected<std::vector<Strings>> steps() const {
+    auto output = isNvcc() ? run({"--dryrun", "-cubin", "-code=" + job.target.arch.name()})
+                           : run({"-###", "-c"});
+    if (!output)
+      return output.takeError();
+    std::vector<Strings> steps = stepsIn(output->err);
+    while (!steps.empty() && fileNameOf(steps.back().front()) != "ptxas")
+      steps.pop_back();
+    if (steps.empty())
+      return failure("{0} would not run ptxas with these flags, so there is nothing to measure",
+                     job.command.compiler);
+    return steps;
+  }
+
+  std::string ptxFile() const { return scratch.file("device.ptx"); }
+
+private:
+  bool isNvcc() const { return job.command.kind == Compiler::Nvcc; }
+
+  Expected<ProcessOutput> run(Strings arguments, const Strings &launcher = {}) const {
+    const CompileCommand &command = job.command;
+    auto file = isNvcc() ? nvccSourceArgument(command.file) : command.file;
+    if (!file)
+      return file.takeError();
+    if (isNvcc())
+      llvm::append_range(arguments, nvccPathArguments(command.paths));
+    else
+      for (const PathOption &option : command.paths)
+        llvm::append_values(arguments, option.flag, option.path);
+    llvm::append_range(arguments, command.arguments);
+    llvm::append_range(arguments, isNvcc() ? nvccTargetArguments() : clangTargetArguments());
+    arguments.push_back(*file);
+    Process process = compilerProcess(command, arguments, scratch.path());
+    process.arguments.insert(process.arguments.begin(), launcher.begin(), launcher.end());
+    process.timeLimit = job.timeLimit;
+    return runToSuccess(process);
+  }
+
+  Strings nvccTargetArguments() const {
+    Strings arguments{"-arch=" + job.target.ptx.virtualName(),
+                      "-Wno-deprecated-gpu-targets",
+                      nvccHostFlag("-U__CUDA_ARCH_LIST__"),
+                      nvccHostFlag("-D__CUDA_ARCH_LIST__=" + job.archList),
+                      "-x",
+                      "cu"};
+    if (!job.command.options.debug)
+      arguments.emplace_back("-lineinfo");
+    return arguments;
+  }
+
+  Strings clangTargetArguments() const {
+    return {"--cuda-device-only",
+            "--cuda-gpu-arch=" + job.target.ptx.name(),
+            "-gline-tables-only",
+            "-w",
+            "-x",
+            "cuda"};
+  }
+
+  const Job &job;
+  const ScratchFolder &scratch;
+};
+
+/// The step's options without its files, its architecture, and what would hide or escalate a
+/// warning.
+Strings ptxasOptions(const Strings &step, const ScratchFolder &scratch) {
+  Strings options;
+  for (size_t at = 1; at < step.size(); ++at) {
+    const StringRef word = step[at];
+    if (llvm::is_contained({"-o", "--output-file", "-arch", "--gpu-name"}, word))
+      ++at;
+    else if (!word.starts_with(scratch.path()) && !word.starts_with("-arch=") &&
+             !llvm::is_contained({"-w", "--disable-warnings", "-Werror", "--warning-as-error"},
+                                 word))
+      options.push_back(word.str());
+  }
+  return options;
+}
+
+std::string withoutDirectives(StringRef ptx, llvm::ArrayRef<StringRef> directives) {
+  std::string rest;
+  for (const StringRef line : linesOf(ptx)) {
+    if (llvm::none_of(directives, [&](StringRef name) { return line.ltrim().starts_with(name); }))
+      rest += line;
+    rest += '\n';
+  }
+  return rest;
+}
+
+/// Source lines serve ptxas only for its spill marks, which begin with CUDA 12.8. Those of inlined
+/// code can crash CUDA 12.0's.
+Error writeForPtxas(const Job &job, const Driver &driver, StringRef ptx) {
+  llvm::VersionTuple version;
+  const bool marksSpills =
+      version.tryParse(job.toolchain.version) || version >= llvm::VersionTuple(12, 8);
+  if (marksSpills || job.command.options.debug)
+    return writeAtomically(driver.ptxFile(), ptx);
+  return writeAtomically(driver.ptxFile(), withoutDirectives(ptx, {".loc\t", ".loc "}));
+}
+
+Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
+                     const ScratchFolder &scratch) {
+  Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(), "-o",
+                              scratch.file(cubinName), driver.ptxFile()},
+                .folder = job.command.folder,
+                .timeLimit = job.timeLimit};
+  llvm::append_range(ptxas.arguments, ptxasOptions(step, scratch));
+  return ptxas;
+}
+
+Expected<Compilation> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
+                            const ScratchFolder &scratch, const Cache &cache) {
+  if (Error error = driver.writePtx())
+    return error;
+  auto ptx = readBytes(driver.ptxFile());
+  if (!ptx)
+    return ptx.takeError();
+  if (Error error = writeForPtxas(job, driver, *ptx))
+    return error;
+  auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);
+  if (!log)
+    return failure("{0}", replaceAll(llvm::toString(log.takeError()), scratch.path() + "/", ""));
+  auto cubin = exists(scratch.file(cubinName)) ? readBytes(scratch.file(cubinName)) : std::string();
+  if (!cubin)
+    return cubin.takeError();
+  return Compilation{std::move(*ptx), std::move(*log), std::move(*cubin), job.paths};
+}
+
+} // namespace
+
+Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
+                               const Strings &symbols, unsigned cap, const Cache &cache) {
+  Compilation result{.ptx = withoutDirectives(
+                         compilation.ptx, {".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"}),
+                     .paths = compilation.paths};
+  const std::string entries = "--entry=" + llvm::join(symbols, ",");
+  const std::string key =
+      digest({"capped", compileKeyOf(job), result.ptx, entries, std::to_string(cap)});
+  if (result.log = cache.get(key).value_or(""); !result.log.empty())
+    return result;
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  const Driver driver(job, *scratch);
+  auto steps = driver.steps();
+  if (!steps)
+    return steps.takeError();
+  Strings &step = steps->back();
+  for (size_t at = 0; at < step.size(); ++at)
+    if (StringRef(step[at]).ltrim('-').starts_with("maxrregcount"))
+      step.erase(step.begin() + at,
+                 step.begin() +
+                     std::min(step.size(), at + (StringRef(step[at]).contains('=') ? 1 : 2)));
+  step.push_back(entries);
+  if (cap != 0)
+    step.push_back(formatted("-maxrregcount={0}", cap));
+  if (Error error = writeForPtxas(job, driver, result.ptx))
+    return error;
+  auto output = runToSuccess(ptxasProcess(job, driver, step, *scratch));
+  if (!output)
+    return output.takeError();
+  result.log = output->err + output->out;
+  cache.put(key, result.log);
+  return result;
+}
+
+Expected<Compilation> compile(const Job &job, const Cache &cache) {
+  if (auto cached = cachedCompilation(job, cache))
+    return std::move(*cached);
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  const Driver driver(job, *scratch);
+  auto steps = driver.steps();
+  if (!steps)
+    return steps.takeError();
+  const int64_t start = changeTimeOf(scratch->path());
+  auto compilation = build(job, driver, steps->back(), *scratch, cache);
+  if (compilation && cache.enabled())
+    if (const auto source = llvm::expectedToOptional(driver.preprocessed()))
+      cacheCompilation(job, filesIn(*source, job.command.folder), start, *compilation, cache);
+  return compilation;
+}
+
+Strings filesIn(StringRef preprocessed, StringRef folder) {
+  std::set<StringRef> spellings;
+  for (const StringRef line : linesOf(preprocessed))
+    if (line.starts_with("# ") && line.contains('"')) // # 12 "path" flags
+      spellings.insert(line.slice(line.find('"') + 1, line.rfind('"')));
+  // nvcc reaches its own headers through bin/.., and often through a link.
+  std::map<std::string, std::string> toolkitFolders;
+  Strings files;
+  for (const StringRef spelling : spellings) {
+    if (spelling.starts_with("<"))
+      continue;
+    std::string file = joinPath(folder, unescaped(spelling));
+    if (StringRef(file).contains("/bin/../")) {
+      const auto [entry, added] = toolkitFolders.try_emplace(parentOf(file));
+      if (added)
+        entry->second = resolvePath(entry->first);
+      file = joinPath(entry->second, fileNameOf(file));
+    }
+    files.push_back(std::move(file));
+  }
+  return files;
+}
+
+Expected<Strings> spelledFiles(const Job &job, const Cache &cache) {
+  if (auto files = cachedFiles(job, cache))
+    return std::move(*files);
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  auto source = Driver(job, *scratch).preprocessed();
+  if (!source)
+    return source.takeError();
+  return filesIn(*source, job.command.folder);
+}
+
+Expected<Strings> includedFiles(const Job &job, const Cache &cache) {
+  auto files = spelledFiles(job, cache);
+  if (files)
+    for (std::string &file : *files)
+      file = resolvePath(file);
+  return files;
+}
+
+} // namespace cuspill

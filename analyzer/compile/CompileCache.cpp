@@ -1,0 +1,175 @@
+#include "compile/CompileCache.h"
+
+#include "compile/Recording.h"
+#include "support/Archive.h"
+#include "support/SourceSummary.h"
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+constexpr StringRef rootMark = "<root>";
+
+/// A header's edit can change which files are read, so a few manifests are kept for each source.
+constexpr size_t manifestsPerEntry = 4;
+using Manifests = std::vector<Strings>;
+
+/// All on disk that decides what the preprocessor makes of some files: their contents, and which
+/// other files there are under the names that lead to them.
+class DiskState {
+public:
+  DiskState(const Job &job, const Strings &files) : job(job) {
+    Strings searched = job.toolchain.includeFolders;
+    llvm::append_range(searched, job.toolchain.hostIncludeFolders);
+    const Strings standard = searched;
+    for (const PathOption &option : job.command.paths)
+      if (option.flag == "-include") {
+        names.insert(option.path);
+      } else {
+        searched.push_back(option.path);
+        folders.insert(option.path);
+      }
+    folders.insert(job.command.folder);
+    for (const std::string &file : files)
+      addFile(file, searched);
+
+    for (const std::string &folder : folders)
+      for (const std::string &name : names)
+        addIfThere(joinPath(folder, name));
+    for (const std::string &folder : standard)
+      for (const std::string &name : probed)
+        addIfThere(joinPath(folder, name));
+  }
+
+  std::string key() const {
+    std::string all = compileKeyOf(job);
+    for (const std::string &fact : facts)
+      all += fact + "\n";
+    return digest({"compilation", all});
+  }
+
+  bool isOlderThan(int64_t start) const { return complete && lastChange < start; }
+
+private:
+  void addFile(const std::string &file, const Strings &searched) {
+    const auto summary = summaryOfSource(file);
+    facts.insert(rebased(file, job.paths.root, rootMark) + " " + (summary ? summary->digest : ""));
+    if (!summary)
+      return;
+    lastChange = std::max(lastChange, summary->time);
+    for (const std::string &folder : searched)
+      if (isWithin(file, folder))
+        names.insert(relativeTo(file, folder));
+    const bool library =
+        llvm::any_of(llvm::concat<const std::string>(job.toolchain.includeFolders,
+                                                     job.toolchain.hostIncludeFolders),
+                     [&](StringRef folder) { return isWithin(file, folder); });
+    for (const std::string &name : summary->probed) {
+      complete &= !name.empty() || library;
+      names.insert(name);
+      probed.insert(name);
+    }
+    if (library)
+      return;
+    folders.insert(parentOf(file));
+    for (const IncludeLine &include : summary->includes)
+      names.insert(include.name);
+    if (includesFromRoot(file, job.paths.root)) // any checkout would read this one's
+      facts.insert(job.paths.root);
+  }
+
+  void addIfThere(const std::string &path) {
+    if (path.ends_with('/') || !exists(path))
+      return;
+    facts.insert(rebased(path, job.paths.root, rootMark));
+    if (!isFolder(path))
+      lastChange = std::max(lastChange, changeTimeOf(path));
+  }
+
+  const Job &job;
+  int64_t lastChange = 0;
+  /// False if a macro names a header whose absence matters.
+  bool complete = true;
+  std::set<std::string> facts;
+  /// The project's, in which a new file could hide one that was read.
+  std::set<std::string> folders;
+  std::set<std::string> names;
+  std::set<std::string> probed;
+};
+
+std::string manifestKeyOf(const Job &job) {
+  const auto source = summaryOfSource(job.command.file);
+  return digest({"manifests", compileKeyOf(job), source ? source->digest : ""});
+}
+
+Manifests manifestsOf(const Job &job, const Cache &cache) {
+  return unpack<Manifests>(cache.get(manifestKeyOf(job)).value_or("")).value_or(Manifests());
+}
+
+Strings rebasedAll(Strings files, StringRef from, StringRef to) {
+  for (std::string &file : files)
+    file = rebased(file, from, to);
+  return files;
+}
+
+/// The files of the manifest that holds, and its packed compilation.
+std::optional<std::pair<Strings, std::string>> lookUp(const Job &job, const Cache &cache) {
+  for (const Strings &manifest : manifestsOf(job, cache)) {
+    Strings files = rebasedAll(manifest, rootMark, job.paths.root);
+    if (auto entry = cache.get(DiskState(job, files).key()))
+      return std::pair(std::move(files), std::move(*entry));
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::string compileKeyOf(const Job &job) {
+  const CompileCommand &command = job.command;
+  Strings parts{CUSPILL_VERSION, job.toolchain.fingerprint, job.target.label(), job.archList,
+                command.file};
+  llvm::append_range(parts, command.toolchainArguments);
+  llvm::append_range(parts, command.arguments);
+  for (const PathOption &option : command.paths)
+    parts.push_back(option.flag + option.path);
+  for (std::string &part : parts)
+    part = replaceAll(part, job.paths.root, rootMark);
+  return digest(parts);
+}
+
+std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache) {
+  const auto found = lookUp(job, cache);
+  if (found)
+    return unpack<Compilation>(found->second);
+  auto recorded = recordedCompile(job, cache);
+  return recorded ? std::optional(std::move(recorded->compilation)) : std::nullopt;
+}
+
+std::optional<Strings> cachedFiles(const Job &job, const Cache &cache) {
+  const auto found = lookUp(job, cache);
+  if (found)
+    return found->first;
+  auto recorded = recordedCompile(job, cache);
+  return recorded ? std::optional(std::move(recorded->files)) : std::nullopt;
+}
+
+bool isUnchangedSince(const Job &job, const Strings &files, int64_t start) {
+  return DiskState(job, files).isOlderThan(start);
+}
+
+void cacheCompilation(const Job &job, const Strings &files, int64_t start,
+                      const Compilation &compilation, const Cache &cache) {
+  const DiskState state(job, files);
+  if (!state.isOlderThan(start) || files.empty())
+    return;
+  cache.put(state.key(), pack(compilation));
+  const Strings manifest = rebasedAll(files, job.paths.root, rootMark);
+  Manifests manifests = manifestsOf(job, cache);
+  llvm::erase(manifests, manifest);
+  manifests.insert(manifests.begin(), manifest);
+  manifests.resize(std::min(manifests.size(), manifestsPerEntry));
+  cache.put(manifestKeyOf(job), pack(std::move(manifests)));
+}
+
+} // namespace cuspill

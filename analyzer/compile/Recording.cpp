@@ -1,0 +1,148 @@
+#include "compile/Recording.h"
+
+#include "compile/CompileCache.h"
+#include "support/Archive.h"
+#include "support/SourceSummary.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace cuspill {
+namespace {
+
+/// Hashing every header would slow the build. One that is as it was is hashed by the check.
+struct Stamp {
+  std::string file;
+  int64_t time = 0;
+};
+auto fields(Stamp &v) { return std::tie(v.file, v.time); }
+
+struct Recording {
+  int64_t start = 0;
+  std::vector<Stamp> stamps;
+  Compilation compilation;
+};
+auto fields(Recording &v) { return std::tie(v.start, v.stamps, v.compilation); }
+
+std::string programIdentity(const std::string &name) {
+  const auto found = llvm::sys::findProgramByName(name);
+  return found ? identityOf(resolvePath(*found)) : name;
+}
+
+std::string keyOf(const CompileCommand &command, const Target &target) {
+  Strings parts{"recording",
+                CUSPILL_VERSION,
+                target.label(),
+                target.ptx.name(),
+                command.file,
+                command.folder,
+                programIdentity(command.compiler),
+                programIdentity("gcc")};
+  for (const char *variable : {"NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH", "INCLUDES",
+                               "PTXAS_FLAGS", "CUDAFE_FLAGS", "NVVM_FLAGS"})
+    parts.emplace_back(StringRef(std::getenv(variable)));
+  llvm::append_range(parts, command.toolchainArguments);
+  llvm::append_range(parts, command.arguments);
+  for (const PathOption &option : command.paths)
+    parts.push_back(option.flag + option.path);
+  for (const Target &other : command.code.targets) // they make __CUDA_ARCH_LIST__
+    parts.push_back(other.ptx.name());
+  llvm::append_range(parts, namesOf(command.code.embeddedPtx));
+  return digest(parts);
+}
+
+/// nvcc names an architecture in a file's name only where there are several.
+std::optional<std::string> keptFile(const std::string &stem, const Strings &infixes,
+                                    StringRef extension) {
+  for (const std::string &infix : infixes)
+    if (const std::string path = stem + infix + extension.str(); exists(path))
+      return llvm::expectedToOptional(readBytes(path));
+  return std::nullopt;
+}
+
+/// Each run of ptxas prints its warnings, the file's memory, and then its kernels. Absent if two
+/// runs were for the architecture, since nothing tells them apart.
+std::optional<std::string> logFor(Arch arch, StringRef messages) {
+  Strings runs(1);
+  std::string warnings;
+  for (const StringRef line : linesOf(messages)) {
+    if (line.starts_with("ptxas warning"))
+      warnings += line.str() + "\n";
+    else if (line.starts_with("ptxas info") && line.contains(" bytes gmem"))
+      runs.push_back(std::exchange(warnings, ""));
+    else
+      runs.back() += line.str() + "\n";
+  }
+  const std::string mark = formatted("' for '{0}'", arch.name());
+  llvm::erase_if(runs, [&](StringRef run) { return !run.contains(mark); });
+  if (runs.size() > 1)
+    return std::nullopt;
+  return runs.empty() ? "" : runs.front();
+}
+
+} // namespace
+
+bool isRecordable(const CompileCommand &command) {
+  return command.kind == Compiler::Nvcc && !command.options.relocatable && !command.options.debug &&
+         !command.code.targets.empty();
+}
+
+// -Xptxas=-v would also go into the options with which the driver assembles the embedded PTX.
+Strings recordingFlags(const std::string &folder) {
+  return {"--resource-usage", "--keep", "--keep-dir", folder};
+}
+
+std::string withoutFigures(StringRef messages) {
+  std::string rest;
+  for (const StringRef line : linesOf(messages))
+    if (!line.starts_with("ptxas info") && !line.starts_with("nvlink info") &&
+        !line.ends_with("bytes spill loads"))
+      rest += line.str() + "\n";
+  return rest;
+}
+
+void recordCompile(const CompileCommand &command, const std::string &folder, StringRef messages,
+                   int64_t start, const Cache &cache) {
+  const std::string stem = joinPath(folder, llvm::sys::path::stem(command.file));
+  for (const Target &target : command.code.targets) {
+    const std::string ptxName = "." + target.ptx.virtualName();
+    const std::string archName = "." + target.arch.name();
+    const auto source = keptFile(stem, {ptxName, ""}, ".cpp1.ii");
+    auto ptx = keptFile(stem, {ptxName, ""}, ".ptx");
+    auto cubin = keptFile(stem, {ptxName + archName, ptxName, archName, ""}, ".cubin");
+    auto log = logFor(target.arch, messages);
+    if (!source || !ptx || !cubin || !log || (log->empty() && StringRef(*ptx).contains(".entry ")))
+      continue;
+    // The cubin is needed only for the lines that spill.
+    if (StringRef(*log).count(" 0 bytes spill stores") == StringRef(*log).count("spill stores"))
+      cubin->clear();
+    Recording recording{start, {}, {std::move(*ptx), std::move(*log), std::move(*cubin)}};
+    for (const std::string &file : filesIn(*source, command.folder))
+      recording.stamps.push_back({file, changeTimeOf(file)});
+    cache.put(keyOf(command, target), pack(std::move(recording)));
+  }
+}
+
+std::optional<RecordedCompile> recordedCompile(const Job &job, const Cache &cache) {
+  if (!job.fromBuild || job.target.jit || !cache.enabled())
+    return std::nullopt;
+  auto recording = unpack<Recording>(cache.get(keyOf(job.command, job.target)).value_or(""));
+  if (!recording)
+    return std::nullopt;
+  Strings files;
+  for (const Stamp &stamp : recording->stamps) {
+    if (changeTimeOf(stamp.file) != stamp.time)
+      return std::nullopt;
+    files.push_back(stamp.file);
+  }
+  for (const std::string &program : {job.toolchain.ptxas, job.toolchain.hostCompiler})
+    if (changeTimeOf(program) >= recording->start)
+      return std::nullopt;
+  if (!isUnchangedSince(job, files, recording->start))
+    return std::nullopt;
+  recording->compilation.paths = job.paths;
+  return RecordedCompile{std::move(recording->compilation), std::move(files)};
+}
+
+} // namespace cuspill

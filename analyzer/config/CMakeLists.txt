@@ -1,1 +1,0 @@
-cuspill_library(config SOURCES Config.cpp USES cuspill_model)

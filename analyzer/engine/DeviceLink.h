@@ -1,0 +1,20 @@
+#pragma once
+
+#include "binary/Measure.h"
+
+namespace cuspill {
+
+/// A relocatable object and the job that made it.
+struct Linkable {
+  const Job *job = nullptr;
+  const DeviceObject *object = nullptr;
+};
+
+/// Whether the object calls or reads something that only another file can supply.
+bool needsOtherFiles(const DeviceObject &object);
+
+/// Links the object with those among the candidates that supply what it needs, preferring the ones
+/// of its own build target. The error says why the link cannot be reconstructed.
+Expected<LinkResult> deviceLink(const Linkable &subject, llvm::ArrayRef<Linkable> candidates);
+
+} // namespace cuspill

@@ -1,0 +1,271 @@
+#include "frontend/FrontEnd.h"
+
+#include "frontend/ArchConditions.h"
+#include "frontend/FindKernelLaunches.h"
+#include "frontend/SourceFiles.h"
+#include "model/KernelName.h"
+#include "rewrite/Fixes.h"
+#include "rewrite/Rewrites.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/LexDiagnostic.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Instruction.h>
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+std::optional<Cure> cureFor(unsigned diagnostic) {
+  switch (diagnostic) {
+  case clang::diag::err_shared_var_init:
+    return Cure::SharedInitialiser;
+  case clang::diag::err_pragma_loop_precedes_nonloop:
+  case clang::diag::err_pragma_loop_compatibility:
+  case clang::diag::err_pragma_loop_invalid_argument_type:
+  case clang::diag::err_requires_positive_value:
+    return Cure::UnrollPragma;
+  case clang::diag::err_pp_file_not_found:
+  case clang::diag::err_pp_hash_error:
+    return Cure::NvccMacro;
+  case clang::diag::err_deduction_guide_target_attr:
+    return Cure::DeductionGuide;
+  case clang::diag::err_asm_invalid_escape:
+    return Cure::AssemblyRegister;
+  case clang::diag::err_expected:
+    return Cure::AssemblyComma;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Keeps the first errors, and cures those that have a cure for the next attempt.
+class ErrorCollector : public clang::DiagnosticConsumer {
+public:
+  ErrorCollector(SourceFiles &files, const PathContext &paths) : files(files), paths(paths) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &info) override {
+    constexpr unsigned mostErrors = 3;
+    if (level < clang::DiagnosticsEngine::Error)
+      return;
+    DiagnosticConsumer::HandleDiagnostic(level, info);
+    llvm::SmallString<128> message;
+    info.FormatDiagnostic(message);
+    std::string place;
+    if (info.getLocation().isValid() && info.hasSourceManager()) {
+      const clang::SourceManager &sources = info.getSourceManager();
+      const Location at = locationOf(info.getLocation(), sources, paths);
+      place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
+      const auto cure = cureFor(info.getID());
+      const clang::SourceLocation inFile = cure >= Cure::AssemblyRegister
+                                               ? sources.getSpellingLoc(info.getLocation())
+                                               : sources.getFileLoc(info.getLocation());
+      // Each instantiation repeats the error, and the cure must not move on to another line.
+      if (cure && treated.insert(inFile).second)
+        cured |= files.cure(*cure, sources.getFilename(inFile), sources.getFileOffset(inFile));
+    }
+    if (getNumErrors() <= mostErrors)
+      errors += formatted("\n  {0}error: {1}", place, message.str().take_front(400));
+  }
+
+  std::string errors;
+  bool cured = false;
+
+private:
+  SourceFiles &files;
+  const PathContext &paths;
+  std::set<clang::SourceLocation> treated;
+};
+
+unsigned valueOf(const clang::Expr *expression, const clang::ASTContext &ast) {
+  clang::Expr::EvalResult result;
+  if (expression == nullptr || !expression->EvaluateAsInt(result, ast) ||
+      result.Val.getInt().isNegative())
+    return 0;
+  return result.Val.getInt().getLimitedValue(UINT32_MAX);
+}
+
+LaunchBounds boundsOf(const clang::FunctionDecl &kernel, const PathContext &paths) {
+  const clang::ASTContext &ast = kernel.getASTContext();
+  LaunchBounds bounds;
+  if (const auto *attribute = kernel.getAttr<clang::CUDALaunchBoundsAttr>()) {
+    bounds.maxThreads = valueOf(attribute->getMaxThreads(), ast);
+    bounds.minBlocks = valueOf(attribute->getMinBlocks(), ast);
+    bounds.location = locationOf(attribute->getLocation(), ast.getSourceManager(), paths);
+  }
+  for (const auto *attribute : kernel.specific_attrs<clang::AnnotateAttr>())
+    if (attribute->getAnnotation() == "cuspill.maxnreg" && attribute->args_size() == 1) {
+      bounds.maxRegisters = valueOf(*attribute->args_begin(), ast);
+      bounds.location = locationOf(attribute->getLocation(), ast.getSourceManager(), paths);
+    }
+  return bounds;
+}
+
+/// Runs after code generation, while the AST is still there.
+class KernelCollector : public clang::ASTConsumer {
+public:
+  KernelCollector(clang::CodeGenerator &generator, const EstimateRequest &request,
+                  ParsedFile &result)
+      : generator(generator), paths(request.paths), detailed(request.detailed), result(result) {}
+
+  void HandleTranslationUnit(clang::ASTContext &ast) override {
+    if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
+      return;
+    auto launches = findLaunches(ast, archConditions, paths);
+    for (const llvm::Function &function : *generator.GetModule()) {
+      const bool isKernel = function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
+      if (function.isDeclaration() ||
+          (!isKernel && !function.hasFnAttribute(llvm::Attribute::NoInline)))
+        continue;
+      const auto *declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+          generator.GetDeclForMangledName(function.getName()));
+      if (declaration != nullptr && isKernel)
+        addKernel(function, *declaration, std::move(launches[declaration->getCanonicalDecl()]));
+      else if (declaration != nullptr)
+        addOutOfLine(function, *declaration);
+    }
+    result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
+  }
+
+  ArchConditions archConditions;
+
+private:
+  void addKernel(const llvm::Function &function, const clang::FunctionDecl &kernel,
+                 std::vector<KernelLaunch> launches) {
+    const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+    const clang::SourceLocation name = (pattern ? *pattern : kernel).getLocation();
+    result.kernels.push_back(
+        {.symbol = function.getName().str(),
+         .location = locationOf(name, kernel.getASTContext().getSourceManager(), paths),
+         .bounds = boundsOf(kernel, paths),
+         .launches = std::move(launches),
+         .roomForBounds = roomForBounds(kernel, paths)});
+    if (const clang::FunctionDecl *definition = kernel.getDefinition();
+        detailed && definition != nullptr)
+      result.rewrites[function.getName().str()] = rewritesOf(*definition, paths);
+    for (const llvm::Argument &parameter : function.args())
+      if (const unsigned position = parameter.getArgNo() + 1;
+          parameter.hasByValAttr() && function.arg_size() == kernel.getNumParams())
+        result.parameterFixes[{function.getName().str(), position}] =
+            gridConstantFix(kernel, position, paths);
+  }
+
+  /// A recursive function stays out of line anyway, and of two overloads either may be meant.
+  void addOutOfLine(const llvm::Function &function, const clang::FunctionDecl &declaration) {
+    const bool recursive = llvm::any_of(function.users(), [&](const llvm::User *user) {
+      const auto *call = llvm::dyn_cast<llvm::Instruction>(user);
+      return call != nullptr && call->getFunction() == &function;
+    });
+    const auto [entry, added] =
+        result.inliningFixes.try_emplace(KernelName::ofSymbol(function.getName()).name);
+    entry->second = added && !recursive ? inliningFix(declaration, paths) : Fix{};
+  }
+
+  clang::CodeGenerator &generator;
+  const PathContext &paths;
+  bool detailed;
+  ParsedFile &result;
+};
+
+class DeviceCodeAction : public clang::ASTFrontendAction {
+public:
+  DeviceCodeAction(llvm::LLVMContext &context, const EstimateRequest &request, SourceFiles &files,
+                   Pause pause, ParsedFile &result)
+      : context(context), request(request), files(files), pause(pause), result(result) {}
+
+protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        StringRef file) override {
+    auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
+    auto collector = std::make_unique<KernelCollector>(*generator, request, result);
+    collector->archConditions.watch(compiler.getPreprocessor());
+    compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
+      pauseAt(token, compiler.getSourceManager());
+    });
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::move(generator));
+    consumers.push_back(std::move(collector));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+private:
+  void pauseAt(const clang::Token &token, const clang::SourceManager &sources) {
+    const clang::SourceLocation place = token.getLocation();
+    if (!pause || token.isAnnotation() || token.is(clang::tok::eof) || place.isInvalid() ||
+        !place.isFileID() || !files.holdAfter(sources.getCharacterData(place) + token.getLength()))
+      return;
+    std::exchange(pause, nullptr)([&] { return files.adoptRequest(); });
+    sources.getSLocEntry(sources.getFileID(place)).getFile().getContentCache().SourceLineCache = {};
+  }
+
+  llvm::LLVMContext &context;
+  const EstimateRequest &request;
+  SourceFiles &files;
+  Pause pause;
+  ParsedFile &result;
+};
+
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &request,
+                                                         ErrorCollector &errors) {
+  std::vector<const char *> arguments;
+  for (const std::string &argument : request.arguments)
+    arguments.push_back(argument.c_str());
+  arguments.push_back(SourceFiles::entry);
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::CreateInvocationOptions options;
+  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
+  options.Diags =
+      clang::CompilerInstance::createDiagnostics(*options.VFS, diagnosticOptions, &errors,
+                                                 /*ShouldOwnClient=*/false);
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(arguments, options);
+  if (!invocation)
+    return nullptr;
+  // The driver allows optimised NVPTX code line tables only, and attribution needs the variables.
+  clang::CodeGenOptions &code = invocation->getCodeGenOpts();
+  code.setDebugInfo(llvm::codegenoptions::DebugInfoConstructor);
+  code.setDebugSimpleTemplateNames(llvm::codegenoptions::DebugTemplateNamesKind::Simple);
+  code.DebugColumnInfo = true;
+  invocation->getLangOpts().GPUAllowDeviceInit = true;
+  invocation->getFrontendOpts().DisableFree = true;   // the process ends soon
+  invocation->getDiagnosticOpts().ShowCarets = false; // or Clang prints a count of the errors
+  return invocation;
+}
+
+} // namespace
+
+Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context,
+                           Pause pause) {
+  constexpr unsigned mostAttempts = 4;
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
+  for (unsigned attempt = 1;; ++attempt) {
+    ErrorCollector errors(*files, request.paths);
+    ParsedFile result;
+    if (auto invocation = invocationFor(request, errors)) {
+      clang::CompilerInstance compiler(std::move(invocation));
+      compiler.setVirtualFileSystem(files);
+      compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+      DeviceCodeAction action(context, request, *files, std::exchange(pause, nullptr), result);
+      compiler.ExecuteAction(action);
+    }
+    if (result.module && errors.getNumErrors() == 0) {
+      result.lookups = files->lookups();
+      return result;
+    }
+    if (!errors.cured || attempt == mostAttempts)
+      return failure("Clang cannot parse it:{0}", errors.errors);
+  }
+}
+
+} // namespace cuspill

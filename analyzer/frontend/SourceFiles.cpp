@@ -1,0 +1,158 @@
+#include "frontend/SourceFiles.h"
+
+#include "support/Cache.h"
+#include "support/SourceSummary.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace cuspill {
+namespace {
+
+constexpr size_t roomToGrow = size_t{64} << 10;
+
+/// Just after the last #include that comes before any device code.
+size_t endOfLeadingIncludes(StringRef text) {
+  const StringRef head =
+      text.take_front(std::min(text.find("__global__"), text.find("__device__")));
+  size_t end = 0;
+  for (const StringRef line : linesOf(head))
+    if (StringRef rest = line.ltrim();
+        rest.consume_front("#") && rest.ltrim().starts_with("include"))
+      end = line.end() - text.begin();
+  return end;
+}
+
+class FileInMemory : public llvm::vfs::File {
+public:
+  FileInMemory(llvm::vfs::Status status, StringRef text) : own(std::move(status)), text(text) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status() override { return own; }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine &name,
+                                                               int64_t /*size*/,
+                                                               bool /*terminated*/,
+                                                               bool /*isVolatile*/) override {
+    return llvm::MemoryBuffer::getMemBuffer(text, name.str());
+  }
+  std::error_code close() override { return {}; }
+
+private:
+  llvm::vfs::Status own;
+  StringRef text;
+};
+
+} // namespace
+
+SourceFiles::SourceFiles(const EstimateRequest &request)
+    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), request(request) {
+  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(request.paths.folder);
+}
+
+std::string SourceFiles::absolute(const llvm::Twine &path) const {
+  llvm::SmallString<256> result;
+  path.toVector(result);
+  std::ignore = makeAbsolute(result);
+  return result.str().str();
+}
+
+std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
+  if (key != entry)
+    return currentBytes(request.buffers, key);
+  return formatted(StringRef(request.source).contains('"') ? ";\n#include <{0}>\n"
+                                                           : ";\n#include \"{0}\"\n",
+                   request.source);
+}
+
+std::string *SourceFiles::load(const std::string &name) {
+  const Buffer *buffer = findBuffer(request.buffers, name);
+  const std::string &key = buffer ? buffer->path : name;
+  if (!contents.contains(key) || buffer != nullptr) {
+    auto bytes = bytesOf(key);
+    if (!bytes)
+      return nullptr;
+    if (name != entry)
+      seen[name] = {name, Lookup::Found::File, digest({*bytes})};
+    if (contents.try_emplace(key, std::move(*bytes)).second)
+      mendOnSight(contents[key]);
+  }
+  std::string &text = contents[key];
+  if (open.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
+    open = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
+    text += '\n' + std::string(roomToGrow, ' ');
+  }
+  return &text;
+}
+
+llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine &path) {
+  const std::string name = absolute(path);
+  // A buffer's file may never have been saved.
+  if (const Buffer *buffer = findBuffer(request.buffers, name); buffer != nullptr || name == entry)
+    return llvm::vfs::Status(
+        path, {/*Device=*/UINT64_MAX, llvm::hash_value(buffer ? buffer->path : name)}, {}, 0, 0,
+        load(name)->size(), llvm::sys::fs::file_type::regular_file, llvm::sys::fs::all_read);
+  auto status = ProxyFileSystem::status(path);
+  Lookup &lookup = seen.try_emplace(name, Lookup{.path = name}).first->second;
+  if (status)
+    lookup.found = status->isDirectory() ? Lookup::Found::Folder : Lookup::Found::File;
+  return status;
+}
+
+llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+SourceFiles::openFileForRead(const llvm::Twine &path) {
+  const auto found = status(path);
+  const std::string *text = found && !found->isDirectory() ? load(absolute(path)) : nullptr;
+  if (text == nullptr)
+    return ProxyFileSystem::openFileForRead(path); // for its error
+  return std::make_unique<FileInMemory>(llvm::vfs::Status::copyWithNewSize(*found, text->size()),
+                                        *text);
+}
+
+bool SourceFiles::holdAfter(const char *position) {
+  if (open.text == nullptr || std::less_equal()(position, open.text->data() + open.afterIncludes) ||
+      std::greater()(position, open.text->data() + open.text->size()))
+    return false;
+  constexpr size_t lookahead = 4; // what the lexer may have read of the line to end the token
+  const size_t end = position - open.text->data();
+  open.fixed = std::min(open.text->find('\n', end) + 1, end + lookahead);
+  return true;
+}
+
+bool SourceFiles::adoptRequest() {
+  auto bytes = bytesOf(open.key);
+  if (!bytes || bytes->size() >= open.text->size())
+    return false;
+  const std::string now = digest({*bytes});
+  mendOnSight(*bytes += '\n');
+  if (bytes->compare(0, open.fixed, *open.text, 0, open.fixed) != 0)
+    return false;
+  for (auto &[name, lookup] : seen)
+    if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(open.key) &&
+        resolvePath(name) == open.key)
+      lookup.digest = now;
+    else if (!stillHolds(lookup, request.buffers))
+      return false;
+  bytes->resize(open.text->size(), ' ');
+  std::ranges::copy(*bytes, open.text->begin()); // in place, since the lexer points into it
+  return true;
+}
+
+bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers) {
+  if (const Buffer *buffer = findBuffer(buffers, lookup.path))
+    return digest({buffer->text}) == lookup.digest;
+  if (lookup.found != Lookup::Found::File)
+    return lookup.found == Lookup::Found::Folder ? isFolder(lookup.path) : !exists(lookup.path);
+  const auto summary = summaryOfSource(lookup.path);
+  return summary && (lookup.digest.empty() || summary->digest == lookup.digest);
+}
+
+bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
+  const Buffer *buffer = findBuffer(request.buffers, absolute(path));
+  const auto file = contents.find(buffer ? buffer->path : absolute(path));
+  return file != contents.end() && mendAt(cure, file->second, offset);
+}
+
+std::vector<Lookup> SourceFiles::lookups() const {
+  const auto all = llvm::make_second_range(seen);
+  return {all.begin(), all.end()};
+}
+
+} // namespace cuspill

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "gpu/Architecture.h"
+#include "model/Kernel.h"
+
+namespace cuspill {
+
+/// Zero blocks means that the launch cannot start. The kernel is taken to have opted in to as much
+/// dynamic shared memory as a block can have.
+Occupancy occupancyOf(const Architecture &arch, const ResourceUsage &figures,
+                      const KernelLaunch &launch);
+
+/// The most threads in a block that the registers allow.
+unsigned largestBlock(const Architecture &arch, unsigned registers);
+
+/// The most registers with which that many blocks fit on an SM; zero if none will do.
+unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned blocks);
+
+/// The kernel's launches, or else one at its launch bound. Empty where no block size is known.
+std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts &facts);
+
+/// Whether the launch gives the kernel dynamic shared memory of a size that is not known.
+bool sharedMemoryUnknown(const KernelLaunch &launch, const Measurement &measured);
+
+/// The measured occupancy of the known launch that has the lowest.
+std::optional<Occupancy> lowestOccupancy(const Kernel &kernel, const TargetFacts &facts);
+
+/// The largest block that can start, by the measured registers and the launch bound.
+unsigned largestBlock(const TargetFacts &facts, const ResourceUsage &figures);
+
+} // namespace cuspill

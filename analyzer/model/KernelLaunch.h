@@ -1,0 +1,51 @@
+#pragma once
+
+#include "model/Location.h"
+
+namespace cuspill {
+
+/// What a kernel's attributes ask for. Zero stands for not given.
+struct LaunchBounds {
+  unsigned maxThreads = 0;
+  unsigned minBlocks = 0;
+  /// From __maxnreg__.
+  unsigned maxRegisters = 0;
+  /// Of the attribute; known only where Clang has parsed the file.
+  Location location;
+
+  /// "__launch_bounds__(1024, 2)".
+  std::string spelling() const;
+  bool operator==(const LaunchBounds &) const = default;
+};
+inline auto fields(LaunchBounds &v) {
+  return std::tie(v.maxThreads, v.minBlocks, v.maxRegisters, v.location);
+}
+
+/// A launch whose block size is a constant, or a block size from the configuration.
+struct KernelLaunch {
+  /// Unknown for a block size from the configuration.
+  Location location;
+  unsigned threads = 0;
+  /// Zero if it is not a constant.
+  unsigned dynamicSharedBytes = 0;
+  /// The size of the dynamic shared memory is decided at run time.
+  bool sharedUnknown = false;
+  /// It is behind a run-time condition, which may pick it only on some GPUs.
+  bool conditional = false;
+
+  auto operator<=>(const KernelLaunch &) const = default;
+};
+inline auto fields(KernelLaunch &v) {
+  return std::tie(v.location, v.threads, v.dynamicSharedBytes, v.sharedUnknown, v.conditional);
+}
+
+/// The most registers that ptxas may give a thread.
+struct RegisterCap {
+  enum class Origin : uint8_t { Architecture, LaunchBounds, MaxNReg, MaxRRegCount };
+  unsigned registers = 0;
+  Origin origin = Origin::Architecture;
+
+  bool operator==(const RegisterCap &) const = default;
+};
+
+} // namespace cuspill

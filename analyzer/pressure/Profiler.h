@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pressure/Pressure.h"
+#include "pressure/SourceIndex.h"
+
+namespace cuspill {
+
+/// Fills in the profile's lines, routines and alignment.
+void addProfile(llvm::Function &kernel, PressureAnalysis &pressure, SourceIndex &source,
+                const MathMode &math, Profile &profile);
+
+} // namespace cuspill

@@ -1,0 +1,181 @@
+#include "pressure/RegisterAssignment.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+namespace cuspill {
+namespace {
+
+using namespace llvm::NVPTXAS;
+
+bool isKernelParameter(const llvm::Value *value) {
+  const auto *argument = llvm::dyn_cast<llvm::Argument>(value);
+  return argument && argument->getParent()->getCallingConv() == llvm::CallingConv::PTX_Kernel;
+}
+
+/// Constant memory and by-value kernel parameters are both read from a constant bank.
+bool readsConstantBank(const llvm::Value *value) {
+  const auto *load = llvm::dyn_cast<llvm::LoadInst>(value);
+  if (load == nullptr)
+    return false;
+  const llvm::Value *object = llvm::getUnderlyingObject(load->getPointerOperand());
+  return object->getType()->getPointerAddressSpace() == ADDRESS_SPACE_CONST ||
+         (isKernelParameter(object) && llvm::cast<llvm::Argument>(object)->hasByValAttr());
+}
+
+bool readsBlockConstant(const llvm::Value *value) {
+  const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
+  StringRef name = call ? call->getCalledFunction()->getName() : "";
+  return name.consume_front("llvm.nvvm.read.ptx.sreg.") &&
+         (name.contains("ctaid") || name.starts_with("ntid") || name.contains("cluster") ||
+          name == "warpsize");
+}
+
+/// NVPTX's own model calls every call divergent, even the read of blockIdx.
+class DivergenceSources final : public llvm::TargetTransformInfoImplCRTPBase<DivergenceSources> {
+public:
+  explicit DivergenceSources(const llvm::DataLayout &layout)
+      : TargetTransformInfoImplCRTPBase(layout) {}
+
+  bool hasBranchDivergence(const llvm::Function * /*function*/) const override { return true; }
+
+  llvm::InstructionUniformity getInstructionUniformity(const llvm::Value *value) const override {
+    return diverges(value) ? llvm::InstructionUniformity::NeverUniform
+                           : llvm::InstructionUniformity::Default;
+  }
+
+private:
+  /// A load from global memory lands in a thread's registers even where its address is uniform.
+  static bool diverges(const llvm::Value *value) {
+    const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
+    if (instruction == nullptr)
+      return !isKernelParameter(value);
+    if (readsConstantBank(value) || readsBlockConstant(value))
+      return false;
+    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(value)) {
+      const llvm::Function *callee = call->getCalledFunction();
+      return callee == nullptr || !callee->isIntrinsic() || call->isConvergent() ||
+             call->arg_empty() || call->mayReadFromMemory();
+    }
+    return instruction->mayReadFromMemory();
+  }
+};
+
+/// Whether ptxas folds it into an addressing mode or gives it no instruction at all.
+bool isFolded(const llvm::Instruction &instruction) {
+  if (const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    return address->hasAllConstantIndices();
+  return llvm::isa<llvm::BitCastInst, llvm::AddrSpaceCastInst, llvm::PtrToIntInst,
+                   llvm::IntToPtrInst, llvm::FreezeInst, llvm::ZExtInst>(instruction);
+}
+
+bool isCheapInteger(const llvm::Instruction &instruction) {
+  if (llvm::isa<llvm::GetElementPtrInst, llvm::SExtInst>(instruction))
+    return true;
+  return instruction.isBinaryOp() && instruction.getType()->isIntegerTy() &&
+         !instruction.isIntDivRem();
+}
+
+unsigned registersFor(llvm::Type *type, const llvm::DataLayout &layout) {
+  if (type->isVoidTy() || !type->isSized() || type->isIntegerTy(1))
+    return 0;
+  if (type->isStructTy()) {
+    unsigned sum = 0;
+    for (llvm::Type *member : type->subtypes())
+      sum += registersFor(member, layout);
+    return sum;
+  }
+  return llvm::divideCeil(layout.getTypeStoreSize(type).getFixedValue(), 4);
+}
+
+/// Shared, local and constant memory have 32-bit addresses.
+bool isShortPointer(const llvm::Value &pointer) {
+  llvm::SmallVector<const llvm::Value *> objects;
+  llvm::getUnderlyingObjects(&pointer, objects);
+  return !objects.empty() && llvm::all_of(objects, [](const llvm::Value *object) {
+    const unsigned space = object->getType()->getPointerAddressSpace();
+    return llvm::isa<llvm::AllocaInst>(object) ||
+           (space != ADDRESS_SPACE_GENERIC && space != ADDRESS_SPACE_GLOBAL);
+  });
+}
+
+} // namespace
+
+unsigned registersFor(const llvm::Value &value, const llvm::DataLayout &layout) {
+  if (value.getType()->isPointerTy())
+    return isShortPointer(value) ? 1 : 2;
+  return registersFor(value.getType(), layout);
+}
+
+Values uniformValuesOf(llvm::Function &function) {
+  llvm::FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return llvm::CycleAnalysis(); });
+  analyses.registerPass([] { return llvm::UniformityInfoAnalysis(); });
+  analyses.registerPass([] {
+    return llvm::TargetIRAnalysis([](const llvm::Function &subject) {
+      return llvm::TargetTransformInfo(
+          std::make_unique<DivergenceSources>(subject.getDataLayout()));
+    });
+  });
+  const llvm::UniformityInfo &uniformity =
+      analyses.getResult<llvm::UniformityInfoAnalysis>(function);
+
+  Values uniform;
+  for (const llvm::Value &instruction : llvm::instructions(function))
+    if (uniformity.isUniform(&instruction))
+      uniform.insert(&instruction);
+  return uniform;
+}
+
+Holders::Holders(const llvm::Function &function, const Values &uniform, const Architecture &arch,
+                 Schedule schedule)
+    : arch(arch), schedule(schedule) {
+  for (const llvm::Argument &argument : function.args())
+    if (!isKernelParameter(&argument))
+      holders[&argument] = &argument;
+  // In this order an operand comes before its user, except in a phi.
+  for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function))
+    for (const llvm::Instruction &instruction : *block)
+      if (!instruction.getType()->isVoidTy() && !llvm::isa<llvm::AllocaInst>(instruction))
+        classify(instruction, uniform.contains(&instruction));
+}
+
+void Holders::classify(const llvm::Instruction &instruction, bool uniform) {
+  const llvm::DataLayout &layout = instruction.getDataLayout();
+  const bool tight = schedule != Schedule::Eager;
+  if (uniform) {
+    const bool fitsUniformRegister =
+        arch.hasUniformRegisters() && instruction.getType()->isIntOrPtrTy();
+    if (readsBlockConstant(&instruction) || readsConstantBank(&instruction) ||
+        (fitsUniformRegister && schedule == Schedule::Tight))
+      return;
+  }
+  if (isFolded(instruction) || (tight && isCheapInteger(instruction))) {
+    llvm::SmallPtrSet<const llvm::Value *, 2> inputs;
+    for (const llvm::Value *operand : instruction.operand_values())
+      if (const llvm::Value *holder = of(operand))
+        inputs.insert(holder);
+    const llvm::Value *input = inputs.empty() ? nullptr : *inputs.begin();
+    const bool pays =
+        input == nullptr || registersFor(*input, layout) <= registersFor(instruction, layout);
+    if (inputs.size() <= 1 && pays) {
+      holders[&instruction] = input;
+      deferred.insert(&instruction);
+      return;
+    }
+  }
+  holders[&instruction] = &instruction;
+}
+
+} // namespace cuspill

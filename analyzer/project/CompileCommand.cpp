@@ -1,0 +1,202 @@
+#include "project/CompileCommand.h"
+
+#include "project/CommandParser.h"
+#include "support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Regex.h>
+
+#include <cstdlib>
+
+namespace cuspill {
+namespace {
+
+/// The compiler's own words in a command line, without launchers before or a shell's after.
+struct Invocation {
+  Compiler kind;
+  llvm::ArrayRef<std::string> words;
+};
+
+std::optional<Invocation> findInvocation(llvm::ArrayRef<std::string> arguments) {
+  static const llvm::Regex nvcc("^nvcc([-.][0-9.]+)?$");
+  static const llvm::Regex clang(R"((^|-)clang(\+\+)?(-[0-9.]+)?$)");
+  // A word after a flag is a value, as in `wrapper -ccbin clang++`.
+  for (size_t at = 0; at < arguments.size(); ++at) {
+    const std::string name = fileNameOf(arguments[at]);
+    const bool isNvcc = nvcc.match(name);
+    const bool isValue = at > 0 && arguments[at - 1].starts_with("-") && arguments[at - 1] != "--";
+    if (arguments[at].starts_with("-") || isValue || (!isNvcc && !clang.match(name)))
+      continue;
+    return Invocation{isNvcc ? Compiler::Nvcc : Compiler::Clang,
+                      arguments.drop_front(at).take_until([](StringRef word) {
+                        return word == "&&" || word == "||" || word == ";" || word == "|";
+                      })};
+  }
+  return std::nullopt;
+}
+
+/// The value of the last -x.
+std::optional<StringRef> languageOf(llvm::ArrayRef<std::string> words) {
+  std::optional<StringRef> language;
+  for (size_t at = 0; at < words.size(); ++at) {
+    StringRef word = words[at];
+    if ((word == "-x" || word == "--x") && at + 1 < words.size())
+      language = words[++at];
+    else if (word.consume_front("-x=") || word.consume_front("--x=") || word.consume_front("-x"))
+      language = word;
+  }
+  return language;
+}
+
+Strings wordsInEnvironment(const char *variable) {
+  const char *value = std::getenv(variable);
+  return wordsOf(value == nullptr ? "" : value);
+}
+
+Error addLayer(const ArgumentLayer &layer, llvm::ArrayRef<Arch> archs, CompileCommand &command) {
+  auto code = command.kind == Compiler::Nvcc ? parseNvccArguments(layer, command)
+                                             : parseClangArguments(layer, command);
+  if (!code)
+    return code.takeError();
+  if (!archs.empty())
+    *code = {};
+  for (const Arch &arch : archs)
+    code->addNative(arch);
+  if (!code->empty())
+    command.code = *code;
+  return Error::success();
+}
+
+} // namespace
+
+void CodeRequest::addNative(Arch arch) {
+  targets.push_back({.arch = arch, .ptx = arch});
+  embeddedPtx.push_back(arch);
+  if (arch.suffix != 0)
+    impliedPtx.push_back({arch.number});
+}
+
+bool compiledAsAnotherLanguage(const DatabaseEntry &entry) {
+  const auto language = languageOf(entry.arguments);
+  return language && *language != "cu" && *language != "cuda";
+}
+
+bool compilesCuda(const DatabaseEntry &entry) {
+  const auto invocation = findInvocation(entry.arguments);
+  if (!invocation || llvm::is_contained(invocation->words, "-cc1") ||
+      llvm::is_contained(invocation->words, "-E") || compiledAsAnotherLanguage(entry))
+    return false;
+  return entry.file.ends_with(".cu") || languageOf(invocation->words).has_value();
+}
+
+Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef<ExtraFlags> extra,
+                                      const Strings &removed) {
+  const auto invocation = findInvocation(entry.arguments);
+  if (!invocation)
+    return failure("it is built with '{0}', which is neither nvcc nor Clang; check it without -p, "
+                   "with its flags after --",
+                   entry.arguments.empty() ? "" : entry.arguments.front());
+  CompileCommand command{.kind = invocation->kind,
+                         .compiler = invocation->words.front(),
+                         .folder = entry.folder,
+                         .file = entry.file};
+  if (StringRef(command.compiler).contains('/'))
+    command.compiler = resolveFolderOf(command.compiler, entry.folder);
+
+  const bool nvcc = command.kind == Compiler::Nvcc;
+  ArgumentLayer own{invocation->words.drop_front().vec(), entry.folder, removed};
+  if (nvcc) {
+    const Strings before = wordsInEnvironment("NVCC_PREPEND_FLAGS");
+    own.arguments.insert(own.arguments.begin(), before.begin(), before.end());
+    llvm::append_range(own.arguments, wordsInEnvironment("NVCC_APPEND_FLAGS"));
+  }
+  if (Error error = addLayer(own, {}, command))
+    return error;
+  for (const ExtraFlags &flags : extra)
+    if (Error error = addLayer({flags.flags, flags.folder, {}}, flags.archs, command))
+      return error;
+  llvm::sort(command.codeFlags);
+  command.codeFlags.erase(llvm::unique(command.codeFlags), command.codeFlags.end());
+  return command;
+}
+
+CompileCommand relocated(CompileCommand command, StringRef from, StringRef to) {
+  command.file = rebased(command.file, from, to);
+  if (const std::string folder = rebased(command.folder, from, to); isFolder(folder))
+    command.folder = folder;
+  for (PathOption &option : command.paths)
+    option.path = rebased(option.path, from, to);
+  // A macro may hold a header's path.
+  for (std::string &argument : llvm::concat<std::string>(command.arguments, command.languageFlags))
+    argument = replaceAll(argument, from.str() + "/", to.str() + "/");
+  return command;
+}
+
+bool ArgumentLayer::removes(StringRef spelling) const {
+  return llvm::any_of(removed,
+                      [&](StringRef pattern) { return matchesWildcard(pattern, spelling); });
+}
+
+Expected<Strings> expandResponseFiles(const Strings &arguments, StringRef folder) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::SmallVector<const char *> words;
+  for (const std::string &argument : arguments)
+    words.push_back(argument.c_str());
+  llvm::cl::ExpansionContext context(allocator, llvm::cl::TokenizeGNUCommandLine);
+  if (Error error = context.setCurrentDir(folder).expandResponseFiles(words))
+    return error;
+  for (const StringRef word : words)
+    if (word.starts_with("@"))
+      return failure("the options file {0} does not exist; configure the build again",
+                     joinPath(folder, word.drop_front()));
+  return Strings(words.begin(), words.end());
+}
+
+void addPath(CompileCommand &command, StringRef flag, StringRef path, StringRef folder) {
+  const std::string resolved = resolveFolderOf(path, folder);
+  const bool searched = flag == "-include" && !exists(resolved); // found on the include path
+  command.paths.push_back({flag.str(), searched ? path.str() : resolved});
+}
+
+void addMacro(CompileCommand &command, StringRef flag, StringRef definition) {
+  command.languageFlags.push_back((flag + definition).str());
+  // Strings hold paths, versions and commit ids, which differ between builds of the same code.
+  if (definition.find_first_of("\"/") == StringRef::npos)
+    command.codeFlags.push_back(command.languageFlags.back());
+}
+
+Expected<unsigned> parseRegisterLimit(StringRef value) {
+  unsigned registers = value == "archmin" ? 1 : 0;
+  if (value != "archmin" && value != "archmax" && !llvm::to_integer(value, registers, 10))
+    return failure("-maxrregcount needs a number, not '{0}'", value);
+  return registers;
+}
+
+Error addPtxasOptions(CompileCommand &command, const Strings &options) {
+  for (size_t at = 0; at < options.size(); ++at) {
+    const auto [name, joined] = StringRef(options[at]).ltrim('-').split('=');
+    if (name == "maxrregcount") {
+      auto registers =
+          parseRegisterLimit(joined.empty() && at + 1 < options.size() ? options[++at] : joined);
+      if (!registers)
+        return registers.takeError();
+      command.options.maxRegisters = *registers;
+      command.codeFlags.push_back(formatted("--maxrregcount={0}", *registers));
+    } else if (name != "v" && name != "verbose" && name != "w" && name != "Werror" &&
+               !name.contains("warn") && !name.starts_with("suppress")) {
+      command.codeFlags.push_back("-Xptxas=" + options[at]);
+    }
+  }
+  return Error::success();
+}
+
+bool isLanguageFlag(StringRef flag) {
+  static const llvm::Regex flags(
+      "^(-std=.*|-pthread|-f(no-)?(exceptions|rtti|char8_t|(un)?signed-char|short-enums|"
+      "short-wchar|strict-aliasing|wrapv|ms-extensions)|-f(template|constexpr)-depth=.*)$");
+  return flags.match(flag);
+}
+
+} // namespace cuspill

@@ -1,0 +1,133 @@
+#include "project/Database.h"
+
+#include "project/CompileCommand.h"
+#include "support/Files.h"
+#include "support/Process.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef databaseFolder) {
+  std::optional<std::string> command;
+  std::optional<Strings> arguments;
+  DatabaseEntry entry;
+  llvm::json::Path::Root root("entry");
+  llvm::json::ObjectMapper mapper(value, root);
+  if (!mapper || !mapper.map("directory", entry.folder) || !mapper.map("file", entry.file) ||
+      !mapper.map("command", command) || !mapper.map("arguments", arguments))
+    return root.getError();
+  if (!command && !arguments)
+    return failure("it has neither 'command' nor 'arguments'");
+  entry.arguments = arguments ? *arguments : wordsOf(command.value_or(""));
+  entry.folder = resolvePath(entry.folder, databaseFolder);
+  entry.file = resolveFolderOf(entry.file, entry.folder);
+  return entry;
+}
+
+/// bear also records nvcc's own steps, and ninja lists every kind of rule.
+std::vector<DatabaseEntry> cudaEntries(const std::vector<DatabaseEntry> &all) {
+  std::vector<DatabaseEntry> entries;
+  std::set<std::string> covered;
+  for (const DatabaseEntry &entry : all)
+    if (compilesCuda(entry)) {
+      entries.push_back(entry);
+      covered.insert(entry.file);
+    }
+  for (const DatabaseEntry &entry : all)
+    if (entry.file.ends_with(".cu") && llvm::is_contained(entry.arguments, "-c") &&
+        !compiledAsAnotherLanguage(entry) && covered.insert(entry.file).second)
+      entries.push_back(entry);
+  return entries;
+}
+
+std::optional<std::string> originOf(llvm::ArrayRef<DatabaseEntry> entries) {
+  const std::string definition = formatted("-D{0}=", originMacro);
+  for (const DatabaseEntry &entry : entries)
+    for (StringRef word : entry.arguments)
+      if (word.consume_front(definition))
+        return word.trim('"').str();
+  return std::nullopt;
+}
+
+Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text, const std::string &path) {
+  auto document = llvm::json::parse(text);
+  if (!document)
+    return failure("{0} is not valid JSON {1}; generate it again", path,
+                   llvm::toString(document.takeError()));
+  const llvm::json::Array *array = document->getAsArray();
+  if (array == nullptr)
+    return failure("{0} is not a compile database: expected a list of entries", path);
+  std::vector<DatabaseEntry> entries;
+  for (const llvm::json::Value &value : *array) {
+    auto entry = readEntry(value, parentOf(path));
+    if (!entry)
+      return failure("{0}: entry {1} is damaged: {2}; generate the database again", path,
+                     entries.size() + 1, llvm::toString(entry.takeError()));
+    entries.push_back(std::move(*entry));
+  }
+  return entries;
+}
+
+} // namespace
+
+Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path) {
+  const std::string resolved = resolveFolderOf(path);
+  const std::string file = isFolder(resolved) ? joinPath(resolved, databaseName) : resolved;
+  if (exists(file)) {
+    auto text = readText(file);
+    if (!text)
+      return text.takeError();
+    return parseDatabase(*text, file);
+  }
+  if (const std::string ninjaFile = joinPath(resolved, "build.ninja"); exists(ninjaFile)) {
+    auto output = runToSuccess({.arguments = {"ninja", "-t", "compdb"}, .folder = resolved});
+    if (!output)
+      return failure("cannot list the commands of {0}: {1}", ninjaFile,
+                     llvm::toString(output.takeError()));
+    return parseDatabase(output->out, ninjaFile);
+  }
+  if (!exists(resolved))
+    return failure("the build folder {0} does not exist", path);
+  return failure("{0} has no {1}; configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or record the "
+                 "build with bear",
+                 path, databaseName);
+}
+
+Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
+  auto entries = readAllEntries(path);
+  if (!entries)
+    return entries;
+  return cudaEntries(*entries);
+}
+
+std::string untranslated(const std::string &path) {
+  const std::string file = isFolder(path) ? joinPath(path, databaseName) : path;
+  if (!StringRef(llvm::expectedToOptional(readBytes(file)).value_or("")).contains(originMacro))
+    return path;
+  const auto entries = llvm::expectedToOptional(readAllEntries(path));
+  return entries ? originOf(*entries).value_or(path) : path;
+}
+
+std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries) {
+  llvm::json::Array array;
+  for (const DatabaseEntry &entry : entries)
+    array.push_back(llvm::json::Object{
+        {"directory", validUtf8(entry.folder)},
+        {"file", validUtf8(entry.file)},
+        {"arguments", llvm::json::Array(llvm::map_range(entry.arguments, validUtf8))}});
+  return formatted("{0:2}\n", llvm::json::Value(std::move(array)));
+}
+
+std::optional<std::string> findDatabase(std::string folder, StringRef root) {
+  for (; !folder.empty() && isWithin(folder, root); folder = parentOf(folder))
+    for (const std::string &place : {folder, joinPath(folder, "build")})
+      if (exists(joinPath(place, databaseName)))
+        return joinPath(place, databaseName);
+  return std::nullopt;
+}
+
+} // namespace cuspill

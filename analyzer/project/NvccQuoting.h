@@ -1,0 +1,29 @@
+#pragma once
+
+#include "project/CompileCommand.h"
+
+namespace cuspill {
+
+// nvcc parts an option's value at commas, and pastes the parts into the shell commands that run its
+// steps. These functions read and write values as they come out of that.
+
+/// The items of a list such as -D's: commas part them, except within double quotes, and a backslash
+/// makes the next character plain.
+Strings itemsOf(StringRef list);
+
+/// The paths of a list such as -I's, where a backslash is part of a name.
+Strings pathsOf(StringRef list);
+
+/// The words that -Xcompiler or -Xptxas hands on.
+Strings forwardedWords(StringRef list);
+
+/// The argument that hands exactly this word to the host compiler.
+std::string nvccHostFlag(StringRef flag);
+
+/// The arguments that give the preprocessor exactly these paths, in this order.
+Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths);
+
+/// The argument that names exactly this file. Some names have none.
+Expected<std::string> nvccSourceArgument(StringRef file);
+
+} // namespace cuspill

@@ -1,0 +1,271 @@
+#include "project/SelectUnits.h"
+
+#include "project/Includers.h"
+#include "support/Parallel.h"
+
+#include <algorithm>
+
+namespace cuspill {
+namespace {
+
+bool sameCompile(const Unit &a, const Unit &b) {
+  return llvm::equal(a.jobs, b.jobs, [](const Job &x, const Job &y) {
+    CompileCommand other = y.command;
+    other.output = x.command.output;
+    other.folder = x.command.folder;
+    return x.target == y.target && x.command == other;
+  });
+}
+
+class Selector {
+public:
+  Selector(const Inputs &inputs, const RunOptions &options, Project &project)
+      : inputs(inputs), options(options), project(project), planner(options, inputs, project) {}
+
+  std::vector<Unit> select() {
+    if (!inputs.databaseFailure.empty()) {
+      complain(inputs.databasePath, inputs.databaseFailure);
+      return {};
+    }
+    if (inputs.paths.empty() && inputs.database.empty())
+      complain(inputs.databasePath, "it has no CUDA compile; is CUDA enabled in this build?");
+    if (inputs.paths.empty())
+      addAll(inputs.database);
+    for (const std::string &path : inputs.paths) {
+      if (!isThere(path))
+        complain(path, "there is no such file or folder");
+      else if (isFolder(path))
+        addFolder(path);
+      else
+        addFile(path);
+    }
+    addIncluders();
+    if (!excluded.empty())
+      project.addNotice(
+          formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
+    if (options.database.empty() && !inputs.database.empty() && !options.onlyCuda)
+      project.addNotice("the compile commands come from " + databaseName());
+    std::ranges::stable_sort(units, {}, &Unit::source);
+    return std::move(units);
+  }
+
+private:
+  /// A file or folder that is checked through the sources that include it.
+  struct Header {
+    std::string path;
+    /// It is a mistake if nothing includes it.
+    bool needed = true;
+  };
+
+  bool isThere(const std::string &path) const {
+    return exists(path) || findBuffer(options.buffers, path) != nullptr;
+  }
+  std::string databaseName() const {
+    return inputs.recorded ? "the record of 'cuspill launch'"
+                           : relativeTo(inputs.databasePath, inputs.workTree);
+  }
+
+  void complain(StringRef path, std::string message) {
+    project.addProblem(path, Problem::Step::Input, std::move(message));
+  }
+
+  bool skipIfExcluded(const std::string &file) {
+    return project.excludes(file, file) && (excluded.insert(file), true);
+  }
+
+  std::optional<Unit> plan(const DatabaseEntry &entry) {
+    const Config *config = project.configFor(entry.file);
+    if (config == nullptr || skipIfExcluded(entry.file))
+      return std::nullopt;
+    if (!isThere(entry.file)) {
+      complain(entry.file, "the compile database lists it, but it does not exist; if it is "
+                           "generated, build first, and else configure again");
+      return std::nullopt;
+    }
+    auto unit = planner.plan(entry, *config);
+    if (unit)
+      return std::move(*unit);
+    complain(entry.file, llvm::toString(unit.takeError()));
+    return std::nullopt;
+  }
+
+  /// A static and a shared library often compile one file alike.
+  bool isSelected(const Unit &unit) {
+    return llvm::any_of(bySource[unit.source],
+                        [&](size_t at) { return sameCompile(units[at], unit); });
+  }
+
+  void add(Unit unit) {
+    if (isSelected(unit))
+      return;
+    bySource[unit.source].push_back(units.size());
+    units.push_back(std::move(unit));
+  }
+
+  bool addAll(llvm::ArrayRef<DatabaseEntry> entries) {
+    for (const DatabaseEntry &entry : entries)
+      if (auto unit = plan(entry))
+        add(std::move(*unit));
+    return !entries.empty();
+  }
+
+  DatabaseEntry standInFor(const std::string &file) {
+    if (const DatabaseEntry *neighbour = inputs.neighbourOf(file))
+      project.addNotice(formatted("{0} is not in {1}, so it is checked with the flags of {2}",
+                                  project.relative(file), databaseName(),
+                                  project.relative(neighbour->file)));
+    return inputs.standInFor(file);
+  }
+
+  void addFile(const std::string &path) {
+    const bool built = addAll(inputs.entriesFor(path));
+    if (options.onlyCuda) { // a source may be included, too, and so may an excluded header
+      headers.push_back({path, /*needed=*/!built});
+    } else if (built || skipIfExcluded(path)) {
+      return;
+    } else if (isHeader(path) || (inputs.databaseNamed && isSource(path))) {
+      headers.push_back({path});
+    } else if (isSource(path)) {
+      addAll(standInFor(path));
+    } else {
+      complain(path, "it is neither a CUDA source nor a header; name a build folder with -p");
+    }
+  }
+
+  void addFolder(const std::string &folder) {
+    const auto [sources, links, closed] = filesUnder(folder, isCudaSource);
+    const bool built = addAll(inputs.entriesFor(folder));
+    const bool hasHeaders = !filesUnder(folder, isHeader).files.empty();
+    if (hasHeaders && !isWithin(project.root(), folder))
+      headers.push_back({folder, /*needed=*/!built && sources.empty() && !options.onlyCuda});
+    if (options.onlyCuda)
+      return;
+    if (built) {
+      const auto unbuilt = llvm::count_if(sources, [&](const std::string &file) {
+        return std::ranges::count(inputs.database, file, &DatabaseEntry::file) == 0 &&
+               !project.excludes(file, file);
+      });
+      if (unbuilt > 0)
+        project.addNotice(formatted("not checked, because {0} does not build them: {1}",
+                                    databaseName(), counted(unbuilt, ".cu file")));
+      return;
+    }
+    llvm::for_each(sources, [&](const std::string &file) { addFile(file); });
+    for (const std::string &link : links)
+      project.addNotice(
+          formatted("{0} is a link to a folder elsewhere, and is checked only if it is named",
+                    project.relative(link)));
+    if (llvm::is_contained(closed, folder)) {
+      complain(folder, "there is no permission to read this folder");
+      return;
+    }
+    for (const std::string &path : closed)
+      if (!project.excludes(path, path))
+        project.addNotice(formatted("{0} is not checked, because there is no permission to read it",
+                                    project.relative(path)));
+    if (sources.empty() && hasHeaders && isWithin(project.root(), folder))
+      headers.push_back({folder});
+    else if (sources.empty() && !hasHeaders)
+      complain(folder, "it has no .cu file and no header");
+  }
+
+  /// The likely includers that could add a unit, or show that a header has an includer.
+  std::vector<Unit> candidates(const Strings &paths) {
+    const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
+    std::vector<Unit> found;
+    for (const Includer &includer : likelyIncluders(paths, inputs, options, project, planner))
+      if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit)))
+        found.push_back(std::move(*unit));
+    return found;
+  }
+
+  void addIncluders() {
+    Strings paths;
+    for (const Header &header : headers)
+      paths.push_back(header.path);
+    if (paths.empty())
+      return;
+    auto likely = candidates(paths);
+    Strings failures(likely.size());
+    forEachInParallel(likely.size(), options.jobs, [&](size_t at) {
+      Unit &unit = likely[at];
+      auto included = includesOf(unit, Cache(options.cacheFolder));
+      if (!included) {
+        failures[at] = llvm::toString(included.takeError());
+        return;
+      }
+      included->erase(resolvePath(unit.command().file));
+      for (const std::string &path : paths)
+        if (llvm::any_of(*included, [resolved = resolvePath(path)](StringRef file) {
+              return isWithin(file, resolved);
+            }))
+          unit.headers.push_back(project.relative(path));
+    });
+    std::set<std::string> reached;
+    for (auto [unit, failure] : llvm::zip(likely, failures)) {
+      reached.insert(unit.headers.begin(), unit.headers.end());
+      if (!unit.headers.empty())
+        add(std::move(unit));
+      else if (!failure.empty() && !isSelected(unit) &&
+               !llvm::is_contained(paths, unit.command().file))
+        complain(unit.source, "cannot tell which headers it includes: " + failure);
+    }
+    for (const Header &header : headers)
+      if (header.needed && !reached.contains(project.relative(header.path)))
+        addOrphan(header.path);
+  }
+
+  void addOrphan(const std::string &header) {
+    if (options.onlyCuda) {
+      if (isCudaSource(header) && !skipIfExcluded(header))
+        addAll(standInFor(header));
+      else if (header.ends_with(".cuh") && !skipIfExcluded(header))
+        project.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
+                                    project.relative(header)));
+    } else if (inputs.databaseNamed) {
+      complain(header,
+               formatted("{0} neither compiles it nor has a file that includes it; configure "
+                         "the build again, or check it without -p",
+                         inputs.databasePath));
+    } else if (isFolder(header)) {
+      complain(header, "it has no .cu file, and none includes its headers; name the build with -p");
+    } else if (auto unit = plan(inputs.standInFor(header))) {
+      project.addNotice(
+          formatted("no .cu file includes {0}, so it is compiled alone", unit->source));
+      unit->headers = {unit->source};
+      add(std::move(*unit));
+    }
+  }
+
+  const Inputs &inputs;
+  const RunOptions &options;
+  Project &project;
+  Planner planner;
+  std::vector<Unit> units;
+  std::map<std::string, std::vector<size_t>> bySource;
+  std::vector<Header> headers;
+  std::set<std::string> excluded;
+};
+
+} // namespace
+
+std::vector<Unit> selectUnits(const Inputs &inputs, const RunOptions &options, Project &project) {
+  return Selector(inputs, options, project).select();
+}
+
+std::vector<Unit> otherRelocatableUnits(const Inputs &inputs, llvm::ArrayRef<Unit> selected,
+                                        const RunOptions &options) {
+  Project project(inputs.root); // what is wrong with these files is not this run's to report
+  Planner planner(options, inputs, project);
+  std::vector<Unit> units;
+  for (const DatabaseEntry &entry : inputs.database) {
+    const Config *config = project.configFor(entry.file);
+    auto unit = config ? llvm::expectedToOptional(planner.plan(entry, *config)) : std::nullopt;
+    if (unit && unit->command().options.relocatable &&
+        llvm::none_of(selected, [&](const Unit &other) { return sameCompile(other, *unit); }))
+      units.push_back(std::move(*unit));
+  }
+  return units;
+}
+
+} // namespace cuspill

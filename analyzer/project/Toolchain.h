@@ -1,0 +1,57 @@
+#pragma once
+
+#include "project/CompileCommand.h"
+#include "support/Process.h"
+
+namespace cuspill {
+
+/// A CUDA toolkit and the host compiler that a command uses with it, as they describe themselves.
+struct Toolchain {
+  std::string nvcc;
+  /// Such as 13.0.88.
+  std::string version;
+  std::string root;
+  std::string ptxas;
+  std::string nvlink;
+  std::string libdevice;
+  Strings includeFolders;
+  Strings libraryFolders;
+  /// The -D flags by which nvcc tells its version.
+  Strings versionMacros;
+  /// In rising order, without suffixes.
+  std::vector<Arch> archs;
+
+  /// For a command of Clang's, that Clang.
+  std::string hostCompiler;
+  std::string hostVersion;
+  Strings hostIncludeFolders;
+
+  /// Changes with the programs, their profile and the variables that nvcc reads.
+  std::string fingerprint;
+
+  bool supports(Arch arch) const;
+};
+
+/// The nvcc to use when no build names one: on PATH, else under CUDA_HOME, CUDA_PATH or
+/// /usr/local/cuda, else the one that cuspill was built beside.
+Expected<std::string> defaultNvcc();
+
+/// Every distinct nvcc in those places and in /usr/local/cuda-*, the default first.
+Strings installedNvccs();
+
+/// Asks the command's compiler, without compiling anything.
+Expected<Toolchain> probeToolchain(const CompileCommand &command);
+
+bool isToolkitHeaderFolder(const std::string &folder);
+
+/// The command as it would be with another toolkit, given as its nvcc or its folder.
+Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc);
+
+/// The command's compiler with these arguments. Its temporary files go to the scratch folder.
+Process compilerProcess(const CompileCommand &command, const Strings &arguments,
+                        const std::string &scratch);
+
+/// What `nvcc --dryrun` or `clang -###` would run, as words.
+std::vector<Strings> stepsIn(StringRef dryRun);
+
+} // namespace cuspill

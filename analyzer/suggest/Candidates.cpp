@@ -1,0 +1,185 @@
+#include "suggest/Candidates.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/VersionTuple.h>
+
+namespace cuspill {
+namespace {
+
+using Kind = Rewrite::Kind;
+
+/// How well the facts bear a rewrite out, from 0, not at all, to 100.
+class Ranking {
+public:
+  Ranking(const TargetFacts &facts, bool wantsFewerRegisters)
+      : facts(facts), estimate(facts.estimate.value_or(Estimate{})),
+        pressed(wantsFewerRegisters || facts.spillBytes() > 0) {}
+
+  unsigned of(const Rewrite &rewrite) const {
+    switch (rewrite.kind) {
+    case Kind::Selects:
+    case Kind::ConstantBound:
+      return inMemory([&](const LocalVariable &v) { return v.location == rewrite.about; }) ? 90 : 0;
+    case Kind::UnrollFully:
+      return inMemory([&](const LocalVariable &v) {
+        return llvm::any_of(v.indexedAt, [&](const Location &at) { return holds(rewrite, at); });
+      })
+                 ? 80
+                 : 0;
+    case Kind::Inline:
+      if (inMemory([&](const LocalVariable &v) {
+            return v.reason == MemoryReason::PassedToCall && v.forcedAt.sameLine(rewrite.about);
+          }))
+        return 90;
+      return hasRoutine(CauseKind::OutOfLineCall, rewrite.about) ? 70 : 0;
+    case Kind::NoUnroll:
+    case Kind::UnrollLess:
+      return pressed ? ofLoop(rewrite) : 0;
+    case Kind::FloatLiterals:
+    case Kind::FastIntrinsics:
+    case Kind::MathFlags:
+      return pressed && (rewrite.kind == Kind::FloatLiterals || hasRoutine(CauseKind::PreciseMath))
+                 ? 45 + share(CauseKind::PreciseMath)
+                 : 0;
+    case Kind::NarrowIndices:
+      return pressed ? 45 + share(CauseKind::WideIndex) : 0;
+    case Kind::Restrict:
+      return pressed ? 35 : 0;
+    case Kind::OutOfLine:
+      return pressed ? 25 : 0;
+    default:
+      return 85;
+    }
+  }
+
+private:
+  static bool holds(const Rewrite &loop, const Location &at) {
+    return at.file == loop.about.file && loop.about.line <= at.line && at.line <= loop.lastLine;
+  }
+
+  bool inMemory(llvm::function_ref<bool(const LocalVariable &)> test) const {
+    return llvm::any_of(facts.inMemory, test);
+  }
+
+  bool hasRoutine(CauseKind kind, const Location &at = {}) const {
+    return llvm::any_of(estimate.profile.routines, [&](const Cause &routine) {
+      return routine.kind == kind && (!at.known() || routine.location.sameLine(at));
+    });
+  }
+
+  /// In percent of the registers, at most 40.
+  unsigned share(CauseKind kind, const Location &at = {}) const {
+    unsigned registers = 0;
+    for (const Cause &cause : estimate.causes)
+      registers +=
+          cause.kind == kind && (!at.known() || cause.location.sameLine(at)) ? cause.registers : 0;
+    return std::min(100 * registers / std::max(estimate.demand, 1U), 40U);
+  }
+
+  unsigned ofLoop(const Rewrite &loop) const {
+    const bool spills = llvm::any_of(facts.measured->spillLines, [&](const SpillLine &line) {
+      return holds(loop, line.location);
+    });
+    return (loop.kind == Kind::NoUnroll ? 28 : 14) + (spills ? 12 : 0) +
+           (holds(loop, estimate.peak) ? 20 : 0) + share(CauseKind::UnrolledLoop, loop.about) / 2;
+  }
+
+  const TargetFacts &facts;
+  Estimate estimate;
+  /// Fewer live values would help, and not only a variable that leaves memory.
+  bool pressed;
+};
+
+/// ptxas takes the pragma from CUDA 13.0, in a kernel that is compiled whole and has no dynamic
+/// shared memory.
+std::optional<Rewrite> sharedSpills(const TargetFacts &facts, const Subject &subject) {
+  const Location body = facts.estimate ? facts.estimate->profile.rewrites.body : Location{};
+  llvm::VersionTuple version;
+  if (!body.known() || facts.spillBytes() == 0 || facts.measured->dynamicShared ||
+      subject.jobs.front().command.kind != Compiler::Nvcc ||
+      subject.jobs.front().command.options.relocatable || version.tryParse(facts.target.toolkit) ||
+      version.getMajor() < 13 || !subject.texts.contains(body.file))
+    return std::nullopt;
+  const std::vector<StringRef> lines = linesOf(subject.texts.at(body.file));
+  if (body.line > lines.size())
+    return std::nullopt;
+  const bool lineGoesOn = !lines[body.line - 1].substr(body.column - 1).trim().empty();
+  return Rewrite{
+      Kind::SharedSpills,
+      {"Let ptxas spill to shared memory",
+       {{body, 0,
+         std::string("\n#if __CUDACC_VER_MAJOR__ >= 13 && __CUDA_ARCH__ >= 750\n"
+                     "  asm volatile(\".pragma \\\"enable_smem_spilling\\\";\");\n#endif") +
+             (lineGoesOn ? "\n " : "")}}}};
+}
+
+std::vector<Rewrite> mathFlags(const CompileCommand &command) {
+  std::vector<Rewrite> found;
+  if (command.kind != Compiler::Nvcc || command.options.fastMath)
+    return found;
+  for (const Strings &flags : {Strings{"--prec-div=false", "--prec-sqrt=false", "--ftz=true"},
+                               Strings{"--prec-div=false"}, Strings{"--prec-sqrt=false"}})
+    found.push_back({.kind = Kind::MathFlags,
+                     .fix = {"Compile with " + llvm::join(flags, " ")},
+                     .effect = Effect::ChangesNumerics,
+                     .flags = flags});
+  return found;
+}
+
+} // namespace
+
+Rewrite combined(llvm::ArrayRef<Rewrite> rewrites) {
+  if (rewrites.size() == 1)
+    return rewrites.front();
+  Rewrite all{.kind = Kind::Combination};
+  Strings titles;
+
+  for (const Rewrite &part : rewrites) {
+    titles.push_back(part.fix.title);
+    titles.back()[0] = titles.size() == 1 ? titles.back()[0] : llvm::toLower(titles.back()[0]);
+    llvm::append_range(all.promises, part.promises);
+    llvm::append_range(all.fix.edits, part.fix.edits);
+    llvm::append_range(all.flags, part.flags);
+    all.effect = std::max(all.effect, part.effect);
+  }
+  if (all.effect == Effect::NeedsPromise &&
+      llvm::any_of(rewrites, [](auto &part) { return part.effect == Effect::ChangesNumerics; }))
+    all.promises.push_back(Promise::rounding());
+  all.fix.title = llvm::join(titles, "; ");
+
+  return all;
+}
+
+std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &facts,
+                                   const Subject &subject, const SearchGoal &goal) {
+  std::vector<Rewrite> all = capRewrites(kernel, facts, subject, goal);
+  for (const LocalVariable &variable : facts.inMemory)
+    if (variable.parameter != 0 && !variable.fix.edits.empty())
+      all.push_back({.kind = Kind::GridConstant, .fix = variable.fix, .about = variable.location});
+  if (facts.estimate)
+    llvm::append_range(all, facts.estimate->profile.rewrites.inCode);
+  if (auto rewrite = sharedSpills(facts, subject))
+    all.push_back(std::move(*rewrite));
+  llvm::append_range(all, mathFlags(subject.jobs.front().command));
+
+  const Ranking ranking(facts, goal.maxRegisters != 0 || facts.inMemory.empty());
+  llvm::erase_if(all, [&](const Rewrite &rewrite) {
+    return ranking.of(rewrite) == 0 || !subject.accepts(rewrite);
+  });
+  std::ranges::stable_sort(all, std::greater(),
+                           [&](const Rewrite &rewrite) { return ranking.of(rewrite); });
+  std::vector<Rewrite> distinct;
+  for (Rewrite &rewrite : all) // a function may be called from several places
+    if (llvm::none_of(distinct, [&](const Rewrite &other) { return other.fix == rewrite.fix; }))
+      distinct.push_back(std::move(rewrite));
+
+  // Arrays that share an index leave the frame only together.
+  std::vector<Rewrite> selects;
+  llvm::copy_if(distinct, std::back_inserter(selects),
+                [](const Rewrite &each) { return each.kind == Kind::Selects; });
+  if (selects.size() > 1 && subject.accepts(combined(selects)))
+    distinct.insert(distinct.begin(), combined(selects));
+  return distinct;
+}
+
+} // namespace cuspill

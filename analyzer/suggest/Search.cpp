@@ -1,0 +1,358 @@
+#include "suggest/Search.h"
+
+#include "gpu/Occupancy.h"
+#include "suggest/Candidates.h"
+#include "suggest/Patch.h"
+#include "support/Parallel.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace cuspill {
+namespace {
+
+bool canStart(const KernelLaunch &launch, const TargetFacts &facts) {
+  return launch.threads <= largestBlock(facts, *facts.measured) &&
+         occupancyOf(architectureOf(facts.target.arch), *facts.measured, launch).blocks > 0;
+}
+
+Outcome::Side sideOf(const Kernel &kernel, const TargetFacts &facts) {
+  return {*facts.measured, lowestOccupancy(kernel, facts), largestBlock(facts, *facts.measured)};
+}
+
+Outcome outcomeOf(const Kernel &kernel, const TargetFacts &before, const TargetFacts &after) {
+  Outcome outcome{kernel.id.name, before.target, sideOf(kernel, before), sideOf(kernel, after)};
+  const auto note = [&](bool worse, StringRef what, unsigned was, unsigned is, StringRef unit) {
+    if (worse)
+      outcome.losses.push_back(formatted("{0} {1} → {2}{3}", what, was, is, unit));
+  };
+  const Outcome::Side &was = outcome.before;
+  const Outcome::Side &is = outcome.after;
+  note(after.spillBytes() > before.spillBytes(), "spills", before.spillBytes(), after.spillBytes(),
+       " bytes");
+  note(is.figures.stackBytes > was.figures.stackBytes, "stack", was.figures.stackBytes,
+       is.figures.stackBytes, " bytes");
+  note(is.figures.sharedBytes > was.figures.sharedBytes, "shared memory", was.figures.sharedBytes,
+       is.figures.sharedBytes, " bytes");
+  if (was.occupancy && is.occupancy)
+    note(is.occupancy->percent < was.occupancy->percent, "occupancy", was.occupancy->percent,
+         is.occupancy->percent, "%");
+  else
+    note(llvm::alignTo(is.figures.registers, registerStep) >
+             std::max<unsigned>(llvm::alignTo(was.figures.registers, registerStep), 32),
+         "registers", was.figures.registers, is.figures.registers, "");
+  note(is.largestBlock < was.largestBlock, "largest block", was.largestBlock, is.largestBlock,
+       " threads");
+  return outcome;
+}
+
+/// A rewrite, and what it gave on each job that it was compiled for.
+struct Attempt {
+  Rewrite rewrite;
+  std::map<size_t, Measured> results;
+  /// Of the kernel on its worst target.
+  Burden burden;
+  /// Of the source's other kernels there, how many get worse.
+  unsigned harm = 0;
+  bool failed = false;
+};
+
+class Search {
+public:
+  Search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours, const Subject &subject,
+         const SearchGoal &goal, unsigned threads)
+      : kernel(kernel), neighbours(neighbours), subject(subject), goal(goal), threads(threads) {}
+
+  SearchResult run() {
+    const TargetFacts *facts = findWorst();
+    if (facts == nullptr)
+      return {};
+    // Each is tried on the worst target, and only those that help there on the others.
+    const unsigned others = subject.jobs.size() - 1;
+    const unsigned forScreening =
+        std::max(1U, goal.budget - std::min(goal.budget / 3, mostShown * others));
+    std::vector<Rewrite> candidates = candidatesFor(kernel, *facts, subject, goal);
+    result.candidates = candidates.size();
+    candidates.resize(std::min<size_t>(candidates.size(), forScreening - forScreening / 4));
+    result.tried = candidates.size();
+    screen(candidates);
+    candidates = combinations();
+    candidates.resize(std::min<size_t>(candidates.size(), forScreening - result.compiles));
+    screen(candidates);
+
+    for (Attempt &attempt : shortlist()) {
+      if (result.compiles + others > goal.budget && !result.suggestions.empty())
+        break;
+      std::vector<std::pair<Attempt *, size_t>> steps;
+      for (size_t job = 0; job < subject.jobs.size(); ++job)
+        if (job != worst)
+          steps.emplace_back(&attempt, job);
+      compile(steps);
+      if (!attempt.failed && reachesGoalEverywhere(attempt))
+        result.suggestions.push_back(suggestionOf(attempt));
+    }
+    std::ranges::stable_sort(result.suggestions, {},
+                             [](const Suggestion &each) { return each.rewrite.effect; });
+    return std::move(result);
+  }
+
+private:
+  static constexpr unsigned mostShown = 5;
+
+  static const TargetFacts *find(const Measured &measured, const Kernel &which) {
+    const auto found = measured.find(which.id.signature);
+    return found == measured.end() ? nullptr : &found->second;
+  }
+
+  const TargetFacts *findWorst() {
+    const TargetFacts *chosen = nullptr;
+    for (const auto [job, measured] : llvm::enumerate(subject.original)) {
+      const TargetFacts *own = find(measured, kernel);
+      const auto facts =
+          std::ranges::find(kernel.targets, subject.jobs[job].target, &TargetFacts::target);
+      if (own != nullptr && facts != kernel.targets.end() && facts->verdict() &&
+          (chosen == nullptr || burdenOf(kernel, *own, goal) > start)) {
+        chosen = &*facts;
+        worst = job;
+        start = burdenOf(kernel, *own, goal);
+      }
+    }
+    return chosen;
+  }
+
+  /// A kernel that is gone, or a launch that can no longer start, rules the change out.
+  bool isSound(const Measured &after, size_t job) const {
+    return llvm::all_of(neighbours, [&](const Kernel *each) {
+      const TargetFacts *was = find(subject.original[job], *each);
+      const TargetFacts *is = find(after, *each);
+      return was == nullptr ||
+             (is != nullptr && llvm::all_of(each->launches, [&](const KernelLaunch &launch) {
+                return canStart(launch, *is) || !canStart(launch, *was);
+              }));
+    });
+  }
+
+  void compile(llvm::ArrayRef<std::pair<Attempt *, size_t>> steps) {
+    std::vector<std::optional<Measured>> results(steps.size());
+    forEachInParallel(steps.size(), threads, [&](size_t at) {
+      results[at] =
+          llvm::expectedToOptional(subject.measure(steps[at].first->rewrite, steps[at].second));
+    });
+    for (auto [step, measured] : llvm::zip(steps, results)) {
+      step.first->failed |= !measured || !isSound(*measured, step.second);
+      step.first->results[step.second] = std::move(measured).value_or(Measured());
+    }
+    result.compiles += steps.size();
+  }
+
+  void screen(llvm::ArrayRef<Rewrite> rewrites) {
+    std::vector<Attempt> batch(rewrites.size());
+    std::vector<std::pair<Attempt *, size_t>> steps;
+    for (auto [attempt, rewrite] : llvm::zip(batch, rewrites)) {
+      attempt.rewrite = rewrite;
+      steps.emplace_back(&attempt, worst);
+    }
+    compile(steps);
+    for (Attempt &attempt : batch) {
+      if (attempt.failed)
+        continue;
+      const TargetFacts &after = *find(attempt.results[worst], kernel);
+      attempt.burden = burdenOf(kernel, after, goal);
+      attempt.harm = sideEffectsOf(attempt).size();
+      needPromiseForBlocks(attempt.rewrite, *find(subject.original[worst], kernel), after);
+      attempts.push_back(std::move(attempt));
+    }
+    std::ranges::stable_sort(attempts, {}, [&](const Attempt &each) { return rankOf(each); });
+  }
+
+  /// Where no launch is known, any block that could start may be in use.
+  void needPromiseForBlocks(Rewrite &rewrite, const TargetFacts &before,
+                            const TargetFacts &after) const {
+    const unsigned most = largestBlock(after, *after.measured);
+    if (!kernel.launches.empty() || most >= largestBlock(before, *before.measured) ||
+        std::ranges::count(rewrite.promises, Promise::Kind::BlockSize, &Promise::kind) > 0)
+      return;
+    rewrite.promises.push_back(Promise::blockSize(most));
+    if (rewrite.effect == Effect::ChangesNumerics)
+      rewrite.promises.push_back(Promise::rounding());
+    rewrite.effect = Effect::NeedsPromise;
+  }
+
+  bool wantsRegisters() const { return start.failedLaunches == 0 && start.memoryBytes == 0; }
+
+  std::array<unsigned, 6> rankOf(const Attempt &attempt) const {
+    const Burden &burden = attempt.burden;
+    const Outcome own = outcomeOf(kernel, *find(subject.original[worst], kernel),
+                                  *find(attempt.results.at(worst), kernel));
+    return {burden.failedLaunches,
+            burden.excessRegisters,
+            burden.memoryBytes,
+            attempt.harm,
+            static_cast<unsigned>(own.losses.size()),
+            wantsRegisters() ? burden.registers : 0};
+  }
+
+  bool improves(const Burden &before, const Burden &after) const {
+    if (after.failedLaunches != before.failedLaunches)
+      return after.failedLaunches < before.failedLaunches;
+    if (before.memoryBytes > 0) // by a tenth, or it is the allocator's noise
+      return 10 * after.memoryBytes <= 9 * before.memoryBytes;
+    return wantsRegisters() && after.memoryBytes == 0 &&
+           llvm::alignTo(after.registers, registerStep) <
+               llvm::alignTo(before.registers, registerStep);
+  }
+
+  bool reachesGoal(const TargetFacts &facts) const {
+    return facts.measured->registers <= goal.maxRegisters && facts.spillBytes() == 0;
+  }
+
+  /// An array that is sent to memory frees registers, and is no cure.
+  bool helps(const Attempt &attempt) const {
+    if (goal.maxRegisters == 0)
+      return improves(start, attempt.burden);
+    return reachesGoal(*find(attempt.results.at(worst), kernel)) &&
+           attempt.burden.memoryBytes <= start.memoryBytes;
+  }
+
+  bool reachesGoalEverywhere(const Attempt &attempt) const {
+    return goal.maxRegisters == 0 ||
+           llvm::all_of(llvm::make_second_range(attempt.results), [&](const Measured &measured) {
+             return find(measured, kernel) == nullptr || reachesGoal(*find(measured, kernel));
+           });
+  }
+
+  /// The best two, three and four of those that gain anything, unless a safe one is a whole cure.
+  /// For a goal, each of them under a cap too.
+  std::vector<Rewrite> combinations() const {
+    constexpr size_t mostParts = 4;
+    const auto cures = [&](const Attempt &each) {
+      return helps(each) && each.burden.memoryBytes == 0 &&
+             each.rewrite.effect == Effect::KeepsMeaning &&
+             (goal.maxRegisters != 0 || !wantsRegisters());
+    };
+    std::vector<Rewrite> found;
+    if (llvm::any_of(attempts, cures))
+      return found;
+    const auto cap = llvm::find_if(attempts, [&](const Attempt &each) {
+      return each.rewrite.kind == Rewrite::Kind::Cap && each.burden.excessRegisters == 0 &&
+             each.burden.failedLaunches == 0 &&
+             (goal.maxRegisters != 0 || start.failedLaunches > 0);
+    });
+    for (const Effect limit : {Effect::KeepsMeaning, Effect::NeedsPromise}) {
+      std::vector<Rewrite> parts;
+      if (cap != attempts.end())
+        parts.push_back(cap->rewrite);
+      for (const Attempt &each : attempts) {
+        const bool gains = each.burden < start && each.burden.memoryBytes <= start.memoryBytes;
+        if (!gains || each.rewrite.effect > limit || parts.size() == mostParts ||
+            llvm::any_of(parts,
+                         [&](const Rewrite &part) { return isAlternative(part, each.rewrite); }))
+          continue;
+        parts.push_back(each.rewrite);
+        if (!subject.accepts(combined(parts)))
+          parts.pop_back();
+        else if (parts.size() > 1 && !llvm::is_contained(found, combined(parts)))
+          found.push_back(combined(parts));
+      }
+    }
+    return found;
+  }
+
+  static bool isAlternative(const Rewrite &a, const Rewrite &b) {
+    const auto familyOf = [](const Rewrite &rewrite) {
+      return rewrite.kind == Rewrite::Kind::NoUnroll ? Rewrite::Kind::UnrollLess : rewrite.kind;
+    };
+    return familyOf(a) == familyOf(b) && a.about == b.about && a.kind != Rewrite::Kind::Combination;
+  }
+
+  /// Of alternatives, the best at each level of safety. A combination must beat what is simpler.
+  std::vector<Attempt> shortlist() {
+    std::vector<Attempt> kept;
+    for (Attempt &attempt : attempts) {
+      const auto makesNeedless = [&](const Attempt &better) {
+        const bool contained = llvm::all_of(attempt.rewrite.fix.edits, [&](auto &edit) {
+          return llvm::is_contained(better.rewrite.fix.edits, edit);
+        });
+        return better.rewrite.effect <= attempt.rewrite.effect &&
+               (isAlternative(better.rewrite, attempt.rewrite) ||
+                attempt.rewrite.kind == Rewrite::Kind::Combination ||
+                (contained && !attempt.rewrite.fix.edits.empty()));
+      };
+      if (helps(attempt) && llvm::none_of(kept, makesNeedless))
+        kept.push_back(std::move(attempt));
+    }
+    // The best that keeps the meaning is never crowded out.
+    const auto safe = llvm::find_if(
+        kept, [](const Attempt &each) { return each.rewrite.effect == Effect::KeepsMeaning; });
+    if (safe != kept.end())
+      std::rotate(kept.begin(), safe, safe + 1);
+    kept.resize(std::min<size_t>(kept.size(), mostShown));
+    return kept;
+  }
+
+  std::vector<Outcome> sideEffectsOf(const Attempt &attempt) const {
+    std::vector<Outcome> worse;
+    for (const Kernel *other : neighbours)
+      for (const auto &[job, measured] : attempt.results)
+        if (const TargetFacts *before = find(subject.original[job], *other);
+            before != nullptr && other != &kernel)
+          if (Outcome outcome = outcomeOf(*other, *before, *find(measured, *other));
+              !outcome.losses.empty())
+            worse.push_back(std::move(outcome));
+    return worse;
+  }
+
+  Suggestion suggestionOf(const Attempt &attempt) const {
+    Suggestion suggestion{attempt.rewrite, {kernel.id.name}, kernel.location, kernel.source};
+    suggestion.rewrite.fix = withLineEnds(attempt.rewrite.fix, subject.texts);
+    suggestion.patch = unifiedDiff(subject.texts, suggestion.rewrite.fix.edits);
+    suggestion.sideEffects = sideEffectsOf(attempt);
+    for (const Fix::Edit &edit : attempt.rewrite.fix.edits)
+      suggestion.digests[edit.location.file] = digest({subject.texts.at(edit.location.file)});
+    for (const auto &[job, measured] : attempt.results)
+      for (const Kernel *each : neighbours) {
+        const TargetFacts *before = find(subject.original[job], *each);
+        const TargetFacts *after = find(measured, *each);
+        if (before != nullptr && each == &kernel) {
+          suggestion.outcomes.insert(job == worst ? suggestion.outcomes.begin()
+                                                  : suggestion.outcomes.end(),
+                                     outcomeOf(kernel, *before, *after));
+          needPromiseForBlocks(suggestion.rewrite, *before, *after);
+        } else if (before != nullptr &&
+                   improves(burdenOf(*each, *before, goal), burdenOf(*each, *after, goal)) &&
+                   !llvm::is_contained(suggestion.kernels, each->id.name)) {
+          suggestion.kernels.push_back(each->id.name);
+        }
+      }
+    return suggestion;
+  }
+
+  const Kernel &kernel;
+  llvm::ArrayRef<const Kernel *> neighbours;
+  const Subject &subject;
+  const SearchGoal &goal;
+  unsigned threads;
+  size_t worst = 0;
+  Burden start;
+  /// Those that compile and are sound, the best first.
+  std::vector<Attempt> attempts;
+  SearchResult result;
+};
+
+} // namespace
+
+Burden burdenOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &goal) {
+  const Measurement &measured = *facts.measured;
+  return {
+      static_cast<unsigned>(llvm::count_if(
+          kernel.launches, [&](const KernelLaunch &launch) { return !canStart(launch, facts); })),
+      goal.maxRegisters == 0 ? 0
+                             : measured.registers - std::min(measured.registers, goal.maxRegisters),
+      facts.spillBytes() + measured.stackBytes - facts.runtimeFrameBytes(), measured.registers};
+}
+
+SearchResult search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours,
+                    const Subject &subject, const SearchGoal &goal, unsigned threads) {
+  return Search(kernel, neighbours, subject, goal, threads).run();
+}
+
+} // namespace cuspill

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "support/Process.h"
+
+#include <sys/types.h>
+
+namespace cuspill {
+
+/// One end of a socket that carries whole messages.
+class Channel {
+public:
+  explicit Channel(int socket) : socket(socket) {}
+
+  /// False if the other end has gone.
+  bool send(StringRef message) const;
+  /// Waits for ever. Absent if the other end has gone.
+  std::optional<std::string> receive() const;
+
+  int socket;
+};
+
+/// A program that stays to answer messages on its standard input. It ends with this object, and
+/// should end by itself when its input does.
+class WorkerProcess {
+public:
+  static Expected<std::unique_ptr<WorkerProcess>> start(Strings arguments);
+  WorkerProcess(const WorkerProcess &) = delete;
+  WorkerProcess &operator=(const WorkerProcess &) = delete;
+  ~WorkerProcess();
+
+  enum class Wait : uint8_t { Ready, Interrupted, TimedOut };
+  /// Until there is a message or the helper has ended.
+  Wait await(std::chrono::seconds limit) const;
+
+  const Channel channel;
+
+private:
+  WorkerProcess(int socket, pid_t process) : channel(socket), process(process) {}
+  pid_t process;
+};
+
+} // namespace cuspill

@@ -1,1 +1,0 @@
-cuspill_library(target SOURCES Architecture.cpp Occupancy.cpp RegisterCap.cpp USES cuspill_model)

@@ -1,0 +1,100 @@
+#include "worker/EstimateCache.h"
+
+#include "support/Archive.h"
+#include "support/SourceSummary.h"
+#include "worker/ClangArguments.h"
+#include "worker/WorkerPool.h"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace cuspill {
+namespace {
+
+constexpr StringRef rootMark = "<root>";
+
+/// A header's edit does not change the key, so an entry keeps the last few answers: a branch's, and
+/// its base's.
+constexpr size_t answersPerEntry = 4;
+using Answers = std::vector<FileEstimate>;
+
+template <class Value> Value cached(const Cache &cache, const std::string &key) {
+  return unpack<Value>(cache.get(key).value_or("")).value_or(Value());
+}
+
+/// Clang's answer is a function of what it found on disk, the files that were missing included.
+bool holds(const FileEstimate &answer, const EstimateRequest &request) {
+  return llvm::all_of(answer.lookups, [&](Lookup lookup) {
+    lookup.path = rebased(lookup.path, rootMark, request.paths.root);
+    return stillHolds(lookup, request.buffers);
+  });
+}
+
+/// Today's kernels, and as many of the earlier ones, which an undo or the baseline will ask for.
+std::vector<KnownKernel> merged(std::vector<KnownKernel> now, std::vector<KnownKernel> earlier) {
+  llvm::StringSet<> keys;
+  for (const KnownKernel &known : now)
+    keys.insert(known.key);
+  const size_t most = 2 * now.size() + answersPerEntry;
+  for (KnownKernel &known : earlier)
+    if (now.size() < most && !keys.contains(known.key))
+      now.push_back(std::move(known));
+  return now;
+}
+
+} // namespace
+
+std::string estimateKeyOf(const Job &job, const RunOptions &options) {
+  EstimateRequest portable = estimateRequestFor(job, options.installation);
+  for (std::string &text : portable.arguments)
+    text = replaceAll(text, job.paths.root, rootMark);
+  for (std::string &folder : portable.paths.libraryFolders)
+    folder = rebased(folder, job.paths.root, rootMark);
+  portable.source = rebased(portable.source, job.paths.root, rootMark);
+  portable.paths.folder = rebased(portable.paths.folder, job.paths.root, rootMark);
+  portable.paths.root.clear();
+  portable.detailed = options.detailed;
+  return digest({identityOf(options.installation.executable), identityOf(portable.libdevice),
+                 job.target.label(), pack(portable)});
+}
+
+Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, const RunOptions &options,
+                                                   const Cache &cache) {
+  EstimateRequest request = estimateRequestFor(job, options.installation);
+  request.detailed = options.detailed;
+  request.buffers = options.buffers;
+  const std::string jobKey = estimateKeyOf(job, options);
+  const std::string key =
+      digest({"estimate", jobKey, currentBytes(request.buffers, request.source).value_or("")});
+  auto answers = cached<Answers>(cache, key);
+  for (FileEstimate &answer : answers)
+    if (holds(answer, request))
+      return std::move(answer.kernels);
+
+  const std::string knownKey = digest({"kernels", jobKey});
+  request.known = cached<std::vector<KnownKernel>>(cache, knownKey);
+  auto fresh = askWorker(request, options);
+  if (!fresh)
+    return fresh.takeError();
+  if (!cache.enabled())
+    return std::move(fresh->kernels);
+  cache.put(knownKey, pack(merged(std::exchange(fresh->known, {}), std::move(request.known))));
+  if (!request.buffers.empty()) // or each keystroke would leave an entry
+    return std::move(fresh->kernels);
+
+  std::vector<Lookup> pinned;
+  const bool absolute = llvm::any_of(fresh->lookups, [&](const Lookup &lookup) {
+    return !lookup.digest.empty() && includesFromRoot(lookup.path, job.paths.root);
+  });
+  for (Lookup &lookup : fresh->lookups) {
+    if (absolute && isWithin(lookup.path, job.paths.root)) // any checkout would read this one's
+      pinned.push_back(lookup);
+    lookup.path = rebased(lookup.path, job.paths.root, rootMark);
+  }
+  llvm::append_range(fresh->lookups, pinned);
+  answers.insert(answers.begin(), *fresh);
+  answers.resize(std::min(answers.size(), answersPerEntry));
+  cache.put(key, pack(std::move(answers)));
+  return std::move(fresh->kernels);
+}
+
+} // namespace cuspill
