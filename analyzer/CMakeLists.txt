@@ -33,7 +33,7 @@ if(CUSPILL_NVCC)
   set_source_files_properties(project/Toolchain.cpp PROPERTIES
                               COMPILE_DEFINITIONS "CUSPILL_FALLBACK_NVCC=\"${CUSPILL_NVCC}\"")
 endif()
-foreach(component report commands lsp cli compile)
+foreach(component report commands lsp cli)
   target_compile_definitions(cuspill_${component} PRIVATE CUSPILL_VERSION="${PROJECT_VERSION}")
 endforeach()
 
@@ -87,8 +87,3 @@ target_compile_definitions(cuspill-tidy PRIVATE
   CUSPILL_CLANG_TIDY="$<$<BOOL:${CUSPILL_CLANG_TIDY}>:${CUSPILL_CLANG_TIDY}>")
 add_dependencies(cuspill-tidy cuspill_tidy_module)
 install(TARGETS cuspill-tidy DESTINATION bin)
-
-# These links stand until the components' includes follow the table.
-foreach(component frontend project compile worker engine checks suggest)
-  target_link_libraries(cuspill_${component} PUBLIC cuspill_commands)
-endforeach()

@@ -2,6 +2,7 @@
 
 #include "checks/Outcomes.h"
 #include "suggest/Trial.h"
+#include "support/Log.h"
 #include "support/Parallel.h"
 
 namespace cuspill::bench {
@@ -48,9 +49,9 @@ std::optional<Rewrite> removalOf(const Cause &cause, const Estimate &estimate) {
 /// Absent if the change cannot be tried.
 std::optional<bool> lowers(const Rewrite &rewrite, const Kernel &kernel, const Job &job,
                            const Cache &cache) {
-  const auto subject = llvm::expectedToOptional(Subject::read(job, cache));
-  const auto after = subject && subject->accepts(rewrite)
-                         ? llvm::expectedToOptional(subject->measure(rewrite, 0))
+  const auto source = valueOrLog(TrialSource::read(job, cache), "cannot try a change");
+  const auto after = source && source->accepts(rewrite)
+                         ? valueOrLog(source->measure(rewrite, 0), "a trial failed")
                          : std::nullopt;
   if (!after || !after->contains(kernel.id.signature))
     return std::nullopt;
@@ -62,7 +63,7 @@ std::optional<bool> lowers(const Rewrite &rewrite, const Kernel &kernel, const J
 
 } // namespace
 
-void CauseTrials::add(const Analysed &project, const RunOptions &options) {
+void CauseTrials::add(const Analysed &project, const Context &context) {
   constexpr unsigned mostOfAKind = 30;
   std::vector<std::tuple<const Kernel *, CauseKind, Rewrite>> trials;
   std::array<unsigned, causeKindNames.size()> taken{};
@@ -77,12 +78,10 @@ void CauseTrials::add(const Analysed &project, const RunOptions &options) {
                : counts.at(static_cast<size_t>(cause->kind)).skipped);
   }
   std::vector<std::optional<bool>> results(trials.size());
-  forEachInParallel(trials.size(), options.jobs, [&](size_t at) {
+  forEachInParallel(trials.size(), context.settings.jobs, [&](size_t at) {
     const auto &[kernel, kind, rewrite] = trials[at];
-    results[at] = lowers(rewrite, *kernel,
-                         *std::ranges::find(project.unitOf(*kernel).jobs,
-                                            kernel->targets.front().target, &Job::target),
-                         Cache(options.cacheFolder));
+    results[at] = lowers(rewrite, *kernel, project.jobOf(*kernel, kernel->targets.front().target),
+                         context.cache);
   });
   for (const auto [trial, lowered] : llvm::zip(trials, results)) {
     const auto &[kernel, kind, rewrite] = trial;

@@ -10,7 +10,7 @@ namespace cuspill::bench {
 class CauseTrials {
 public:
   /// The project must have been analysed in detail.
-  void add(const Analysed &project, const RunOptions &options);
+  void add(const Analysed &project, const Context &context);
   /// Markdown.
   std::string table() const;
 

@@ -1,7 +1,7 @@
 #include "bench/Collect.h"
 
-#include "binary/PtxasLog.h"
-#include "compile/Compile.h"
+#include "engine/Measure.h"
+#include "support/Log.h"
 #include "support/Parallel.h"
 
 namespace cuspill::bench {
@@ -39,30 +39,21 @@ unsigned lowerCap(unsigned registers, size_t turn) {
 using Batch = std::map<std::string, Sample>; // by signature
 
 std::vector<Sample> underLowerCap(const Job &job, unsigned cap, Batch batch, const Cache &cache) {
-  const auto kernelsIn = [](const std::optional<Compilation> &compilation) {
-    return llvm::expectedToOptional(readPtxasLog(compilation ? compilation->log : ""))
-        .value_or(PtxasLog{})
-        .kernels;
-  };
-  const auto compilation = llvm::expectedToOptional(compile(job, cache));
-  Strings symbols;
-  for (const LoggedKernel &kernel : kernelsIn(compilation))
-    if (batch.contains(KernelName::ofSymbol(kernel.symbol).signature))
-      symbols.push_back(kernel.symbol);
+  const auto signatures = llvm::make_first_range(batch);
+  const auto capped =
+      valueOrLog(measureUnderCap(job, {signatures.begin(), signatures.end()}, cap, cache),
+                 "no capped samples of " + describe(job));
   std::vector<Sample> samples;
-  if (symbols.empty())
+  if (!capped)
     return samples;
-  for (const LoggedKernel &kernel :
-       kernelsIn(llvm::expectedToOptional(underCap(job, *compilation, symbols, cap, cache)))) {
-    Sample sample = batch[KernelName::ofSymbol(kernel.symbol).signature];
+  for (const auto &[signature, usage] : *capped) {
+    Sample sample = batch[signature];
     sample.capped = true;
-    sample.registers = kernel.figures.registers;
-    sample.spillBytes = std::max(kernel.figures.spillStoreBytes, 0);
-    for (const FunctionProperties &callee : kernel.followers)
-      sample.spillBytes += std::max(callee.spillStoreBytes, 0);
+    sample.registers = usage.registers;
+    sample.spillBytes = usage.spillBytes(/*abiSaveBytes=*/0);
     sample.features[Feature::Cap] = cap;
     sample.features[Feature::BoundThreads] = sample.features[Feature::BoundBlocks] = 0;
-    if (!sample.project.empty() && sample.registers <= cap)
+    if (sample.registers <= cap)
       samples.push_back(std::move(sample));
   }
   return samples;
@@ -78,7 +69,7 @@ void addSamples(const Analysed &project, Samples &samples) {
       samples.all.push_back(sampleOf(project, kernel, facts));
 }
 
-void addCappedSamples(const Analysed &project, const RunOptions &options, Samples &samples) {
+void addCappedSamples(const Analysed &project, const Context &context, Samples &samples) {
   constexpr unsigned mostInstances = 3;
   std::map<std::tuple<size_t, Target, unsigned>, Batch> batches;
   std::map<std::string, unsigned> instances;
@@ -88,15 +79,15 @@ void addCappedSamples(const Analysed &project, const RunOptions &options, Sample
         if (const unsigned cap =
                 lowerCap(facts.measured->registers, at + earlier + kernel.location.line);
             cap != 0 && !facts.measured->abiCalls)
-          batches[{&project.unitOf(kernel) - project.units.data(), facts.target, cap}]
+          batches[{&project.plan.unitOf(kernel.id) - project.plan.units.data(), facts.target, cap}]
                  [kernel.id.signature] = sampleOf(project, kernel, facts);
   const std::vector<std::pair<std::tuple<size_t, Target, unsigned>, Batch>> work(batches.begin(),
                                                                                  batches.end());
   std::vector<std::vector<Sample>> results(work.size());
-  forEachInParallel(work.size(), options.jobs, [&](size_t at) {
+  forEachInParallel(work.size(), context.settings.jobs, [&](size_t at) {
     const auto &[unit, target, cap] = work[at].first;
-    results[at] = underLowerCap(*std::ranges::find(project.units[unit].jobs, target, &Job::target),
-                                cap, work[at].second, Cache(options.cacheFolder));
+    results[at] = underLowerCap(*project.plan.units[unit].jobFor(target), cap, work[at].second,
+                                context.cache);
   });
   for (const std::vector<Sample> &result : results)
     llvm::append_range(samples.all, result);

@@ -9,6 +9,6 @@ namespace cuspill::bench {
 void addSamples(const Analysed &project, Samples &samples);
 
 /// Each kernel with room to lose, assembled again under one lower cap on each target.
-void addCappedSamples(const Analysed &project, const RunOptions &options, Samples &samples);
+void addCappedSamples(const Analysed &project, const Context &context, Samples &samples);
 
 } // namespace cuspill::bench

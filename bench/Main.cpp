@@ -4,6 +4,7 @@
 #include "bench/Score.h"
 #include "bench/Speed.h"
 #include "cli/Arguments.h"
+#include "support/Log.h"
 
 #include <llvm/Support/FileSystem.h>
 
@@ -30,7 +31,8 @@ std::string take(Strings &words, StringRef option, bool hasValue = true) {
   return value;
 }
 
-Expected<Samples> samplesOf(const RunOptions &options, const Strings &projects, bool capped) {
+Expected<Samples> samplesOf(const Context &context, const CheckRequest &request,
+                            const Strings &projects, bool capped) {
   constexpr size_t mostInstances = 24;
   Samples samples;
   for (const std::string &operand : projects) {
@@ -39,12 +41,12 @@ Expected<Samples> samplesOf(const RunOptions &options, const Strings &projects, 
         return error;
       continue;
     }
-    auto project = analyseProject(operand, options, capped ? mostInstances : UINT16_MAX);
+    auto project = analyseProject(context, operand, request, capped ? mostInstances : UINT16_MAX);
     if (!project)
       return project.takeError();
     addSamples(*project, samples);
     if (capped)
-      addCappedSamples(*project, options, samples);
+      addCappedSamples(*project, context, samples);
   }
   return samples;
 }
@@ -56,9 +58,9 @@ struct AccuracyOptions {
   bool heldOut = false;
 };
 
-Expected<std::string> accuracy(const RunOptions &options, const Strings &projects,
-                               const AccuracyOptions &wanted) {
-  auto samples = samplesOf(options, projects, /*capped=*/true);
+Expected<std::string> accuracy(const Context &context, const CheckRequest &request,
+                               const Strings &projects, const AccuracyOptions &wanted) {
+  auto samples = samplesOf(context, request, projects, /*capped=*/true);
   if (!samples)
     return samples.takeError();
   if (wanted.heldOut && samples->files.size() < 2)
@@ -86,14 +88,15 @@ Expected<std::string> accuracy(const RunOptions &options, const Strings &project
   return scoreTable(scored, *samples);
 }
 
-Expected<std::string> causes(RunOptions options, const Strings &projects) {
-  options.detailed = true;
+Expected<std::string> causes(const Context &context, CheckRequest request,
+                             const Strings &projects) {
+  request.depth.detail = EstimateDetail::Profile;
   CauseTrials trials;
   for (const std::string &operand : projects) {
-    auto project = analyseProject(operand, options, 1);
+    auto project = analyseProject(context, operand, request, 1);
     if (!project)
       return project.takeError();
-    trials.add(*project, options);
+    trials.add(*project, context);
   }
   return trials.table();
 }
@@ -104,25 +107,28 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
   if (words.empty())
     return failure("{0}", usage);
   const std::string command = std::exchange(words.front(), "check");
-  auto arguments = parseArguments(words);
+  auto arguments = parseArguments(words, defaultSettings(joinPath(folder, "cuspill")));
   if (!arguments)
     return arguments.takeError();
-  RunOptions &options = arguments->run;
-  options.installation = Installation::ofExecutable(joinPath(folder, "cuspill"));
-  const Strings operands = std::exchange(options.paths, {});
+  if (arguments->verbose)
+    setLogSink(logToStandardError());
+  arguments->settings.showProgress = command != "speed" && command != "scaling";
+  const Context context(arguments->settings);
+  const Strings operands = std::exchange(arguments->selection().paths, {});
+  const CheckRequest &request = arguments->request;
   if (command == "scaling")
-    return scalingTable(options);
+    return scalingTable(context, request);
   if (operands.empty() || arguments->command == Command::Help)
     return failure("{0}", usage);
   if (command == "accuracy")
-    return accuracy(options, operands, wanted);
+    return accuracy(context, request, operands, wanted);
   if (command == "causes")
-    return causes(options, operands);
+    return causes(context, request, operands);
   if (command == "speed")
-    return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, options);
+    return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, context, request);
   if (command != "anchoring")
     return failure("{0}", usage);
-  auto samples = samplesOf(options, operands, /*capped=*/false);
+  auto samples = samplesOf(context, request, operands, /*capped=*/false);
   return samples ? Expected<std::string>(anchoringTable(samples->all)) : samples.takeError();
 }
 

@@ -1,8 +1,6 @@
 #include "bench/Projects.h"
 
-#include "cli/Progress.h"
 #include "engine/Analysis.h"
-#include "project/SelectUnits.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -23,20 +21,14 @@ std::vector<Kernel> thinned(std::vector<Kernel> kernels, size_t most) {
 
 } // namespace
 
-const Unit &Analysed::unitOf(const Kernel &kernel) const {
-  return *llvm::find_if(units, [&](const Unit &unit) {
-    return unit.source == kernel.source && unit.command().codeFlags == kernel.flags;
-  });
-}
-
-RunOptions optionsFor(const std::string &path, RunOptions options) {
+Selection selectionFor(const std::string &path, Selection selection) {
   if (!isFolder(path) || exists(joinPath(path, databaseName))) {
-    options.database = resolvePath(path);
+    selection.database.path = resolvePath(path);
   } else {
-    options.paths = {resolvePath(path)};
-    options.flags = options.flags.value_or(Strings());
+    selection.paths = {resolvePath(path)};
+    selection.overrides.flags = selection.overrides.flags.value_or(Strings());
   }
-  return options;
+  return selection;
 }
 
 std::string definitionOf(const Kernel &kernel) {
@@ -45,25 +37,19 @@ std::string definitionOf(const Kernel &kernel) {
                    unqualifiedName(kernel.id.name));
 }
 
-Expected<Analysed> analyseProject(StringRef operand, const RunOptions &given,
-                                  size_t mostInstances) {
+Expected<Analysed> analyseProject(const Context &context, StringRef operand,
+                                  const CheckRequest &request, size_t mostInstances) {
   const std::string path = (operand.contains('=') ? operand.split('=').second : operand).str();
   Analysed result{operand.contains('=') ? operand.split('=').first.str()
                                         : fileNameOf(resolvePath(path))};
-  RunOptions options = optionsFor(path, given);
-  Progress progress;
-  options.progress = std::bind_front(&Progress::update, &progress);
-  const Inputs inputs = readInputs(options);
-  Project project(inputs.root);
-  result.units = selectUnits(inputs, options, project);
-  Analysis analysis = analyse(
-      result.units, [] { return std::vector<Unit>(); }, options, Cache(options.cacheFolder),
-      project);
+  result.plan = select(context, selectionFor(path, request.selection));
+  Results analysis = analyze(context, result.plan, request.depth);
+  const std::set<Problem> &problems = analysis.remarks.problems;
   if (analysis.kernels.empty() || interrupted())
     return failure("{0} gives no kernel{1}", path,
-                   project.problems.empty() ? "" : ": " + project.problems.begin()->message);
+                   problems.empty() ? "" : ": " + problems.begin()->message);
   std::set<std::string> estimated = analysis.analysedSources;
-  for (const Problem &problem : project.problems) {
+  for (const Problem &problem : problems) {
     llvm::errs() << printable(formatted("{0}: {1}\n", problem.file, problem.message));
     estimated.erase(problem.file);
   }

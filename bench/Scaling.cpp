@@ -25,11 +25,11 @@ std::string kernels(unsigned count, unsigned first = 0) {
 
 } // namespace
 
-Expected<std::string> scalingTable(const RunOptions &options) {
+Expected<std::string> scalingTable(const Context &context, const CheckRequest &request) {
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
-  Stopwatch watch(options);
+  Stopwatch watch(context.settings, scratch->file("cache"));
   const auto coldCheck = [&](unsigned files, unsigned each) {
     const std::string folder = scratch->file(formatted("{0}x{1}", files, each));
     std::filesystem::create_directory(folder);
@@ -41,9 +41,8 @@ Expected<std::string> scalingTable(const RunOptions &options) {
   watch.addRow("40 files", "4 files", coldCheck(40, 4), coldCheck(4, 4));
   watch.addRow("1,000 kernels in a file", "100 kernels", coldCheck(1, 1000), coldCheck(1, 100));
 
-  RunOptions editor = options;
-  editor.archs = {Arch{90}};
-  editor.cacheFolder = scratch->file("cache");
+  CheckRequest editor = request;
+  editor.selection.overrides.archs = {Arch{90}};
   const std::string file = scratch->file("4x4/0.cu");
   const std::string text = kernels(4);
   const Location body{.line = 2, .column = 1};

@@ -4,7 +4,6 @@
 #include "bench/Timing.h"
 #include "commands/Check.h"
 #include "project/NvccOptions.h"
-#include "project/SelectUnits.h"
 #include "worker/ClangArguments.h"
 
 #include <filesystem>
@@ -33,17 +32,18 @@ Process compileOf(const DatabaseEntry &entry, const std::string &output,
 
 class Race {
 public:
-  Race(RunOptions given, const ScratchFolder &scratch)
-      : options(std::move(given)), scratch(scratch), watch(options), root(scratch.file("project")) {
-    options.cacheFolder = scratch.file("cache");
-    options.database = scratch.file(databaseName);
+  Race(const Settings &settings, CheckRequest given, const ScratchFolder &scratch)
+      : request(std::move(given)), scratch(scratch), watch(settings, scratch.file("cache")),
+        root(scratch.file("project")) {
+    request.selection.database.path = scratch.file(databaseName);
   }
 
   /// Into a repository of its own, so that the edits touch nothing of the user's.
   void copy(const Inputs &inputs) {
     watch.run(Process{{"cp", "-a", inputs.root, root}});
-    std::error_code ignored;
-    std::filesystem::remove_all(joinPath(root, ".git"), ignored);
+    std::error_code error;
+    std::filesystem::remove_all(joinPath(root, ".git"), error);
+    watch.expect(llvm::errorCodeToError(error));
     for (const Strings &step : {Strings{"init"},
                                 {"add", "-A"},
                                 {"-c", "user.name=bench", "-c", "user.email=bench@example.invalid",
@@ -59,7 +59,7 @@ public:
         word = replaceAll(word, inputs.root + "/", root + "/");
       entries.push_back(std::move(entry));
     }
-    watch.expect(writeAtomically(options.database, printDatabase(entries)));
+    watch.expect(writeAtomically(request.selection.database.path, printDatabase(entries)));
   }
 
   void whole() {
@@ -75,7 +75,7 @@ public:
     for (Process &process : builds)
       process.arguments.insert(
           process.arguments.begin(),
-          {options.installation.executable, "launch", "--cache-dir=" + scratch.file("recorded")});
+          {settings.installation.executable, "launch", "--cache-dir=" + scratch.file("recorded")});
     watch.addRow("the build under `launch`", baseline, watch.run(builds), build);
     watch.addRow("`--measure-only` after it", baseline,
                  check(scratch.file("recorded"), {"--measure-only"}), build);
@@ -92,21 +92,21 @@ public:
       return;
     }
     const std::string file = joinPath(root, place.file);
-    const std::string text = currentBytes({}, file).value_or("");
+    const std::string text = readIfPresent(file).value_or("");
     const std::string label = formatted("{0} ({1})", name, counted(kernels, "kernel"));
 
     constexpr unsigned keystrokes = 5;
     std::vector<double> times;
     for (unsigned edit = 0; edit <= keystrokes; ++edit)
-      times.push_back(watch.estimate(options, file, withEdit(text, place, edit), entry->file));
+      times.push_back(watch.estimate(request, file, withEdit(text, place, edit), entry->file));
     std::sort(times.begin() + 1, times.end()); // the first one opens the file
     watch.addRow("editor, " + label, "`nvcc -cubin`", times[1 + keystrokes / 2],
                  watch.run(compileOf(*entry, scratch.file("k.cubin"), jobOf(*entry).target.arch)));
 
-    check(options.cacheFolder, {"--against=HEAD", entry->file});
+    check(settings.cacheFolder, {"--against=HEAD", entry->file});
     watch.expect(writeAtomically(file, withEdit(text, place, keystrokes + 1)));
     watch.addRow("`--against HEAD`, " + label, "`nvcc -c`",
-                 check(options.cacheFolder, {"--against=HEAD", entry->file}),
+                 check(settings.cacheFolder, {"--against=HEAD", entry->file}),
                  watch.run(compileOf(*entry, scratch.file("k.o"))));
     watch.expect(writeAtomically(file, text));
     memory(*entry, label);
@@ -116,18 +116,17 @@ public:
 
 private:
   double check(const std::string &cache, Strings arguments = {}) {
-    llvm::append_values(arguments, "-p", options.database);
+    llvm::append_values(arguments, "-p", request.selection.database.path);
     return watch.check(root, cache, arguments);
   }
 
   /// The body of the definition with the fewest instantiations, and how many kernels the source
   /// has.
   std::pair<Location, size_t> placeForEdit(const DatabaseEntry &entry) const {
-    RunOptions one = options;
-    one.paths = {entry.file};
-    one.measure = false;
-    one.detailed = true;
-    const Report report = cuspill::check(one);
+    CheckRequest one = request;
+    one.selection.paths = {entry.file};
+    one.depth = {.measuring = Measuring::None, .detail = EstimateDetail::Profile};
+    const Report report = cuspill::check(watch.context, one);
     std::map<Location, unsigned> bodies;
     for (const Kernel &kernel : report.kernels)
       if (const Location &body = kernel.targets.front().estimate->profile.rewrites.body;
@@ -139,26 +138,25 @@ private:
   }
 
   Job jobOf(const DatabaseEntry &entry) const {
-    RunOptions one = options;
+    Selection one = request.selection;
     one.paths = {entry.file};
-    const Inputs inputs = readInputs(one);
-    Project project(inputs.root);
-    return selectUnits(inputs, one, project).front().jobs.front();
+    return select(watch.context, one).units.front().jobs.front();
   }
 
   void memory(const DatabaseEntry &entry, const std::string &label) {
-    Strings clang = clangCommandFor(jobOf(entry), options.installation);
+    Strings clang = clangCommandFor(jobOf(entry), settings.installation);
     clang.front() = CUSPILL_CLANG;
     llvm::append_values(clang, "-O3", "-w", "-S", "-o", scratch.file("k.ptx"), entry.file);
     watch.addRow("memory of an estimate, " + label, "`clang++ -S`",
-                 peakMegabytes({options.installation.executable, "check", "--estimate-only",
-                                "--no-cache", "-p", options.database, entry.file}),
+                 peakMegabytes({settings.installation.executable, "check", "--estimate-only",
+                                "--no-cache", "-p", request.selection.database.path, entry.file}),
                  peakMegabytes(clang), "MB");
   }
 
-  RunOptions options;
+  CheckRequest request;
   const ScratchFolder &scratch;
   Stopwatch watch;
+  const Settings &settings = watch.context.settings;
   std::string root;
   std::vector<DatabaseEntry> entries;
 };
@@ -166,15 +164,15 @@ private:
 } // namespace
 
 Expected<std::string> speedTable(const std::string &path, const Strings &sources,
-                                 const RunOptions &options) {
-  const Inputs inputs = readInputs(optionsFor(path, options));
+                                 const Context &context, const CheckRequest &request) {
+  const Inputs inputs = readInputs(context, selectionFor(path, request.selection));
   if (inputs.database.empty())
     return failure("{0} is no compile database with a CUDA compile. {1}", path,
                    inputs.databaseFailure);
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
-  Race race(options, *scratch);
+  Race race(context.settings, request, *scratch);
   race.copy(inputs);
   for (const std::string &source : sources) // first, since a wrong name is then found at once
     race.edits(source);

@@ -60,7 +60,7 @@ void Stopwatch::expect(Error error) {
 double Stopwatch::run(llvm::ArrayRef<Process> processes) {
   std::mutex mutex;
   return secondsOf([&] {
-    forEachInParallel(reason.empty() ? processes.size() : 0, options.jobs, [&](size_t at) {
+    forEachInParallel(reason.empty() ? processes.size() : 0, context.settings.jobs, [&](size_t at) {
       Error error = runToSuccess(processes[at]).takeError();
       const std::scoped_lock lock(mutex);
       expect(std::move(error));
@@ -69,19 +69,20 @@ double Stopwatch::run(llvm::ArrayRef<Process> processes) {
 }
 
 double Stopwatch::check(const std::string &folder, const std::string &cache, Strings arguments) {
-  arguments.insert(arguments.begin(), {options.installation.executable, "check", "--fail-on=never",
-                                       "--cache-dir=" + cache});
-  if (options.jobs != 0)
-    arguments.push_back(formatted("-j{0}", options.jobs));
+  arguments.insert(arguments.begin(), {context.settings.installation.executable, "check",
+                                       "--fail-on=never", "--cache-dir=" + cache});
+  if (context.settings.jobs != 0)
+    arguments.push_back(formatted("-j{0}", context.settings.jobs));
   return run(Process{arguments, folder});
 }
 
-double Stopwatch::estimate(RunOptions editor, const std::string &file, std::string text,
+double Stopwatch::estimate(CheckRequest editor, const std::string &file, std::string text,
                            const std::string &source) {
-  editor.measure = false;
-  editor.buffers = {{file, std::move(text)}};
+  editor.depth.measuring = Measuring::None;
+  const Snapshot snapshot{.buffers = {{file, std::move(text)}}};
   return secondsOf([&] {
-    if (const FileCheck result = checkFile(editor, file, source); result.report.kernels.empty())
+    if (const FileCheck result = checkFile(context, editor, snapshot, file, source);
+        result.report.kernels.empty())
       expect(failure("{0} has no estimate after the edit", file));
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/Context.h"
+#include "commands/Request.h"
 #include "model/Location.h"
 
 namespace cuspill::bench {
@@ -8,22 +8,30 @@ namespace cuspill::bench {
 /// Runs things for their time. After a failure it runs nothing more, and keeps the reason.
 class Stopwatch {
 public:
-  explicit Stopwatch(const RunOptions &options) : options(options) {}
+  /// Estimates use the cache in that folder.
+  Stopwatch(const Settings &settings, const std::string &cacheFolder)
+      : context(withCache(settings, cacheFolder)) {}
 
-  /// All at once, as far as the options' jobs allow. In seconds, as the others.
+  /// All at once, as far as the settings' jobs allow. In seconds, as the others.
   double run(llvm::ArrayRef<Process> processes);
   /// `cuspill check` with that cache, whatever it finds.
   double check(const std::string &folder, const std::string &cache, Strings arguments);
   /// An estimate for a buffer, as the language server makes it.
-  double estimate(RunOptions editor, const std::string &file, std::string text,
+  double estimate(CheckRequest editor, const std::string &file, std::string text,
                   const std::string &source);
   void expect(Error error);
 
   void addRow(StringRef work, StringRef baseline, double ours, double theirs, StringRef unit = "s");
   Expected<std::string> table() const;
 
+  const Context context;
+
 private:
-  const RunOptions &options;
+  static Settings withCache(Settings settings, const std::string &cacheFolder) {
+    settings.cacheFolder = cacheFolder;
+    return settings;
+  }
+
   std::string rows;
   std::string reason;
 };

@@ -4,24 +4,38 @@
 namespace cuspill {
 namespace {
 
-/// Why the launch cannot start; empty if it can.
-std::string obstacle(const TargetFacts &facts, const KernelLaunch &launch) {
-  if (launch.threads > maxBlockThreads)
+/// An estimate is too uncertain to stop a launch, so without a measurement only the block size and
+/// the launch bounds count.
+ResourceUsage certainUsage(const TargetFacts &facts) {
+  return facts.verdict() ? ResourceUsage(*facts.measured) : ResourceUsage();
+}
+
+LaunchObstacle certainObstacle(const TargetFacts &facts, const KernelLaunch &launch) {
+  const LaunchObstacle obstacle = obstacleTo(launch, facts, certainUsage(facts));
+  return facts.verdict() == nullptr && obstacle == LaunchObstacle::SharedMemory
+             ? LaunchObstacle::None
+             : obstacle;
+}
+
+std::string describeObstacle(const TargetFacts &facts, const KernelLaunch &launch) {
+  const Architecture &arch = architectureOf(facts.target.arch);
+  const ResourceUsage usage = certainUsage(facts);
+  switch (certainObstacle(facts, launch)) {
+  case LaunchObstacle::BlockSize:
     return formatted("a block has at most {0} threads", maxBlockThreads);
-  if (facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads)
+  case LaunchObstacle::LaunchBounds:
     return formatted("{0} allows at most {1} threads", facts.bounds.spelling(),
                      facts.bounds.maxThreads);
-  const Measurement *measured = facts.verdict();
-  if (measured == nullptr)
-    return "";
-  const Architecture &arch = architectureOf(facts.target.arch);
-  if (const unsigned most = largestBlock(arch, measured->registers); launch.threads > most)
+  case LaunchObstacle::Registers:
     return formatted("with {0} registers per thread a block has at most {1} threads",
-                     measured->registers, most);
-  const uint64_t shared = uint64_t{measured->sharedBytes} + launch.dynamicSharedBytes;
-  if (const unsigned most = arch.sharedKiBPerBlock * 1024; shared > most)
-    return formatted("it needs {0} bytes of shared memory, and a block has at most {1}", shared,
-                     most);
+                     usage.registers, largestBlock(arch, usage.registers));
+  case LaunchObstacle::SharedMemory:
+    return formatted("it needs {0} bytes of shared memory, and a block has at most {1}",
+                     uint64_t{usage.sharedBytes} + launch.dynamicSharedBytes,
+                     arch.sharedKiBPerBlock * 1024);
+  case LaunchObstacle::None:
+    break;
+  }
   return "";
 }
 
@@ -32,7 +46,7 @@ Finding launchFailure(const Kernel &kernel, const KernelLaunch &launch,
       findingOn(kernel, targets, launch.location,
                 formatted("{0} {1} with {2} threads per block on {3}: {4}", quotedName(kernel),
                           hedged(worst, "cannot start", "fail to start"), launch.threads,
-                          labelsOf(kernel, targets), obstacle(worst, launch)));
+                          labelsOf(kernel, targets), describeObstacle(worst, launch)));
   if (launch.conditional && targets.size() < kernel.targets.size()) {
     finding.level = Level::Warning;
     finding.notes.push_back(
@@ -42,9 +56,7 @@ Finding launchFailure(const Kernel &kernel, const KernelLaunch &launch,
   if (!launch.location.known())
     finding.notes.push_back({"the block size comes from .cuspill.yaml", kernel.location});
   const Architecture &arch = architectureOf(worst.target.arch);
-  const Measurement *measured = worst.verdict();
-  if (measured != nullptr && launch.threads <= maxBlockThreads && worst.bounds.maxThreads == 0 &&
-      launch.threads > largestBlock(arch, measured->registers)) {
+  if (worst.bounds.maxThreads == 0 && certainObstacle(worst, launch) == LaunchObstacle::Registers) {
     finding.notes.push_back(
         {formatted("__launch_bounds__({0}) would cap it at the {1} registers that fit",
                    launch.threads, mostRegisters(arch, launch.threads, 1)),
@@ -68,7 +80,9 @@ Findings checkLaunchFailure(const Kernel &kernel, const Policy & /*policy*/) {
   Findings findings;
   for (const KernelLaunch &launch : kernel.launches) {
     const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
-      return obstacle(facts, launch).empty() ? 0 : std::max(registersNeeded(facts), 1U);
+      return certainObstacle(facts, launch) == LaunchObstacle::None
+                 ? 0
+                 : std::max(registersNeeded(facts), 1U);
     });
     if (!targets.empty())
       findings.push_back(launchFailure(kernel, launch, targets));

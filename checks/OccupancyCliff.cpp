@@ -19,7 +19,7 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
                              const Policy &policy) {
   const Measurement *measured = facts.verdict();
   if (measured == nullptr || measured->stage != Stage::Final || facts.spillBytes() > 0 ||
-      sharedMemoryUnknown(launch, *measured) || launch.threads > largestBlock(facts, *measured))
+      sharedMemoryUnknown(launch, *measured) || !canStart(launch, facts, *measured))
     return std::nullopt;
   const Architecture &arch = architectureOf(facts.target.arch);
   Cliff cliff{.now = occupancyOf(arch, *measured, launch)};

@@ -63,7 +63,7 @@ Finding findingOn(const Kernel &kernel, llvm::ArrayRef<Affected> targets, const 
   Finding finding{.evidence = worst.evidence(),
                   .message = std::move(message),
                   .location = location.known() ? location : kernel.location,
-                  .kernels = {kernel.id.name},
+                  .kernels = {kernel.id},
                   .weight = targets.front().amount};
   for (const Affected &target : targets)
     finding.targets.push_back(target.facts->target);

@@ -13,17 +13,20 @@ struct Compared {
   const Comparison &comparison;
 };
 
-std::optional<Compared> comparedOn(const TargetFacts &facts) {
-  if (facts.verdict() == nullptr || !facts.comparison || facts.comparison->setbacks.empty())
+std::optional<Compared> comparedOn(const Kernel &kernel, const TargetFacts &facts,
+                                   const Diff &diff) {
+  const Comparison *comparison = diff.find(kernel.id, facts.target);
+  if (facts.verdict() == nullptr || comparison == nullptr || comparison->regressions.empty())
     return std::nullopt;
-  return Compared{facts, *facts.verdict(), *facts.comparison};
+  return Compared{facts, *facts.verdict(), *comparison};
 }
 
 bool failsGate(const Comparison &comparison) {
-  return comparison.mismatch.empty() && llvm::any_of(comparison.setbacks, isCertain);
+  return comparison.mismatch.empty() && llvm::any_of(comparison.regressions, isCertain);
 }
 
-std::string describeSetback(Setback setback, const Compared &target, const TargetRecord &record) {
+std::string describeRegression(RegressionKind kind, const Compared &target,
+                               const TargetRecord &record) {
   const ResourceUsage &before = record.figures;
   const Measurement &now = target.now;
   const Occupancy was = target.comparison.occupancyBefore.value_or(Occupancy{});
@@ -32,22 +35,22 @@ std::string describeSetback(Setback setback, const Compared &target, const Targe
       "stack {0} → {1} bytes{2}", before.stackBytes + record.calleeStackBytes,
       now.stackBytes + now.calleeStackBytes,
       record.calleeStackBytes + now.calleeStackBytes == 0 ? "" : " with one frame of each callee");
-  switch (setback) {
-  case Setback::Spill:
+  switch (kind) {
+  case RegressionKind::Spill:
     if (now.spillStoreBytes == before.spillStoreBytes)
       return formatted("spill loads {0} → {1} bytes", before.spillLoadBytes, now.spillLoadBytes);
     return formatted("spills {0} → {1} bytes", before.spillStoreBytes, now.spillStoreBytes);
-  case Setback::Stack:
+  case RegressionKind::Stack:
     return stack;
-  case Setback::RuntimeFrame:
+  case RegressionKind::RuntimeFrame:
     return stack + ", all of the growth for printf, math or calls";
-  case Setback::Occupancy:
-  case Setback::PossibleOccupancy:
-    return formatted("occupancy {0}% → {1}% ({2} → {3} blocks of {4} threads{5})", was.percent,
-                     is.percent, was.blocks, is.blocks, is.threads,
-                     setback == Setback::Occupancy ? ""
-                                                   : ", unless dynamic shared memory is the limit");
-  case Setback::LargestBlock:
+  case RegressionKind::Occupancy:
+  case RegressionKind::PossibleOccupancy:
+    return formatted(
+        "occupancy {0}% → {1}% ({2} → {3} blocks of {4} threads{5})", was.percent, is.percent,
+        was.blocks, is.blocks, is.threads,
+        kind == RegressionKind::Occupancy ? "" : ", unless dynamic shared memory is the limit");
+  case RegressionKind::LargestBlock:
     break;
   }
   return formatted("largest block that can start {0} → {1} threads",
@@ -56,8 +59,8 @@ std::string describeSetback(Setback setback, const Compared &target, const Targe
 
 std::string describeChange(const Compared &target, const TargetRecord &record) {
   Strings parts;
-  for (const Setback setback : target.comparison.setbacks)
-    parts.push_back(describeSetback(setback, target, record));
+  for (const RegressionKind kind : target.comparison.regressions)
+    parts.push_back(describeRegression(kind, target, record));
   if (record.figures.registers != target.now.registers)
     parts.push_back(
         formatted("registers {0} → {1}", record.figures.registers, target.now.registers));
@@ -100,7 +103,7 @@ Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::Array
 }
 
 Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
-                        const Compared &worst, const TargetRecord &record) {
+                        const Compared &worst, const TargetRecord &record, const Diff &diff) {
   const Comparison &comparison = worst.comparison;
   const bool blamed = comparison.mismatch.empty();
   const std::vector<Note> why = blamed ? reasons(kernel, worst, record) : std::vector<Note>();
@@ -110,7 +113,8 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
                           kernel.labelOf(worst.facts), describeChange(worst, record),
                           blamed ? "" : "; but " + comparison.mismatch));
   for (const Affected &target : targets.drop_front())
-    if (const auto other = comparedOn(*target.facts); other && other->comparison.before)
+    if (const auto other = comparedOn(kernel, *target.facts, diff);
+        other && other->comparison.before)
       finding.notes.push_back({formatted("on {0}: {1}", kernel.labelOf(other->facts),
                                          describeChange(*other, *other->comparison.before)),
                                finding.location});
@@ -124,10 +128,12 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
   return finding;
 }
 
-Findings againstBaseline(const Kernel &kernel) {
+} // namespace
+
+Findings checkRegression(const Kernel &kernel, const Diff &diff) {
   constexpr unsigned gateWeight = 1 << 24;
-  auto targets = affectedTargets(kernel, [](const TargetFacts &facts) -> unsigned {
-    const auto target = comparedOn(facts);
+  auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) -> unsigned {
+    const auto target = comparedOn(kernel, facts, diff);
     if (!target)
       return 0;
     const ResourceUsage before = target->comparison.before.value_or(TargetRecord{}).figures;
@@ -135,15 +141,17 @@ Findings againstBaseline(const Kernel &kernel) {
                        static_cast<int>(target->now.stackBytes - before.stackBytes);
     return (failsGate(target->comparison) ? gateWeight : 0) + std::max(growth, 1);
   });
-  const auto worst = targets.empty() ? std::nullopt : comparedOn(*targets.front().facts);
+  const auto worst =
+      targets.empty() ? std::nullopt : comparedOn(kernel, *targets.front().facts, diff);
   if (!worst)
     return {};
   Finding finding;
   if (const auto &record = worst->comparison.before) {
-    finding = worseThanRecord(kernel, targets, *worst, *record);
+    finding = worseThanRecord(kernel, targets, *worst, *record, diff);
   } else {
-    targets = affectedTargets(
-        kernel, [](auto &facts) { return comparedOn(facts) ? facts.spillBytes() : 0; });
+    targets = affectedTargets(kernel, [&](auto &facts) {
+      return comparedOn(kernel, facts, diff) ? facts.spillBytes() : 0;
+    });
     finding = findingOn(kernel, targets, kernel.location,
                         formatted("the new kernel {0} spills {1}", quotedName(kernel),
                                   amountsOn(kernel, targets, "bytes per thread")));
@@ -151,56 +159,6 @@ Findings againstBaseline(const Kernel &kernel) {
   if (!failsGate(worst->comparison))
     finding.level = Level::Warning;
   return {finding};
-}
-
-Strings overruns(const Kernel &kernel, const TargetFacts &facts, const Budget &budget) {
-  Strings found;
-  const Measurement *measured = facts.verdict();
-  if (measured == nullptr)
-    return found;
-  const auto atMost = [&](std::optional<unsigned> limit, unsigned used, StringRef unit) {
-    if (limit && used > *limit)
-      found.push_back(formatted("{0} {1} where {2} are allowed", used, unit, *limit));
-  };
-  atMost(budget.registers, measured->registers, "registers");
-  atMost(budget.spillBytes, facts.spillBytes(), "bytes spilled");
-  atMost(budget.stackBytes, measured->stackBytes, "bytes of stack");
-  atMost(budget.sharedBytes, measured->sharedBytes, "bytes of shared memory");
-  if (const auto occupancy = lowestOccupancy(kernel, facts);
-      occupancy && budget.occupancy && occupancy->percent < *budget.occupancy)
-    found.push_back(formatted("{0}% occupancy at {1} threads where {2}% is required",
-                              occupancy->percent, occupancy->threads, *budget.occupancy));
-  return found;
-}
-
-Findings againstBudget(const Kernel &kernel, const Budget &budget) {
-  const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
-    return overruns(kernel, facts, budget).empty()
-               ? 0
-               : facts.verdict()->registers + facts.spillBytes();
-  });
-  if (targets.empty())
-    return {};
-  const TargetFacts &worst = *targets.front().facts;
-  Finding finding =
-      findingOn(kernel, targets, kernel.location,
-                formatted("{0} is over its budget on {1}: {2}", quotedName(kernel),
-                          kernel.labelOf(worst), listed(overruns(kernel, worst, budget))));
-  finding.topic = "budget";
-  for (const Affected &target : llvm::drop_begin(targets))
-    finding.notes.push_back({formatted("on {0}: {1}", kernel.labelOf(*target.facts),
-                                       listed(overruns(kernel, *target.facts, budget))),
-                             kernel.location});
-  llvm::append_range(finding.notes, causeNotes(worst));
-  return {finding};
-}
-
-} // namespace
-
-Findings checkRegression(const Kernel &kernel, const Policy &policy) {
-  Findings findings = againstBaseline(kernel);
-  llvm::append_range(findings, againstBudget(kernel, policy.budget));
-  return findings;
 }
 
 } // namespace cuspill

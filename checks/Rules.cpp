@@ -19,22 +19,26 @@ constexpr Rule table[] = {
     {"cuspill-parameter-copy", Level::Warning,
      "a kernel parameter is copied to each thread's stack", checkParameterCopy},
     {"cuspill-occupancy-cliff", Level::Warning, "a few registers fewer would fit more blocks",
-     checkOccupancyCliff},
+     checkOccupancyCliff, Rule::Subject::Launches},
     {"cuspill-launch-failure", Level::Error, "a launch needs more than a block can have",
-     checkLaunchFailure},
+     checkLaunchFailure, Rule::Subject::Launches},
     {"cuspill-launch-bounds", Level::Warning, "ptxas ignores or cannot meet __launch_bounds__",
-     checkLaunchBounds},
+     checkLaunchBounds, Rule::Subject::Launches},
     {"cuspill-arch-regression", Level::Warning, "a kernel is far worse on one architecture",
      checkArchRegression},
     {"cuspill-toolkit-regression", Level::Warning, "a kernel is far worse with one toolkit",
      checkToolkitRegression},
     {regressionCheck, Level::Error, "a kernel is worse than its baseline, or over its budget",
-     checkRegression},
+     checkBudget, Rule::Subject::Gate, checkRegression},
 };
 
 } // namespace
 
 llvm::ArrayRef<Rule> rules() { return table; }
+
+size_t positionOfRule(StringRef name) {
+  return std::ranges::find(table, name, &Rule::name) - std::begin(table);
+}
 
 Strings ruleNames() {
   Strings names;

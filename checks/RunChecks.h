@@ -1,16 +1,13 @@
+// The fourth stage: runChecks() applies every rule to every kernel.
 #pragma once
 
-#include "model/Report.h"
-#include "project/ConfigTree.h"
+#include "model/Config.h"
+#include "model/Diff.h"
+#include "model/Results.h"
 
 namespace cuspill {
 
-/// Runs every rule on every kernel, and applies the configured levels, exclusions and NOLINT. Each
-/// finding is about one kernel.
-std::vector<Finding> findingsFor(llvm::ArrayRef<Kernel> kernels, Project &project);
-
-/// Makes a report of every kernel and every such finding fit to read: it groups the findings, in
-/// the order of the source, and leaves out repeated kernels and what the baseline already has.
-void summarise(Report &report, bool showKnown);
+/// It applies the configured levels, the exclusions and NOLINT. Each finding is about one kernel.
+Findings runChecks(const Results &results, const Diff &diff, const Configs &configs);
 
 } // namespace cuspill

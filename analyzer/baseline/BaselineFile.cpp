@@ -1,6 +1,7 @@
 #include "baseline/BaselineFile.h"
 
 #include "support/Files.h"
+#include "support/Log.h"
 #include "support/Yaml.h"
 
 namespace cuspill {
@@ -204,9 +205,9 @@ Expected<Baseline> readBaseline(const std::string &path) {
 }
 
 bool isBaseline(const std::string &path) {
-  const std::string text = llvm::expectedToOptional(readBytes(path)).value_or("");
+  const std::string text = readIfPresent(path).value_or("");
   return StringRef(text).contains("\ncomplete:") &&
-         !llvm::errorToBool(readBaseline(path).takeError());
+         !logIfError(readBaseline(path).takeError(), path + " is no baseline");
 }
 
 } // namespace cuspill

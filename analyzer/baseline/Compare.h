@@ -1,39 +1,16 @@
+// The third stage: compare() says how each kernel differs from its record.
 #pragma once
 
-#include "model/Policy.h"
-#include "model/Report.h"
-
-#include <functional>
-#include <set>
+#include "baseline/Reference.h"
+#include "model/Config.h"
+#include "model/Results.h"
 
 namespace cuspill {
 
-struct CompareContext {
-  std::string root;
-  /// The sources that this run has measured in full.
-  std::set<std::string> measuredSources;
-  /// Whether the run was asked about a source, which may have been deleted since the baseline.
-  std::function<bool(const std::string &source)> selects;
-  std::function<Policy(const Kernel &)> policyFor;
-  /// The baseline was measured for this very run, so it covers every target.
-  bool coversAllTargets = false;
-};
+/// A pure function. The configurations give each kernel's tolerances.
+Diff compare(const Reference &reference, const Results &results, const Configs &configs);
 
-struct CompareResult {
-  /// The worst first.
-  std::vector<Change> changes;
-  Strings notices;
-  /// As in Shard.
-  Strings movedHere;
-};
-
-/// Gives each measured target of the kernels its comparison.
-CompareResult compare(const Baseline &baseline, std::vector<Kernel> &kernels,
-                      const CompareContext &context);
-
-void sortChanges(std::vector<Change> &changes);
-
-/// Whether the baseline already has what a finding says of the kernel.
-bool isKnown(const Finding &finding, const Kernel &kernel);
+/// The worst first, then by source, name and target.
+std::vector<Change> inReportOrder(std::vector<Change> changes);
 
 } // namespace cuspill

@@ -72,7 +72,7 @@ LaunchRecord recordOf(const KernelLaunch &launch) {
 }
 
 KernelRecord recordOf(const Kernel &kernel) {
-  KernelRecord record{.id = kernel.id, .file = kernel.location.file};
+  KernelRecord record{.id = {kernel.id.name, kernel.id.signature}, .file = kernel.location.file};
   if (kernel.location.library) // its path names the machine's toolkit
     record.file.clear();
   for (const KernelLaunch &launch : kernel.launches)
@@ -89,7 +89,7 @@ Baseline baselineOf(llvm::ArrayRef<Kernel> kernels) {
   std::map<std::pair<std::string, Strings>, std::vector<KernelRecord>> units;
   for (const Kernel &kernel : kernels)
     if (KernelRecord record = recordOf(kernel); !record.targets.empty())
-      units[{kernel.source, kernel.flags}].push_back(std::move(record));
+      units[{kernel.id.source, kernel.flags}].push_back(std::move(record));
   Baseline baseline;
   for (auto &[key, records] : units)
     baseline.push_back({key.first, key.second, std::move(records)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Kernel.h"
+#include "model/Record.h"
 
 #include <set>
 

@@ -1,5 +1,7 @@
 #include "binary/SpillMarks.h"
 
+#include "support/Log.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
@@ -12,6 +14,11 @@ namespace {
 using LineTable = llvm::DWARFDebugLine::LineTable;
 /// Unlike LLVM's ObjectFile, which aborts on some damage, this returns every error.
 using Elf = llvm::object::ELF64LEFile;
+
+/// A damaged cubin costs only its spill lines.
+template <class Value> std::optional<Value> readable(Expected<Value> part) {
+  return valueOrLog(std::move(part), "cannot read part of a cubin, so spill lines may be missing");
+}
 
 /// The code offsets that a .nv.info section marks as spills. A record is a format byte, an id byte
 /// and two bytes that for format 4 give the size of a payload.
@@ -49,27 +56,23 @@ struct Cubin {
 
 template <class Relocation>
 void addRelocations(const Elf &elf, const Elf::Elf_Shdr &section, Cubin &cubin) {
-  const auto *symbols = llvm::expectedToOptional(elf.getSection(section.sh_link)).value_or(nullptr);
-  const auto entries = llvm::expectedToOptional(elf.getSectionContentsAsArray<Relocation>(section));
+  const auto *symbols = readable(elf.getSection(section.sh_link)).value_or(nullptr);
+  const auto entries = readable(elf.getSectionContentsAsArray<Relocation>(section));
   if (symbols == nullptr || !entries)
     return;
-  const StringRef names =
-      llvm::expectedToOptional(elf.getStringTableForSymtab(*symbols)).value_or("");
+  const StringRef names = readable(elf.getStringTableForSymtab(*symbols)).value_or("");
   for (const Relocation &entry : *entries)
-    if (const auto *symbol =
-            llvm::expectedToOptional(elf.getRelocationSymbol(entry, symbols)).value_or(nullptr))
-      cubin.relocations[llvm::expectedToOptional(symbol->getName(names)).value_or("").str()] =
-          entry.r_offset;
+    if (const auto *symbol = readable(elf.getRelocationSymbol(entry, symbols)).value_or(nullptr))
+      cubin.relocations[readable(symbol->getName(names)).value_or("").str()] = entry.r_offset;
 }
 
 Cubin readSections(const Elf &elf) {
   Cubin cubin;
-  for (const auto &section :
-       llvm::expectedToOptional(elf.sections()).value_or(Elf::Elf_Shdr_Range())) {
-    StringRef name = llvm::expectedToOptional(elf.getSectionName(section)).value_or("");
+  for (const auto &section : readable(elf.sections()).value_or(Elf::Elf_Shdr_Range())) {
+    StringRef name = readable(elf.getSectionName(section)).value_or("");
     const auto contents = [&] {
-      return llvm::toStringRef(llvm::expectedToOptional(elf.getSectionContents(section))
-                                   .value_or(llvm::ArrayRef<uint8_t>()));
+      return llvm::toStringRef(
+          readable(elf.getSectionContents(section)).value_or(llvm::ArrayRef<uint8_t>()));
     };
     if (name == ".debug_line") {
       cubin.debugLine = contents();
@@ -154,7 +157,7 @@ private:
 std::map<std::string, std::vector<SpillLine>>
 readSpillLines(StringRef bytes, const PathContext &paths,
                llvm::ArrayRef<std::string> fileSpellings) {
-  const auto elf = llvm::expectedToOptional(Elf::create(bytes));
+  const auto elf = bytes.empty() ? std::nullopt : readable(Elf::create(bytes));
   if (!elf)
     return {};
   Cubin cubin = readSections(*elf);
@@ -163,12 +166,15 @@ readSpillLines(StringRef bytes, const PathContext &paths,
   const auto starts = relocate(cubin);
 
   // The reader warns of NVIDIA's extension to the table's prologue, and carries on.
-  const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
+  const auto ignore = [](llvm::Error error) {
+    logIfError(std::move(error), "a cubin's line table");
+  };
   const auto context = llvm::DWARFContext::create({}, 8, /*isLittleEndian=*/true, ignore, ignore);
   llvm::DWARFDataExtractor data(cubin.debugLine, /*IsLittleEndian=*/true, 8);
   LineTable table;
   uint64_t at = 0;
-  if (llvm::errorToBool(table.parse(data, &at, *context, nullptr, ignore)))
+  if (logIfError(table.parse(data, &at, *context, nullptr, ignore),
+                 "cannot read a cubin's line table"))
     return {};
 
   LineFinder finder(table, paths, fileSpellings);

@@ -1,8 +1,7 @@
 #include "cli/Arguments.h"
 
 #include "cli/OptionTable.h"
-#include "project/Inputs.h"
-#include "support/Cache.h"
+#include "support/FileKinds.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -70,18 +69,18 @@ Expected<Arguments> parseLaunch(llvm::ArrayRef<std::string> words, Arguments arg
   while (!words.empty() && words.front().starts_with("-") && words.front() != "--")
     if (auto option = takeOption(words, arguments); !option)
       return option.takeError();
-  arguments.run.flags = words.drop_while([](StringRef word) { return word == "--"; }).vec();
-  if (arguments.run.flags->empty())
+  arguments.compileCommand = words.drop_while([](StringRef word) { return word == "--"; }).vec();
+  if (arguments.compileCommand.empty())
     return failure("'cuspill launch' needs a compile command, as in 'cuspill launch nvcc -c k.cu'");
   return arguments;
 }
 
 Error expectComplete(const Arguments &arguments) {
-  const StringRef format = arguments.output.format->name;
+  const StringRef format = arguments.output.main.format->name;
   const bool plain = format == "text" || format == "json";
-  if (arguments.command == Command::Baseline && arguments.output.file.empty())
+  if (arguments.command == Command::Baseline && arguments.output.main.file.empty())
     return failure("'cuspill baseline' needs the file to write: -o FILE");
-  if (arguments.command == Command::Merge && arguments.run.paths.empty())
+  if (arguments.command == Command::Merge && arguments.request.selection.paths.empty())
     return failure("'cuspill merge' needs the JSON results to join");
   if (arguments.command == Command::Explain && !plain)
     return failure("'cuspill explain' writes text or json, not {0}", format);
@@ -92,7 +91,7 @@ Error expectComplete(const Arguments &arguments) {
 
 } // namespace
 
-Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
+Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, Settings defaults) {
   const auto isHelp = [](StringRef word) { return word == "--help" || word == "-h"; };
   Arguments arguments;
   if (words.empty() || words.front() == "--")
@@ -104,20 +103,23 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
   if (command == nullptr)
     return failure("unknown command '{0}'{1}", name, suggestion(name, namesIn(commandNames())));
   auto own = words.take_until([](StringRef word) { return word == "--"; });
-  if (llvm::any_of(command->command == Command::Launch ? own.take_front() : own, isHelp))
-    return Arguments{.run = {.paths = {name.str()}}};
+  if (llvm::any_of(command->command == Command::Launch ? own.take_front() : own, isHelp)) {
+    arguments.selection().paths = {name.str()};
+    return arguments;
+  }
 
   arguments.command = command->command;
-  arguments.run.cacheFolder = Cache::defaultFolder();
-  arguments.run.launcher = wordsOf(StringRef(std::getenv("CUSPILL_LAUNCHER")));
+  arguments.settings = std::move(defaults);
+  arguments.selection().baseline = {BaselineChoice::Kind::Configured};
+  arguments.settings.compilerWrapper = wordsOf(StringRef(std::getenv("CUSPILL_LAUNCHER")));
   if (arguments.command == Command::Launch)
     return parseLaunch(words, std::move(arguments));
   if (own.size() < words.size())
-    arguments.run.flags = words.drop_front(own.size() + 1).vec();
+    arguments.overrides().flags = words.drop_front(own.size() + 1).vec();
   std::vector<StringRef> given;
   while (!own.empty()) {
     if (!own.front().starts_with("-")) {
-      arguments.run.paths.push_back(own.consume_front());
+      arguments.selection().paths.push_back(own.consume_front());
       continue;
     }
     auto option = takeOption(own, arguments);
@@ -125,8 +127,8 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words) {
       return option.takeError();
     given.push_back((*option)->name);
   }
-  if (arguments.command == Command::Hook && arguments.run.flags)
-    takeTrailingFiles(*arguments.run.flags, arguments.run.paths);
+  if (arguments.command == Command::Hook && arguments.overrides().flags)
+    takeTrailingFiles(*arguments.overrides().flags, arguments.selection().paths);
   for (const auto &[one, other] : exclusive)
     if (llvm::is_contained(given, one) && llvm::is_contained(given, other))
       return failure("{0} and {1} cannot be given together", one, other);

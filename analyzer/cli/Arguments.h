@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/Context.h"
-#include "report/Formats.h"
+#include "commands/Request.h"
 
 namespace cuspill {
 
@@ -22,30 +21,19 @@ enum class Command : uint8_t {
   Version
 };
 
-struct Output {
-  const Format *format = formats().begin();
-  /// Empty: standard output.
-  std::string file;
-};
-
-struct Arguments {
+struct Arguments : Invocation {
   Command command = Command::Help;
-  /// For `launch`, its flags are the compile command.
-  RunOptions run;
-  /// From --format and -o.
-  Output output;
-  /// From --report.
-  std::vector<Output> reports;
-  /// Off stands for never.
-  Level failOn = Level::Error;
-  /// Unset: on a terminal.
-  std::optional<bool> colour;
-  /// The suggestions to make; none stands for the safe ones.
-  std::optional<std::vector<unsigned>> apply;
+  Settings settings;
+  /// For `launch`.
+  Strings compileCommand;
   unsigned memoryGiB = defaultMemoryGiB;
+  bool verbose = false;
+
+  Selection &selection() { return request.selection; }
+  CommandOverrides &overrides() { return request.selection.overrides; }
 };
 
-/// Takes the words after the program's name.
-Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words);
+/// Takes the words after the program's name, and the settings that hold unless they change them.
+Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, Settings defaults = {});
 
 } // namespace cuspill

@@ -50,14 +50,14 @@ Error addReport(Arguments &arguments, StringRef value) {
   const auto [format, file] = value.split('=');
   if (file.empty())
     return failure("expected FORMAT=FILE, as in sarif=cuspill.sarif, not '{0}'", value);
-  return setFormat(arguments.reports.emplace_back(Output{.file = file.str()}), format);
+  return setFormat(arguments.output.reports.emplace_back(Output{.file = file.str()}), format);
 }
 
 Error setShard(Arguments &arguments, StringRef value) {
-  RunOptions &run = arguments.run;
+  ShardChoice &shard = arguments.selection().shard.emplace();
   const auto [index, count] = value.split('/');
-  if (!llvm::to_integer(index, run.shard, 10) || !llvm::to_integer(count, run.shards, 10) ||
-      run.shard == 0 || run.shard > run.shards)
+  if (!llvm::to_integer(index, shard.index, 10) || !llvm::to_integer(count, shard.count, 10) ||
+      shard.index == 0 || shard.index > shard.count)
     return failure("expected I/N with I from 1 to N, as in 2/4, not '{0}'", value);
   return Error::success();
 }
@@ -73,8 +73,20 @@ Error setApplied(Arguments &arguments, StringRef numbers) {
   return Error::success();
 }
 
+Error setBaseline(Arguments &arguments, BaselineChoice::Kind kind, StringRef name) {
+  return set(arguments.selection().baseline, BaselineChoice{kind, name.str()});
+}
+
+/// A baseline that is named stays, in whichever order the options come.
+Error ignoreConfiguredBaseline(Arguments &arguments) {
+  if (arguments.selection().baseline.mayBeConfigured())
+    arguments.selection().baseline = {};
+  return Error::success();
+}
+
 SearchGoal &goalOf(Arguments &arguments) {
-  return arguments.run.suggest ? *arguments.run.suggest : arguments.run.suggest.emplace();
+  return arguments.request.suggest ? *arguments.request.suggest
+                                   : arguments.request.suggest.emplace();
 }
 
 constexpr CommandName commands[] = {
@@ -111,44 +123,47 @@ constexpr Command serving[] = {Command::Lsp};
 
 constexpr Option options[] = {
     {"-p", "BUILD_DIR", "take the compile commands from this build",
-     [](Arguments &a, StringRef v) { return set(a.run.database, v); }},
+     [](Arguments &a, StringRef v) { return set(a.selection().database.path, v); }},
     {"--arch", "sm_90,sm_120", "check these architectures instead of the build's",
-     [](Arguments &a, StringRef v) { return addArchs(a.run.archs, v); }},
+     [](Arguments &a, StringRef v) { return addArchs(a.overrides().archs, v); }},
     {"--nvcc", "PATH", "use this toolkit; give it twice to compare two",
      [](Arguments &a, StringRef v) {
-       a.run.nvccs.push_back(v.str());
+       a.overrides().nvccs.push_back(v.str());
        return Error(Error::success());
      }},
     {"--jit", "ARCH,...", "also assemble the build's PTX for these GPUs, as a driver would",
-     [](Arguments &a, StringRef v) { return addArchs(a.run.jit, v); }},
+     [](Arguments &a, StringRef v) { return addArchs(a.overrides().jit, v); }},
     {"--estimate-only", "", "run no nvcc compile; every finding is an estimate",
-     [](Arguments &a, StringRef) { return set(a.run.measure, false); }, estimating},
+     [](Arguments &a, StringRef) { return set(a.request.depth.measuring, Measuring::None); },
+     estimating},
     {"--measure-only", "", "run no Clang; causes and launches are missing",
-     [](Arguments &a, StringRef) { return set(a.run.estimate, false); }},
+     [](Arguments &a, StringRef) { return set(a.request.depth.estimating, Estimating::None); }},
     {"--baseline", "FILE", "report what is worse than in this baseline",
-     [](Arguments &a, StringRef v) { return set(a.run.baselineFile, v); }, comparing},
+     [](Arguments &a, StringRef v) { return setBaseline(a, BaselineChoice::Kind::File, v); },
+     comparing},
     {"--against", "REV", "report what is worse than in this git revision",
-     [](Arguments &a, StringRef v) { return set(a.run.againstRevision, v); }, comparing},
+     [](Arguments &a, StringRef v) { return setBaseline(a, BaselineChoice::Kind::Revision, v); },
+     comparing},
     {"--no-baseline", "", "do not use the configuration's baseline",
-     [](Arguments &a, StringRef) { return set(a.run.configuredBaseline, false); }, comparing},
+     [](Arguments &a, StringRef) { return ignoreConfiguredBaseline(a); }, comparing},
     {"--show-known", "", "also show the findings that the baseline already has",
-     [](Arguments &a, StringRef) { return set(a.run.showKnown, true); }, comparing},
+     [](Arguments &a, StringRef) { return set(a.request.showKnown, true); }, comparing},
     {"--format", "FORMAT", "the report's format (default: text)",
-     [](Arguments &a, StringRef v) { return setFormat(a.output, v); }, formatting},
+     [](Arguments &a, StringRef v) { return setFormat(a.output.main, v); }, formatting},
     {"--report", "FORMAT=FILE", "also write the report so; give it once for each file", addReport,
      reporting},
     {"-o", "FILE", "write the report, baseline or database to this file",
-     [](Arguments &a, StringRef v) { return set(a.output.file, v); }, writing},
+     [](Arguments &a, StringRef v) { return set(a.output.main.file, v); }, writing},
     {"--fail-on", "error|warning|never", "the least measured level for status 1 (default: error)",
      [](Arguments &a, StringRef v) {
-       return choose(a.failOn, v,
+       return choose(a.output.failOn, v,
                      {{"error", Level::Error}, {"warning", Level::Warning}, {"never", Level::Off}});
      },
      reporting},
     {"--kernel", "NAME", "only the kernels of this name; * matches anything",
-     [](Arguments &a, StringRef v) { return set(a.run.kernel, v); }, choosing},
+     [](Arguments &a, StringRef v) { return set(a.request.kernel, v); }, choosing},
     {"--suggest", "", "also search for confirmed changes, as 'suggest' does",
-     [](Arguments &a, StringRef) { return set(a.run.suggest, goalOf(a)); }, checking},
+     [](Arguments &a, StringRef) { return set(a.request.suggest, goalOf(a)); }, checking},
     {"--max-registers", "N", "search for a way down to N registers with no spill",
      [](Arguments &a, StringRef v) { return setCount(goalOf(a).maxRegisters, v); }, suggesting},
     {"--budget", "N", "try at most N compiles for each kernel (default: 48)",
@@ -157,22 +172,24 @@ constexpr Option options[] = {
      suggesting},
     {"--shard", "I/N", "check only this part of the files, for 'merge'", setShard, checking},
     {"--launcher", "COMMAND", "put this before each compile (default: $CUSPILL_LAUNCHER)",
-     [](Arguments &a, StringRef v) { return set(a.run.launcher, wordsOf(v)); }},
+     [](Arguments &a, StringRef v) { return set(a.settings.compilerWrapper, wordsOf(v)); }},
     {"--color", "auto|always|never", "colour the text (default: on a terminal)",
      [](Arguments &a, StringRef v) {
        return choose<std::optional<bool>>(
-           a.colour, v, {{"auto", std::nullopt}, {"always", true}, {"never", false}});
+           a.output.colour, v, {{"auto", std::nullopt}, {"always", true}, {"never", false}});
      }},
     {"-j", "N", "run N compiles at once (default: one a core)",
-     [](Arguments &a, StringRef v) { return setCount(a.run.jobs, v); }},
+     [](Arguments &a, StringRef v) { return setCount(a.settings.jobs, v); }},
     {"--timeout", "SECONDS", "stop a compile after this long (default: 1800)",
-     [](Arguments &a, StringRef v) { return setCount(a.run.timeLimit, v); }},
+     [](Arguments &a, StringRef v) { return setCount(a.settings.timeLimit, v); }},
     {"--memory-limit", "GIB", "the most memory for one compile (default: 16)",
      [](Arguments &a, StringRef v) { return setCount(a.memoryGiB, v); }},
     {"--cache-dir", "DIR", "keep the cache here (default: ~/.cache/cuspill)",
-     [](Arguments &a, StringRef v) { return set(a.run.cacheFolder, resolvePath(v)); }},
+     [](Arguments &a, StringRef v) { return set(a.settings.cacheFolder, resolvePath(v)); }},
     {"--no-cache", "", "neither read nor write the cache",
-     [](Arguments &a, StringRef) { return set(a.run.cacheFolder, ""); }},
+     [](Arguments &a, StringRef) { return set(a.settings.cacheFolder, ""); }},
+    {"--verbose", "", "log commands, cache misses and times on standard error",
+     [](Arguments &a, StringRef) { return set(a.verbose, true); }},
     {"--stdio", "", "for 'lsp', which always speaks on its standard streams",
      [](Arguments &, StringRef) { return Error(Error::success()); }, serving},
 };

@@ -1,14 +1,12 @@
+// The whole pipeline, from a request to a report. The other commands and the editors build on it.
 #pragma once
 
-#include "engine/Context.h"
-#include "model/Report.h"
+#include "commands/Request.h"
+#include "model/Snapshot.h"
 
 namespace cuspill {
 
-/// Whatever goes wrong with the input is in the report's problems.
-Report check(const RunOptions &given);
-
-/// Measures, and writes or updates the baseline file. The report has no findings.
-Report recordBaseline(const RunOptions &given, const std::string &file);
+/// Whatever is wrong with the input is in the report's problems.
+Report check(const Context &context, const CheckRequest &request, const Snapshot &snapshot = {});
 
 } // namespace cuspill

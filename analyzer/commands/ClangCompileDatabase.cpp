@@ -1,6 +1,9 @@
 #include "commands/ClangCompileDatabase.h"
 
 #include "commands/FileCheck.h"
+#include "project/Planner.h"
+#include "support/FileKinds.h"
+#include "support/Log.h"
 #include "worker/ClangArguments.h"
 
 namespace cuspill {
@@ -20,27 +23,27 @@ Strings warningFlagsOf(const DatabaseEntry &entry, const CompileCommand &command
 
 class Translator {
 public:
-  explicit Translator(const RunOptions &options)
-      : inputs(readInputs(options)), options(options), project(inputs.root),
-        planner(options, inputs, project) {}
+  Translator(const Context &context, const Selection &selection)
+      : inputs(readInputs(context, selection)), installation(context.settings.installation),
+        planner(context, selection, inputs) {}
 
   /// The file is the compile's source, or a header of that.
   void add(const DatabaseEntry &compile, const std::string &file) {
     translated.insert(file);
-    const Config *config = project.configFor(compile.file);
+    const auto config = planner.configs.configFor(compile.file);
     if (config == nullptr)
       return;
-    auto unit = planner.plan(compile, *config);
+    auto unit = planner.plan(compile, config);
     if (!unit) {
-      project.addProblem(file, Problem::Step::Input, llvm::toString(unit.takeError()));
+      planner.remarks.addProblem(file, Problem::Step::Input, llvm::toString(unit.takeError()));
       return;
     }
     const Job &job =
         *llvm::find_if(llvm::reverse(unit->jobs), [](const Job &each) { return !each.target.jit; });
-    Strings arguments = clangCommandFor(job, options.installation);
+    Strings arguments = clangCommandFor(job, installation);
     if (StringRef(job.toolchain.version).starts_with("12.0."))
       arguments.insert(arguments.begin() + 1,
-                       {"-isystem", joinPath(options.installation.shims, "cuda-12.0")});
+                       {"-isystem", joinPath(installation.shims, "cuda-12.0")});
     llvm::append_range(arguments, warningFlagsOf(compile, job.command));
     const std::string origin = inputs.databasePath.empty() ? "" : resolvePath(inputs.databasePath);
     arguments.insert(arguments.end(),
@@ -48,34 +51,34 @@ public:
     entries.push_back({job.command.folder, file, std::move(arguments)});
   }
 
-  TranslatedDatabase finish() {
+  ClangCompileDatabase finish() {
     if (!inputs.databaseFailure.empty())
-      project.addProblem(inputs.databasePath, Problem::Step::Input, inputs.databaseFailure);
+      planner.remarks.addProblem(inputs.databasePath, Problem::Step::Input, inputs.databaseFailure);
     else if (!inputs.databasePath.empty())
-      for (DatabaseEntry &entry : llvm::expectedToOptional(readAllEntries(inputs.databasePath))
+      for (DatabaseEntry &entry : valueOrLog(readAllEntries(inputs.databasePath),
+                                             "leaving out the entries that are not CUDA")
                                       .value_or(std::vector<DatabaseEntry>()))
         if (!translated.contains(entry.file) && !compilesCuda(entry))
           entries.push_back(std::move(entry));
     return {std::move(entries),
-            {.root = project.root(),
-             .problems = {project.problems.begin(), project.problems.end()},
-             .notices = project.notices}};
+            {.root = inputs.root,
+             .problems = {planner.remarks.problems.begin(), planner.remarks.problems.end()},
+             .notices = planner.remarks.notices}};
   }
 
   const Inputs inputs;
   std::set<std::string> translated;
 
 private:
-  const RunOptions &options;
-  Project project;
+  const Installation &installation;
   Planner planner;
   std::vector<DatabaseEntry> entries;
 };
 
 } // namespace
 
-TranslatedDatabase translateDatabase(const RunOptions &options) {
-  Translator translator(options);
+ClangCompileDatabase translateDatabase(const Context &context, const Selection &selection) {
+  Translator translator(context, selection);
   const Inputs &inputs = translator.inputs;
   for (const DatabaseEntry &entry : inputs.database)
     translator.add(entry, entry.file);
@@ -87,12 +90,13 @@ TranslatedDatabase translateDatabase(const RunOptions &options) {
   return translator.finish();
 }
 
-TranslatedDatabase translateFiles(const RunOptions &options) {
-  Translator translator(options);
+ClangCompileDatabase translateFiles(const Context &context, const Selection &selection) {
+  Translator translator(context, selection);
   for (const std::string &file : translator.inputs.paths)
-    if (const auto compiles = compilesFor(file, translator.inputs, options); !compiles.empty())
+    if (const auto compiles = compilesFor(context, selection, translator.inputs, file);
+        !compiles.empty())
       translator.add(compiles.front(), file);
-  return translator.translated.empty() ? TranslatedDatabase{} : translator.finish();
+  return translator.translated.empty() ? ClangCompileDatabase{} : translator.finish();
 }
 
 } // namespace cuspill

@@ -4,6 +4,8 @@
 #include "project/IncludeScan.h"
 #include "project/Includers.h"
 #include "support/Cache.h"
+#include "support/FileKinds.h"
+#include "support/Log.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -13,8 +15,8 @@
 namespace cuspill {
 namespace {
 
-bool mentions(const std::string &file, const RunOptions &options, StringRef word) {
-  return StringRef(currentBytes(options.buffers, file).value_or("")).contains(word);
+bool mentions(const std::string &file, const Snapshot &snapshot, StringRef word) {
+  return StringRef(snapshot.read(file).value_or("")).contains(word);
 }
 
 /// Those that do not exist count too, since they would be used once they do.
@@ -30,33 +32,36 @@ Strings settingsFor(const std::string &file, const Inputs &inputs) {
   return files;
 }
 
-FileCheck checkThrough(const DatabaseEntry &entry, const std::string &file, const Inputs &inputs,
-                       RunOptions options) {
+FileCheck checkThrough(const Context &context, CheckRequest request, Snapshot snapshot,
+                       const Inputs &inputs, const DatabaseEntry &entry, const std::string &file) {
   FileCheck result{.source = entry.file};
-  Project project(inputs.root);
-  const Config *config = project.configFor(entry.file);
-  const auto command = llvm::expectedToOptional(
-      Planner(options, inputs, project).commandFor(entry, config ? *config : Config{}));
+  Planner planner(context, request.selection, inputs);
+  const auto config = planner.configs.configFor(entry.file);
+  const auto command = valueOrLog(planner.commandFor(entry, config ? *config : Config{}),
+                                  "cannot follow the includes of " + entry.file);
   const Reach reach =
-      IncludeScan(options.buffers).reachOf(command.value_or(CompileCommand{.file = entry.file}));
+      IncludeScan(snapshot.buffers).reachOf(command.value_or(CompileCommand{.file = entry.file}));
   for (const std::string &path : settingsFor(entry.file, inputs))
     result.inputs[path] = identityOf(path);
   for (const std::string &path : llvm::make_first_range(reach.depths))
     result.inputs[path] = identityOf(path);
-  llvm::erase_if(options.buffers, [&](const Buffer &buffer) {
+  llvm::erase_if(snapshot.buffers, [&](const Buffer &buffer) {
     return reach.complete && !reach.depths.contains(buffer.path);
   });
-  result.measurable = options.buffers.empty();
-  options.measure &= result.measurable;
-  options.cachedMeasurements = result.measurable;
-  options.anchored = true;
-  if (!options.measure)
-    options.suggest.reset();
-  options.paths = {entry.file};
-  options.database = inputs.databasePath;
-  options.databaseConfigured = inputs.databaseConfigured;
-
-  result.report = check(options);
+  // The compiler reads only the disk, so unsaved text can only be estimated.
+  result.measurable = snapshot.buffers.empty();
+  Depth &depth = request.depth;
+  if (!result.measurable)
+    depth.measuring = Measuring::None;
+  else if (!depth.compiles())
+    depth.measuring = Measuring::FromCache;
+  if (depth.estimating != Estimating::None)
+    depth.estimating = Estimating::Anchored;
+  if (!depth.compiles())
+    request.suggest.reset();
+  request.selection.paths = {entry.file};
+  request.selection.database = {inputs.databasePath, inputs.databaseOrigin};
+  result.report = check(context, request, snapshot);
   result.file = relativeTo(file, result.report.root);
   if (entry.file != file)
     llvm::erase_if(result.report.findings, [&](const Finding &finding) {
@@ -76,31 +81,32 @@ bool FileCheck::isMeasured() const {
 
 const Kernel *FileCheck::kernelHere(const Finding &finding) const {
   const auto found = llvm::find_if(report.kernels, [&](const Kernel &kernel) {
-    return kernel.location.file == file && llvm::is_contained(finding.kernels, kernel.id.name);
+    return kernel.location.file == file && llvm::is_contained(finding.kernels, kernel.id);
   });
   return found == report.kernels.end() ? nullptr : &*found;
 }
 
-std::vector<DatabaseEntry> compilesFor(const std::string &file, const Inputs &inputs,
-                                       const RunOptions &options) {
+std::vector<DatabaseEntry> compilesFor(const Context &context, const Selection &selection,
+                                       const Inputs &inputs, const std::string &file,
+                                       const Snapshot &snapshot) {
   std::vector<DatabaseEntry> entries = inputs.entriesFor(file);
   if (!entries.empty())
     return {entries.front()};
   const bool hasDeviceCode =
-      mentions(file, options, "__global__") || mentions(file, options, "__device__");
+      mentions(file, snapshot, "__global__") || mentions(file, snapshot, "__device__");
   if (!isCudaSource(file) && !file.ends_with(".cuh") && !hasDeviceCode)
     return {};
 
-  Project project(inputs.root);
+  Planner planner(context, selection, inputs);
   std::vector<Includer> includers;
   if (!isCudaSource(file) || !inputs.database.empty())
-    includers =
-        likelyIncluders({file}, inputs, options, project, Planner(options, inputs, project));
+    includers = likelyIncluders({file}, selection.mode, snapshot, planner);
   llvm::erase_if(includers, [](const Includer &includer) { return !includer.depth; });
   // A small source that includes a header directly is mostly there to instantiate it.
   std::ranges::stable_sort(includers, {}, [&](const Includer &includer) {
     uint64_t size = 0;
-    std::ignore = llvm::sys::fs::file_size(includer.entry.file, size);
+    logIfError(llvm::sys::fs::file_size(includer.entry.file, size),
+               "cannot size " + includer.entry.file);
     return std::tuple(llvm::sys::path::stem(includer.entry.file) != llvm::sys::path::stem(file),
                       includer.depth, size);
   });
@@ -111,21 +117,25 @@ std::vector<DatabaseEntry> compilesFor(const std::string &file, const Inputs &in
   return entries;
 }
 
-FileCheck checkFile(RunOptions options, const std::string &named, const std::string &lastSource) {
+FileCheck checkFile(const Context &context, CheckRequest request, const Snapshot &snapshot,
+                    const std::string &named, const std::string &lastSource) {
   constexpr size_t mostTries = 4;
   const std::string file = resolveFolderOf(named);
-  options.paths = {file};
-  options.borrowFlags = options.showKnown = true;
-  const Inputs inputs = readInputs(options);
-  std::vector<DatabaseEntry> entries = compilesFor(file, inputs, options);
+  Selection &selection = request.selection;
+  selection.mode = SelectionMode::OpenFile;
+  selection.paths = {file};
+  selection.baseline = {BaselineChoice::Kind::Configured};
+  request.showKnown = true;
+  const Inputs inputs = readInputs(context, selection, snapshot);
+  std::vector<DatabaseEntry> entries = compilesFor(context, selection, inputs, file, snapshot);
   if (const auto last = std::ranges::find(entries, lastSource, &DatabaseEntry::file);
       last != entries.end())
     entries = {*last};
-  entries.resize(std::min(entries.size(), mentions(file, options, "__global__") ? mostTries : 1));
+  entries.resize(std::min(entries.size(), mentions(file, snapshot, "__global__") ? mostTries : 1));
 
   std::optional<FileCheck> first;
   for (const DatabaseEntry &entry : entries) {
-    FileCheck result = checkThrough(entry, file, inputs, options);
+    FileCheck result = checkThrough(context, request, snapshot, inputs, entry, file);
     if (interrupted() || llvm::any_of(result.report.kernels, [&](const Kernel &kernel) {
           return kernel.location.file == result.file;
         }))

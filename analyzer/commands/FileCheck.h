@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Report.h"
+#include "commands/Request.h"
 #include "project/Inputs.h"
 
 namespace cuspill {
@@ -25,12 +25,13 @@ struct FileCheck {
 
 /// The compiles through which a file can be checked, the likeliest first: its own, else those that
 /// include it, else a stand-in. None for a file that is not CUDA.
-std::vector<DatabaseEntry> compilesFor(const std::string &file, const Inputs &inputs,
-                                       const RunOptions &options);
+std::vector<DatabaseEntry> compilesFor(const Context &context, const Selection &selection,
+                                       const Inputs &inputs, const std::string &file,
+                                       const Snapshot &snapshot = {});
 
 /// A header is checked through one source: `lastSource` if that still includes it, else the first
 /// of a few that instantiates a kernel of the header's. A baseline hides no finding.
-FileCheck checkFile(RunOptions options, const std::string &named,
-                    const std::string &lastSource = "");
+FileCheck checkFile(const Context &context, CheckRequest request, const Snapshot &snapshot,
+                    const std::string &named, const std::string &lastSource = "");
 
 } // namespace cuspill

@@ -1,12 +1,13 @@
-#include "commands/Merge.h"
+#include "commands/Commands.h"
 
 #include "baseline/Compare.h"
-#include "checks/RunChecks.h"
-#include "support/Cache.h"
+#include "commands/MakeReport.h"
+#include "report/ShardFile.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace cuspill {
+
 namespace {
 
 Error expectOneRun(llvm::ArrayRef<Report> reports, const Strings &names) {
@@ -45,54 +46,50 @@ template <class Value> void keepDistinct(std::vector<Value> &values) {
   values.erase(llvm::unique(values), values.end());
 }
 
-} // namespace
-
-Shard keepShard(std::vector<Unit> &units, const RunOptions &options) {
-  Strings run{formatted("{0} {1} {2} {3}", options.estimate, options.measure, options.showKnown,
-                        fileNameOf(options.baselineFile) + options.againstRevision)};
-  std::map<std::string, size_t> positions;
-  for (const Unit &unit : units) {
-    positions.try_emplace(unit.source, positions.size());
-    run.push_back(unit.source);
-    run.push_back(currentBytes({}, unit.command().file).value_or(""));
-    llvm::append_range(run, unit.command().codeFlags);
-    for (const Job &job : unit.jobs)
-      run.push_back(job.target.label() + job.target.toolkit);
-  }
-  llvm::erase_if(units, [&](const Unit &unit) {
-    return positions[unit.source] % options.shards != options.shard - 1;
-  });
-  return {options.shard, options.shards, digest(run), options.showKnown};
-}
-
-Expected<Report> merged(std::vector<Report> reports, const Strings &names) {
-  if (Error error = expectOneRun(reports, names))
-    return error;
-  Report whole{.root = reports.front().root, .sources = Sources(reports.front().root)};
-  Strings moved;
-  for (Report &part : reports) {
+/// The report that the whole run would have given.
+Report merged(std::vector<Report> parts) {
+  Report whole{.root = parts.front().root, .sources = Sources(parts.front().root)};
+  llvm::StringSet<> moved;
+  for (Report &part : parts) {
     whole.files += part.files;
     moveAll(part.shard->kernels, whole.kernels);
     moveAll(part.shard->findings, whole.findings);
-    moveAll(part.shard->movedHere, moved);
     moveAll(part.problems, whole.problems);
     moveAll(part.notices, whole.notices);
-    if (part.baseline && whole.baseline)
+    moved.insert_range(part.shard->movedHere);
+    if (part.baseline && whole.baseline) {
       moveAll(part.baseline->changes, whole.baseline->changes);
-    else if (part.baseline)
+      whole.baseline->comparisons.merge(part.baseline->comparisons);
+    } else if (part.baseline) {
       whole.baseline = std::move(part.baseline);
+    }
   }
   keepDistinct(whole.problems);
   keepDistinct(whole.notices);
   if (whole.baseline) {
+    // A kernel that moved to a source of another shard looked removed to its old source's shard.
     llvm::erase_if(whole.baseline->changes, [&](const Change &change) {
-      return change.status == Change::Status::Removed &&
-             llvm::is_contained(moved, change.source + " " + change.kernel);
+      return change.status == Change::Status::Removed && moved.contains(movedKey(change.kernel));
     });
-    sortChanges(whole.baseline->changes);
+    whole.baseline->changes = inReportOrder(std::move(whole.baseline->changes));
   }
-  summarise(whole, reports.front().shard->showKnown);
-  return whole;
+  return summarize(std::move(whole), parts.front().shard->showKnown);
+}
+
+} // namespace
+
+ExitStatus runMerge(const Context & /*context*/, const Invocation &invocation) {
+  const Strings &files = invocation.request.selection.paths;
+  std::vector<Report> parts;
+  for (const std::string &file : files) {
+    auto part = readShard(file);
+    if (!part)
+      return complain(part.takeError());
+    parts.push_back(std::move(*part));
+  }
+  if (Error error = expectOneRun(parts, files))
+    return complain(std::move(error));
+  return render(merged(std::move(parts)), invocation.output);
 }
 
 } // namespace cuspill

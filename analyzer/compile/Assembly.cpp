@@ -2,6 +2,7 @@
 
 #include "compile/CompileCache.h"
 #include "support/Archive.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -90,6 +91,9 @@ Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, con
       reused += earlier[key];
     else
       changed.push_back(symbol);
+  if (apart)
+    vlog("assembling {0} of the {1} of {2}", changed.size(), counted(keys.size(), "kernel"),
+         describe(job));
   if (!reused.empty() && changed.empty())
     return reused;
   if (const std::string entries = llvm::join(changed, ","); entries.size() > longestArgument)

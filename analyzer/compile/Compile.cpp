@@ -2,7 +2,9 @@
 
 #include "compile/Assembly.h"
 #include "compile/CompileCache.h"
+#include "compile/Recording.h"
 #include "project/NvccQuoting.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -36,9 +38,9 @@ public:
 
   Error writePtx() const {
     Strings arguments{isNvcc() ? "-ptx" : "-S", "-o", ptxFile()};
-    if (isNvcc() && job.launcher.empty())
+    if (isNvcc() && job.compilerWrapper.empty())
       llvm::append_values(arguments, "--keep", "--keep-dir", scratch.path());
-    return run(arguments, job.launcher).takeError();
+    return run(arguments, job.compilerWrapper).takeError();
   }
 
   /// The steps of a compile to a cubin. The last is ptxas, with the options that the driver gives.
@@ -61,7 +63,7 @@ public:
 private:
   bool isNvcc() const { return job.command.kind == Compiler::Nvcc; }
 
-  Expected<ProcessOutput> run(Strings arguments, const Strings &launcher = {}) const {
+  Expected<ProcessOutput> run(Strings arguments, const Strings &wrapper = {}) const {
     const CompileCommand &command = job.command;
     auto file = isNvcc() ? nvccSourceArgument(command.file) : command.file;
     if (!file)
@@ -75,7 +77,7 @@ private:
     llvm::append_range(arguments, isNvcc() ? nvccTargetArguments() : clangTargetArguments());
     arguments.push_back(*file);
     Process process = compilerProcess(command, arguments, scratch.path());
-    process.arguments.insert(process.arguments.begin(), launcher.begin(), launcher.end());
+    process.arguments.insert(process.arguments.begin(), wrapper.begin(), wrapper.end());
     process.timeLimit = job.timeLimit;
     return runToSuccess(process);
   }
@@ -152,8 +154,8 @@ Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
   return ptxas;
 }
 
-Expected<Compilation> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
-                            const ScratchFolder &scratch, const Cache &cache) {
+Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
+                           const ScratchFolder &scratch, const Cache &cache) {
   if (Error error = driver.writePtx())
     return error;
   auto ptx = readBytes(driver.ptxFile());
@@ -167,16 +169,19 @@ Expected<Compilation> build(const Job &job, const Driver &driver, const Strings 
   auto cubin = exists(scratch.file(cubinName)) ? readBytes(scratch.file(cubinName)) : std::string();
   if (!cubin)
     return cubin.takeError();
-  return Compilation{std::move(*ptx), std::move(*log), std::move(*cubin), job.paths};
+  return DeviceCode{job.target,      job.stage(),       std::move(*ptx),
+                    std::move(*log), std::move(*cubin), job.paths};
 }
 
 } // namespace
 
-Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
-                               const Strings &symbols, unsigned cap, const Cache &cache) {
-  Compilation result{.ptx = withoutDirectives(
-                         compilation.ptx, {".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"}),
-                     .paths = compilation.paths};
+Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
+                              unsigned cap, const Cache &cache) {
+  DeviceCode result{
+      .target = code.target,
+      .stage = code.stage,
+      .ptx = withoutDirectives(code.ptx, {".maxntid", ".minnctapersm", ".maxnreg", ".reqntid"}),
+      .paths = code.paths};
   const std::string entries = "--entry=" + llvm::join(symbols, ",");
   const std::string key =
       digest({"capped", compileKeyOf(job), result.ptx, entries, std::to_string(cap)});
@@ -208,9 +213,17 @@ Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
   return result;
 }
 
-Expected<Compilation> compile(const Job &job, const Cache &cache) {
-  if (auto cached = cachedCompilation(job, cache))
-    return std::move(*cached);
+std::optional<DeviceCode> findDeviceCode(const Job &job, const Cache &cache, BuildRecords records) {
+  if (auto cached = cachedDeviceCode(job, cache))
+    return cached;
+  auto recorded = records == BuildRecords::Use ? recordedCompile(job, cache) : std::nullopt;
+  return recorded ? std::optional(std::move(recorded->code)) : std::nullopt;
+}
+
+Expected<DeviceCode> compile(const Job &job, const Cache &cache, BuildRecords records) {
+  if (auto known = findDeviceCode(job, cache, records))
+    return std::move(*known);
+  const PhaseTimer timer("compiling " + describe(job));
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
@@ -219,11 +232,11 @@ Expected<Compilation> compile(const Job &job, const Cache &cache) {
   if (!steps)
     return steps.takeError();
   const int64_t start = changeTimeOf(scratch->path());
-  auto compilation = build(job, driver, steps->back(), *scratch, cache);
-  if (compilation && cache.enabled())
-    if (const auto source = llvm::expectedToOptional(driver.preprocessed()))
-      cacheCompilation(job, filesIn(*source, job.command.folder), start, *compilation, cache);
-  return compilation;
+  auto code = build(job, driver, steps->back(), *scratch, cache);
+  if (code && cache.enabled())
+    if (const auto source = valueOrLog(driver.preprocessed(), "not caching " + describe(job)))
+      cacheDeviceCode(job, filesIn(*source, job.command.folder), start, *code, cache);
+  return code;
 }
 
 Strings filesIn(StringRef preprocessed, StringRef folder) {
@@ -252,6 +265,8 @@ Strings filesIn(StringRef preprocessed, StringRef folder) {
 Expected<Strings> spelledFiles(const Job &job, const Cache &cache) {
   if (auto files = cachedFiles(job, cache))
     return std::move(*files);
+  if (auto recorded = recordedCompile(job, cache))
+    return std::move(recorded->files);
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();

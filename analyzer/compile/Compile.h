@@ -1,29 +1,30 @@
 #pragma once
 
+#include "model/DeviceCode.h"
 #include "project/Job.h"
 #include "support/Cache.h"
 
 namespace cuspill {
 
-/// What the user's compiler and ptxas produce for a job.
-struct Compilation {
-  std::string ptx;
-  /// The output of ptxas -v.
-  std::string log;
-  std::string cubin;
-  /// The paths in the PTX and the cubin are those of the checkout that was compiled, which for a
-  /// cached compilation may be another than the job's.
-  PathContext paths;
+/// Whether the build's own compile, as `cuspill launch` recorded it, may stand in for ours.
+enum class BuildRecords : uint8_t {
+  Use,
+  /// The caller needs line information, which the build's compile may lack.
+  Ignore,
 };
 
-inline auto fields(Compilation &v) { return std::tie(v.ptx, v.log, v.cubin, v.paths); }
+/// The job's code if it is already known. This runs no program.
+std::optional<DeviceCode> findDeviceCode(const Job &job, const Cache &cache, BuildRecords records);
 
-/// Compiles the device code alone. Nothing is written outside a temporary folder and the cache.
-Expected<Compilation> compile(const Job &job, const Cache &cache);
+/// The same, or else compiles the device code alone. Nothing is written outside a temporary folder
+/// and the cache.
+Expected<DeviceCode> compile(const Job &job, const Cache &cache,
+                             BuildRecords records = BuildRecords::Ignore);
 
-/// The compilation's PTX, assembled again for some kernels under another cap. Zero lifts it.
-Expected<Compilation> underCap(const Job &job, const Compilation &compilation,
-                               const Strings &symbols, unsigned cap, const Cache &cache);
+/// Assembles the code's PTX again, for some kernels only, under another register cap. A cap of zero
+/// is none. The result has a log and no cubin.
+Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
+                              unsigned cap, const Cache &cache);
 
 /// Every file that the job reads, as in filesIn.
 Expected<Strings> spelledFiles(const Job &job, const Cache &cache);

@@ -1,7 +1,8 @@
 #include "compile/CompileCache.h"
 
-#include "compile/Recording.h"
 #include "support/Archive.h"
+#include "support/BuildId.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 
 #include <set>
@@ -13,7 +14,18 @@ constexpr StringRef rootMark = "<root>";
 
 /// A header's edit can change which files are read, so a few manifests are kept for each source.
 constexpr size_t manifestsPerEntry = 4;
-using Manifests = std::vector<Strings>;
+/// The files that one compile read. Their digests serve only to explain a miss.
+struct Manifest {
+  Strings files;
+  Strings digests;
+};
+auto fields(Manifest &v) { return std::tie(v.files, v.digests); }
+using Manifests = std::vector<Manifest>;
+
+std::string digestOfFile(const std::string &path) {
+  const auto summary = summaryOfSource(path);
+  return summary ? summary->digest : "";
+}
 
 /// All on disk that decides what the preprocessor makes of some files: their contents, and which
 /// other files there are under the names that lead to them.
@@ -99,9 +111,11 @@ private:
 };
 
 std::string manifestKeyOf(const Job &job) {
-  const auto source = summaryOfSource(job.command.file);
-  return digest({"manifests", compileKeyOf(job), source ? source->digest : ""});
+  return digest({"manifests", compileKeyOf(job), digestOfFile(job.command.file)});
 }
+
+/// An entry under this key shows that the job has been compiled before, with whatever text.
+std::string seenKeyOf(const Job &job) { return digest({"seen", compileKeyOf(job)}); }
 
 Manifests manifestsOf(const Job &job, const Cache &cache) {
   return unpack<Manifests>(cache.get(manifestKeyOf(job)).value_or("")).value_or(Manifests());
@@ -113,21 +127,36 @@ Strings rebasedAll(Strings files, StringRef from, StringRef to) {
   return files;
 }
 
-/// The files of the manifest that holds, and its packed compilation.
+/// The files of the manifest that holds, and its packed code.
 std::optional<std::pair<Strings, std::string>> lookUp(const Job &job, const Cache &cache) {
-  for (const Strings &manifest : manifestsOf(job, cache)) {
-    Strings files = rebasedAll(manifest, rootMark, job.paths.root);
+  for (const Manifest &manifest : manifestsOf(job, cache)) {
+    Strings files = rebasedAll(manifest.files, rootMark, job.paths.root);
     if (auto entry = cache.get(DiskState(job, files).key()))
       return std::pair(std::move(files), std::move(*entry));
   }
   return std::nullopt;
 }
 
+std::string whyMissed(const Job &job, const Cache &cache) {
+  if (!cache.enabled())
+    return "the cache is off";
+  const Manifests manifests = manifestsOf(job, cache);
+  if (manifests.empty())
+    return cache.get(seenKeyOf(job)) ? "the source has changed"
+                                     : "it has not been compiled with these flags, this toolchain "
+                                       "and this build of cuspill";
+  for (const auto [file, before] : llvm::zip(manifests.front().files, manifests.front().digests))
+    if (const std::string path = rebased(file, rootMark, job.paths.root);
+        digestOfFile(path) != before)
+      return relativeTo(path, job.paths.root) + " has changed";
+  return "a file that could hide one of its headers has come or gone, or the entry was evicted";
+}
+
 } // namespace
 
 std::string compileKeyOf(const Job &job) {
   const CompileCommand &command = job.command;
-  Strings parts{CUSPILL_VERSION, job.toolchain.fingerprint, job.target.label(), job.archList,
+  Strings parts{buildId(), job.toolchain.fingerprint, job.target.label(), job.archList,
                 command.file};
   llvm::append_range(parts, command.toolchainArguments);
   llvm::append_range(parts, command.arguments);
@@ -138,36 +167,40 @@ std::string compileKeyOf(const Job &job) {
   return digest(parts);
 }
 
-std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache) {
+std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache) {
   const auto found = lookUp(job, cache);
   if (found)
-    return unpack<Compilation>(found->second);
-  auto recorded = recordedCompile(job, cache);
-  return recorded ? std::optional(std::move(recorded->compilation)) : std::nullopt;
+    vlog("compile cache hit: {0}", describe(job));
+  else if (isLogging())
+    vlog("compile cache miss: {0}: {1}", describe(job), whyMissed(job, cache));
+  return found ? unpack<DeviceCode>(found->second) : std::nullopt;
 }
 
 std::optional<Strings> cachedFiles(const Job &job, const Cache &cache) {
-  const auto found = lookUp(job, cache);
-  if (found)
-    return found->first;
-  auto recorded = recordedCompile(job, cache);
-  return recorded ? std::optional(std::move(recorded->files)) : std::nullopt;
+  auto found = lookUp(job, cache);
+  return found ? std::optional(std::move(found->first)) : std::nullopt;
 }
 
 bool isUnchangedSince(const Job &job, const Strings &files, int64_t start) {
   return DiskState(job, files).isOlderThan(start);
 }
 
-void cacheCompilation(const Job &job, const Strings &files, int64_t start,
-                      const Compilation &compilation, const Cache &cache) {
+void cacheDeviceCode(const Job &job, const Strings &files, int64_t start, const DeviceCode &code,
+                     const Cache &cache) {
   const DiskState state(job, files);
-  if (!state.isOlderThan(start) || files.empty())
+  if (!state.isOlderThan(start) || files.empty()) {
+    vlog("not caching {0}: a file changed during the compile, or a macro names a header that it "
+         "probes",
+         describe(job));
     return;
-  cache.put(state.key(), pack(compilation));
-  const Strings manifest = rebasedAll(files, job.paths.root, rootMark);
+  }
+  cache.put(state.key(), pack(code));
+  cache.put(seenKeyOf(job), "");
+  Manifest manifest{rebasedAll(files, job.paths.root, rootMark)};
+  llvm::transform(files, std::back_inserter(manifest.digests), digestOfFile);
   Manifests manifests = manifestsOf(job, cache);
-  llvm::erase(manifests, manifest);
-  manifests.insert(manifests.begin(), manifest);
+  llvm::erase_if(manifests, [&](const Manifest &other) { return other.files == manifest.files; });
+  manifests.insert(manifests.begin(), std::move(manifest));
   manifests.resize(std::min(manifests.size(), manifestsPerEntry));
   cache.put(manifestKeyOf(job), pack(std::move(manifests)));
 }

@@ -10,7 +10,7 @@ namespace cuspill {
 /// Equal for the same file, flags, toolchain and target, whatever the text.
 std::string compileKeyOf(const Job &job);
 
-std::optional<Compilation> cachedCompilation(const Job &job, const Cache &cache);
+std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache);
 
 /// The files that the job would read, if the cache knows.
 std::optional<Strings> cachedFiles(const Job &job, const Cache &cache);
@@ -19,7 +19,7 @@ std::optional<Strings> cachedFiles(const Job &job, const Cache &cache);
 bool isUnchangedSince(const Job &job, const Strings &files, int64_t start);
 
 /// Does nothing if one of the files has changed since the compile's start, a changeTimeOf.
-void cacheCompilation(const Job &job, const Strings &files, int64_t start,
-                      const Compilation &compilation, const Cache &cache);
+void cacheDeviceCode(const Job &job, const Strings &files, int64_t start, const DeviceCode &code,
+                     const Cache &cache);
 
 } // namespace cuspill

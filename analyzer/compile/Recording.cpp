@@ -2,6 +2,8 @@
 
 #include "compile/CompileCache.h"
 #include "support/Archive.h"
+#include "support/BuildId.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -21,9 +23,9 @@ auto fields(Stamp &v) { return std::tie(v.file, v.time); }
 struct Recording {
   int64_t start = 0;
   std::vector<Stamp> stamps;
-  Compilation compilation;
+  DeviceCode code;
 };
-auto fields(Recording &v) { return std::tie(v.start, v.stamps, v.compilation); }
+auto fields(Recording &v) { return std::tie(v.start, v.stamps, v.code); }
 
 std::string programIdentity(const std::string &name) {
   const auto found = llvm::sys::findProgramByName(name);
@@ -32,7 +34,7 @@ std::string programIdentity(const std::string &name) {
 
 std::string keyOf(const CompileCommand &command, const Target &target) {
   Strings parts{"recording",
-                CUSPILL_VERSION,
+                buildId(),
                 target.label(),
                 target.ptx.name(),
                 command.file,
@@ -57,7 +59,7 @@ std::optional<std::string> keptFile(const std::string &stem, const Strings &infi
                                     StringRef extension) {
   for (const std::string &infix : infixes)
     if (const std::string path = stem + infix + extension.str(); exists(path))
-      return llvm::expectedToOptional(readBytes(path));
+      return readIfPresent(path);
   return std::nullopt;
 }
 
@@ -112,12 +114,18 @@ void recordCompile(const CompileCommand &command, const std::string &folder, Str
     auto ptx = keptFile(stem, {ptxName, ""}, ".ptx");
     auto cubin = keptFile(stem, {ptxName + archName, ptxName, archName, ""}, ".cubin");
     auto log = logFor(target.arch, messages);
-    if (!source || !ptx || !cubin || !log || (log->empty() && StringRef(*ptx).contains(".entry ")))
+    if (!source || !ptx || !cubin || !log ||
+        (log->empty() && StringRef(*ptx).contains(".entry "))) {
+      vlog("not recording {0} for {1}: nvcc's kept files or its log cannot be matched to that "
+           "target",
+           command.file, target.label());
       continue;
+    }
     // The cubin is needed only for the lines that spill.
     if (StringRef(*log).count(" 0 bytes spill stores") == StringRef(*log).count("spill stores"))
       cubin->clear();
-    Recording recording{start, {}, {std::move(*ptx), std::move(*log), std::move(*cubin)}};
+    Recording recording{
+        start, {}, {target, Stage::Final, std::move(*ptx), std::move(*log), std::move(*cubin)}};
     for (const std::string &file : filesIn(*source, command.folder))
       recording.stamps.push_back({file, changeTimeOf(file)});
     cache.put(keyOf(command, target), pack(std::move(recording)));
@@ -125,24 +133,30 @@ void recordCompile(const CompileCommand &command, const std::string &folder, Str
 }
 
 std::optional<RecordedCompile> recordedCompile(const Job &job, const Cache &cache) {
-  if (!job.fromBuild || job.target.jit || !cache.enabled())
+  if (job.target.jit || !cache.enabled())
     return std::nullopt;
   auto recording = unpack<Recording>(cache.get(keyOf(job.command, job.target)).value_or(""));
   if (!recording)
     return std::nullopt;
+  const auto outdated = [&](StringRef reason) {
+    vlog("the build's record of {0} is out of date: {1}", describe(job), reason);
+    return std::nullopt;
+  };
   Strings files;
   for (const Stamp &stamp : recording->stamps) {
     if (changeTimeOf(stamp.file) != stamp.time)
-      return std::nullopt;
+      return outdated(stamp.file + " has changed");
     files.push_back(stamp.file);
   }
   for (const std::string &program : {job.toolchain.ptxas, job.toolchain.hostCompiler})
     if (changeTimeOf(program) >= recording->start)
-      return std::nullopt;
+      return outdated(program + " has changed");
   if (!isUnchangedSince(job, files, recording->start))
-    return std::nullopt;
-  recording->compilation.paths = job.paths;
-  return RecordedCompile{std::move(recording->compilation), std::move(files)};
+    return outdated("a new file could hide one of its headers");
+  vlog("using the build's own compile of {0}", describe(job));
+  recording->code.target = job.target;
+  recording->code.paths = job.paths;
+  return RecordedCompile{std::move(recording->code), std::move(files)};
 }
 
 } // namespace cuspill

@@ -20,7 +20,7 @@ void recordCompile(const CompileCommand &command, const std::string &folder, Str
                    int64_t start, const Cache &cache);
 
 struct RecordedCompile {
-  Compilation compilation;
+  DeviceCode code;
   Strings files;
 };
 

@@ -1,162 +1,17 @@
 #include "engine/Analysis.h"
 
-#include "compile/CompileCache.h"
-#include "engine/CrossCheck.h"
-#include "engine/DeviceLink.h"
-#include "engine/Durations.h"
-#include "support/Files.h"
+#include "engine/Measure.h"
+#include "engine/Scheduler.h"
+#include "gpu/Occupancy.h"
+#include "support/Log.h"
 #include "support/Parallel.h"
 #include "worker/Anchors.h"
-#include "worker/EstimateCache.h"
 
-#include <mutex>
+#include <llvm/ADT/MapVector.h>
 
 namespace cuspill {
+
 namespace {
-
-/// A job and what has come of it. Its estimate and its measurement fill different members.
-struct Work {
-  const Unit *unit = nullptr;
-  const Job *job = nullptr;
-  TargetResult result;
-  std::string estimateFailure;
-  std::string measureFailure;
-  /// Kept while it waits for a device link.
-  std::optional<DeviceObject> object;
-  std::string linkFailure;
-};
-
-std::vector<Work> workFor(llvm::ArrayRef<Unit> units) {
-  std::vector<Work> all;
-  for (const Unit &unit : units)
-    for (const Job &job : unit.jobs)
-      all.push_back({&unit, &job, {job.target, job.command.options.maxRegisters}});
-  return all;
-}
-
-void measure(Work &work, const RunOptions &options, const Cache &cache) {
-  auto cached = options.measure ? std::nullopt : cachedCompilation(*work.job, cache);
-  if (!options.measure && !cached)
-    return;
-  auto compilation = cached ? std::move(*cached) : compile(*work.job, cache);
-  auto object = compilation ? readObject(*compilation, work.job->command.options)
-                            : Expected<DeviceObject>(compilation.takeError());
-  if (!object) {
-    work.measureFailure = llvm::toString(object.takeError());
-    return;
-  }
-  work.result.measured = kernelsOf(*object);
-  if (object->stage == Stage::BeforeLink)
-    work.object = std::move(*object);
-}
-
-void estimate(Work &work, const RunOptions &options, const Cache &cache) {
-  if (auto kernels = estimateJob(*work.job, options, cache))
-    work.result.estimated = std::move(*kernels);
-  else
-    work.estimateFailure = llvm::toString(kernels.takeError());
-}
-
-void runAll(std::vector<Work> &all, bool estimating, const RunOptions &options,
-            const Cache &cache) {
-  std::vector<std::pair<Work *, bool>> steps; // true: measure
-  for (Work &work : all)
-    for (const bool measuring : {true, false})
-      if (measuring ? options.measure || options.cachedMeasurements : estimating)
-        steps.emplace_back(&work, measuring);
-  // The longest first, as far as earlier runs tell, so that no core ends up working alone.
-  const std::string timesKey = digest({"times", all.empty() ? "" : all.front().job->paths.root});
-  Durations durations(cache.get(timesKey).value_or(""));
-  std::ranges::stable_sort(steps, std::greater(), [&](const std::pair<Work *, bool> &step) {
-    return std::pair(durations.of(step.first->unit->source), step.second);
-  });
-
-  std::mutex progress;
-  size_t done = 0;
-  forEachInParallel(steps.size(), options.jobs, [&](size_t at) {
-    const auto [work, measuring] = steps[at];
-    if (interrupted())
-      return;
-    const auto start = std::chrono::steady_clock::now();
-    (measuring ? measure : estimate)(*work, options, cache);
-    const std::scoped_lock lock(progress);
-    durations.note(work->unit->source, std::chrono::steady_clock::now() - start);
-    if (options.progress)
-      options.progress(++done, steps.size(),
-                       formatted("{0} {1} for {2}", measuring ? "measured" : "estimated",
-                                 work->unit->source, work->job->target.label()));
-  });
-  if (durations.changed)
-    cache.put(timesKey, durations.packed());
-}
-
-void linkAll(std::vector<Work> &all, llvm::function_ref<std::vector<Unit>()> otherUnits,
-             const RunOptions &options, const Cache &cache) {
-  const auto hasKernels = [](const Work &work) {
-    return work.object && !work.object->log.kernels.empty();
-  };
-  std::vector<Unit> others;
-  if (llvm::any_of(all, [&](const Work &work) {
-        return hasKernels(work) && work.object && needsOtherFiles(*work.object);
-      }))
-    others = otherUnits();
-  std::vector<Work> support = workFor(others);
-  runAll(support, /*estimating=*/false, options, cache);
-
-  forEachInParallel(all.size(), options.jobs, [&](size_t at) {
-    Work &work = all[at];
-    if (!work.object || !hasKernels(work))
-      return;
-    std::vector<Linkable> candidates;
-    for (const Work &other : llvm::concat<Work>(all, support))
-      if (other.object && other.job->target == work.job->target)
-        candidates.push_back({other.job, &*other.object});
-    if (auto link = deviceLink({work.job, &*work.object}, candidates))
-      work.result.measured = kernelsOf(*work.object, &*link);
-    else
-      work.linkFailure = llvm::toString(link.takeError());
-  });
-}
-
-/// One problem for all the targets that fail alike.
-void reportFailures(llvm::ArrayRef<Work> unitsWork, std::string Work::*failure, Problem::Step step,
-                    bool fatal, Project &project) {
-  std::map<std::string, Strings> labels;
-  for (const Work &work : unitsWork) {
-    // Clang's complaint adds nothing where the real compiler has rejected the file.
-    const bool redundant = step == Problem::Step::Estimate && !work.measureFailure.empty();
-    if (!(work.*failure).empty() && !redundant)
-      labels[work.*failure].push_back(work.job->target.label());
-  }
-  for (const auto &[message, targets] : labels) {
-    const char *pattern =
-        fatal ? "cannot be estimated on {0}, though it may still be measured: {1}"
-              : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
-    if (step == Problem::Step::Measure)
-      pattern = "cannot be measured on {0}: {1}";
-    project.addProblem(unitsWork.front().unit->source, step,
-                       formatted(pattern, listed(targets), message), fatal);
-  }
-}
-
-void noteProvisionalFigures(const Work &work, Project &project) {
-  const CompileCommand &command = work.job->command;
-  if (!work.result.measured || work.result.measured->empty())
-    return;
-  if (command.options.debug)
-    project.addNotice(formatted(
-        "figures marked 'debug' are of unoptimised device code ({0}) and say nothing of a release "
-        "build, so findings there are only estimated; check a release build{1}",
-        command.kind == Compiler::Nvcc ? "-G" : "-O0",
-        command.kind == Compiler::Nvcc ? ", or set 'remove-flags: -G' in .cuspill.yaml" : ""));
-  else if (command.options.lto)
-    project.addNotice("figures marked 'before-lto' are not final: with -dlto the linker compiles "
-                      "the code again, and these are those of a separate compile without it");
-  else if (!work.linkFailure.empty())
-    project.addNotice(formatted("the -rdc figures of {0} are from before the device link and not "
-                                "final, since the link cannot be reconstructed: {1}",
-                                work.unit->source, work.linkFailure));
-}
 
 bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
   const auto isNamed = [&](StringRef file) {
@@ -169,63 +24,193 @@ bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
          });
 }
 
-std::vector<Kernel> kernelsOf(llvm::MutableArrayRef<Work> unitsWork, const RunOptions &options) {
-  const Unit &unit = *unitsWork.front().unit;
-  std::vector<TargetResult> results;
-  for (Work &work : unitsWork)
-    results.push_back(std::move(work.result));
-  std::vector<Kernel> kernels = crossCheck(results);
-  for (Kernel &kernel : kernels) {
-    kernel.source = unit.source;
-    if (!kernel.location.known()) // the build's own compile may have no line information
-      kernel.location = {.file = unit.source, .line = 1};
-    kernel.flags = unit.command().codeFlags;
+/// Turns the outcomes of one unit's jobs into kernels and remarks.
+class UnitAnalysis {
+public:
+  UnitAnalysis(const Context &context, const Plan &plan, const Depth &depth, const Unit &unit,
+               Remarks &remarks)
+      : context(context), plan(plan), depth(depth), unit(unit), remarks(remarks) {}
+
+  struct Result {
+    std::vector<Kernel> kernels;
+    /// Every job has a measurement, or an estimate if the run does not compile.
+    bool complete = false;
+  };
+
+  Result run(std::vector<JobOutcome> outcomes) {
+    bool complete = llvm::all_of(outcomes, [&](const JobOutcome &outcome) {
+      return outcome.result.measured || (!depth.compiles() && outcome.result.estimated);
+    });
+    reportFailures(outcomes, complete);
+    std::vector<TargetResult> results;
+    for (auto [job, outcome] : llvm::zip(unit.jobs, outcomes)) {
+      noteProvisionalFigures(job.command, outcome);
+      results.push_back(std::move(outcome.result));
+    }
+
+    std::vector<Kernel> kernels = anchored(inScope(identified(crossCheck(results))));
+    if (complete && kernels.empty() && llvm::is_contained(unit.headers, unit.source)) {
+      remarks.addProblem(unit.source, Problem::Step::Input,
+                         "no .cu file includes it, and alone it instantiates no kernel; name a "
+                         "file that uses it, or the build with -p");
+      complete = false;
+    }
+    return {configured(std::move(kernels)), complete};
   }
-  // A header of constants has no code in any kernel, and may shape them all.
-  const auto isFromHeader = [&](const Kernel &kernel) { return comesFrom(kernel, unit.headers); };
-  if (!options.keepWholeUnits && llvm::any_of(kernels, isFromHeader))
-    llvm::erase_if(kernels, std::not_fn(isFromHeader));
+
+private:
+  /// The targets that fail with one message are one problem.
+  void reportFailures(llvm::ArrayRef<JobOutcome> outcomes, bool complete) {
+    std::map<std::string, Strings> unmeasured;
+    std::map<std::string, Strings> unestimated;
+    for (const JobOutcome &outcome : outcomes) {
+      // Clang's error adds nothing if the real compiler has rejected the file too.
+      if (!outcome.measureFailure.empty())
+        unmeasured[outcome.measureFailure].push_back(outcome.result.target.label());
+      else if (!outcome.estimateFailure.empty())
+        unestimated[outcome.estimateFailure].push_back(outcome.result.target.label());
+    }
+    for (const auto &[message, targets] : unmeasured)
+      remarks.addProblem(unit.source, Problem::Step::Measure,
+                         formatted("cannot be measured on {0}: {1}", listed(targets), message));
+    const bool fatal = !depth.compiles() && !complete;
+    const char *pattern =
+        fatal ? "cannot be estimated on {0}, though it may still be measured: {1}"
+              : "is measured on {0}, but has no estimate, so its causes are missing: {1}";
+    for (const auto &[message, targets] : unestimated)
+      remarks.addProblem(unit.source, Problem::Step::Estimate,
+                         formatted(pattern, listed(targets), message), fatal);
+  }
+
+  void noteProvisionalFigures(const CompileCommand &command, const JobOutcome &outcome) {
+    if (!outcome.result.measured || outcome.result.measured->empty())
+      return;
+    if (command.options.debug)
+      remarks.addNotice(formatted(
+          "figures marked 'debug' are of unoptimised device code ({0}) and say nothing of a "
+          "release "
+          "build, so findings there are only estimated; check a release build{1}",
+          command.kind == Compiler::Nvcc ? "-G" : "-O0",
+          command.kind == Compiler::Nvcc ? ", or set 'remove-flags: -G' in .cuspill.yaml" : ""));
+    else if (command.options.lto)
+      remarks.addNotice("figures marked 'before-lto' are not final: with -dlto the linker compiles "
+                        "the code again, and these are those of a separate compile without it");
+    else if (!outcome.linkFailure.empty())
+      remarks.addNotice(formatted("the -rdc figures of {0} are from before the device link and not "
+                                  "final, since the link cannot be reconstructed: {1}",
+                                  unit.source, outcome.linkFailure));
+  }
+
+  std::vector<Kernel> identified(std::vector<Kernel> kernels) const {
+    for (auto [index, kernel] : llvm::enumerate(kernels)) {
+      kernel.id.source = unit.source;
+      kernel.id.unit = unit.ordinal;
+      kernel.id.index = index;
+      kernel.flags = unit.command().codeFlags;
+      if (!kernel.location.known()) // The build's own compile may have no line information.
+        kernel.location = {.file = unit.source, .line = 1};
+    }
+    return kernels;
+  }
+
+  /// A header of constants has no code in any kernel but may shape them all, so then all are kept.
+  std::vector<Kernel> inScope(std::vector<Kernel> kernels) const {
+    const auto isFromHeader = [&](const Kernel &kernel) { return comesFrom(kernel, unit.headers); };
+    if (plan.scope == KernelScope::SelectedFiles && llvm::any_of(kernels, isFromHeader))
+      llvm::erase_if(kernels, std::not_fn(isFromHeader));
+    return kernels;
+  }
+
+  std::vector<Kernel> anchored(std::vector<Kernel> kernels) const {
+    if (depth.estimating == Estimating::None || !context.cache.enabled())
+      return kernels;
+    for (const Job &job : unit.jobs) {
+      if (depth.estimating == Estimating::Anchored)
+        kernels =
+            withAnchors(job, std::move(kernels), context.settings.installation, context.cache);
+      storeAnchors(job, kernels, context.settings.installation, context.cache);
+    }
+    return kernels;
+  }
+
+  /// Drops the kernels that the configuration excludes, and gives the others its block sizes.
+  std::vector<Kernel> configured(std::vector<Kernel> kernels) {
+    const Config &config = *unit.config;
+    // A copy of the tree reaches generated headers through links to the work tree.
+    for (Kernel &kernel : kernels)
+      kernel.location.file = relativeTo(kernel.location.file, plan.inputs.workTree);
+    llvm::erase_if(kernels, [&](const Kernel &kernel) {
+      return config.excludes(plan.inputs.absolute(kernel.location.file));
+    });
+    for (Kernel &kernel : kernels) {
+      for (const unsigned threads : config.blockSizesFor(kernel.id.name))
+        if (std::ranges::count(kernel.launches, threads, &KernelLaunch::threads) == 0)
+          kernel.launches.push_back({.threads = threads, .sharedUnknown = true});
+      if (config.policyFor(kernel.id.name).budget.occupancy &&
+          knownLaunches(kernel, kernel.targets.front()).empty())
+        remarks.addNotice(formatted("the occupancy budget of '{0}' is not checked, because no "
+                                    "block size is known; give it a 'block-size' in {1}",
+                                    unqualifiedName(kernel.id.name), configFileName));
+    }
+    return kernels;
+  }
+
+  const Context &context;
+  const Plan &plan;
+  const Depth &depth;
+  const Unit &unit;
+  Remarks &remarks;
+};
+
+std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef pattern,
+                                          const Context &context, const Plan &plan) {
+  const PhaseTimer timer("lifting register caps");
+  llvm::MapVector<const Job *, std::map<std::string, Measurement *>> capped;
+  for (Kernel &kernel : kernels)
+    for (TargetFacts &facts : kernel.targets)
+      if (facts.verdict() && facts.cap.origin != RegisterCap::Origin::Architecture &&
+          matchesKernel(pattern, kernel.id.name))
+        capped[plan.unitOf(kernel.id).jobFor(facts.target)][kernel.id.signature] = &*facts.measured;
+  const auto work = capped.takeVector();
+  forEachInParallel(work.size(), context.settings.jobs, [&](size_t at) {
+    const auto &[job, measurements] = work[at];
+    const auto signatures = llvm::make_first_range(measurements);
+    // ptxas refuses some kernels without their bounds, such as those that use setmaxnreg.
+    if (const auto lifted = valueOrLog(
+            measureUnderCap(*job, {signatures.begin(), signatures.end()}, 0, context.cache),
+            "cannot lift the caps of " + describe(*job)))
+      for (const auto &[signature, usage] : *lifted)
+        measurements.at(signature)->uncappedRegisters = usage.registers;
+  });
   return kernels;
 }
 
 } // namespace
 
-Analysis analyse(llvm::ArrayRef<Unit> units, llvm::function_ref<std::vector<Unit>()> otherUnits,
-                 const RunOptions &options, const Cache &cache, Project &project) {
-  std::vector<Work> all = workFor(units);
-  runAll(all, options.estimate, options, cache);
-  linkAll(all, otherUnits, options, cache);
+Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
+  const PhaseTimer timer("analysis");
+  Results results{
+      .root = plan.inputs.root, .sources = Sources(plan.inputs.root), .remarks = plan.remarks};
+  for (const Buffer &buffer : plan.snapshot.buffers)
+    results.sources.replace(plan.inputs.relative(buffer.path), buffer.text);
+  if (plan.units.empty())
+    return results;
 
-  Analysis analysis;
-  std::set<std::string> failed;
-  llvm::MutableArrayRef<Work> rest = all;
-  for (const Unit &unit : units) {
-    const auto unitsWork = rest.take_front(unit.jobs.size());
-    rest = rest.drop_front(unit.jobs.size());
-    reportFailures(unitsWork, &Work::measureFailure, Problem::Step::Measure, true, project);
-    bool complete = llvm::all_of(unitsWork, [&](const Work &work) {
-      return work.result.measured || (!options.measure && work.result.estimated);
-    });
-    reportFailures(unitsWork, &Work::estimateFailure, Problem::Step::Estimate,
-                   !options.measure && !complete, project);
-    for (const Work &work : unitsWork)
-      noteProvisionalFigures(work, project);
-    std::vector<Kernel> kernels = kernelsOf(unitsWork, options);
-    if (options.estimate && cache.enabled())
-      useAnchors(unit, kernels, options, cache);
-    if (complete && kernels.empty() && llvm::is_contained(unit.headers, unit.source)) {
-      project.addProblem(
-          unit.source, Problem::Step::Input,
-          "no .cu file includes it, and alone it instantiates no kernel; name a file "
-          "that uses it, or the build with -p");
-      complete = false;
-    }
-    (complete ? analysis.analysedSources : failed).insert(unit.source);
-    std::ranges::move(kernels, std::back_inserter(analysis.kernels));
+  auto outcomes = runJobs(context, plan, depth);
+  std::set<std::string> incomplete;
+  for (auto [unit, unitsOutcomes] : llvm::zip(plan.units, outcomes)) {
+    auto [kernels, complete] =
+        UnitAnalysis(context, plan, depth, unit, results.remarks).run(std::move(unitsOutcomes));
+    (complete ? results.analysedSources : incomplete).insert(unit.source);
+    std::ranges::move(kernels, std::back_inserter(results.kernels));
   }
-  for (const std::string &source : failed)
-    analysis.analysedSources.erase(source);
-  return analysis;
+  for (const std::string &source : incomplete)
+    results.analysedSources.erase(source);
+  if (depth.liftCapsOf && depth.compiles())
+    results.kernels =
+        withUncappedRegisters(std::move(results.kernels), *depth.liftCapsOf, context, plan);
+  context.cache.prune();
+  return results;
 }
 
 } // namespace cuspill

@@ -1,19 +1,13 @@
+// The second stage: analyze() estimates and measures a plan's kernels.
 #pragma once
 
-#include "project/Planner.h"
-#include "support/Cache.h"
+#include "engine/Depth.h"
+#include "engine/Plan.h"
+#include "model/Results.h"
 
 namespace cuspill {
 
-struct Analysis {
-  std::vector<Kernel> kernels;
-  /// The sources of which every job has a result from the side that decides.
-  std::set<std::string> analysedSources;
-};
-
-/// Estimates and measures the units in parallel, and cross-checks. `otherUnits` is asked only if a
-/// device link needs files beyond the units. What goes wrong is told to the project.
-Analysis analyse(llvm::ArrayRef<Unit> units, llvm::function_ref<std::vector<Unit>()> otherUnits,
-                 const RunOptions &options, const Cache &cache, Project &project);
+/// What goes wrong with a file is a problem in the results' remarks, which include the plan's.
+Results analyze(const Context &context, const Plan &plan, const Depth &depth);
 
 } // namespace cuspill

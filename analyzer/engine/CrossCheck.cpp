@@ -151,7 +151,10 @@ private:
     for (auto [at, end] = entries.equal_range(id.signature); at != end; ++at)
       if (at->second.kernel.targets.back().target != target)
         return at->second;
-    return entries.emplace(id.signature, Entry{.kernel = {.id = id}})->second;
+    return entries
+        .emplace(id.signature,
+                 Entry{.kernel = {.id = {.name = id.name, .signature = id.signature}}})
+        ->second;
   }
 
   /// A block size that depends on __CUDA_ARCH__ is not the one that the host code sees.

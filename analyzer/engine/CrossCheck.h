@@ -15,7 +15,7 @@ struct TargetResult {
 };
 
 /// Joins the sides and the targets, kernel by kernel. Where ptxas has spoken, it decides which
-/// kernels exist and which variables are in memory. The kernels' source and flags are left empty.
+/// kernels exist and which variables are in memory. Of a kernel's id only the names are filled in.
 std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results);
 
 /// The variables behind the measured slots, named from the estimate where it has them.

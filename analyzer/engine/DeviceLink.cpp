@@ -1,5 +1,6 @@
 #include "engine/DeviceLink.h"
 
+#include "compile/Nvlink.h"
 #include "model/KernelName.h"
 #include "support/Files.h"
 
@@ -90,31 +91,17 @@ Expected<LinkResult> deviceLink(const Linkable &subject, llvm::ArrayRef<Linkable
   auto members = membersFor(subject, candidates);
   if (!members)
     return members.takeError();
-  auto scratch = ScratchFolder::create();
-  if (!scratch)
-    return scratch.takeError();
-
   const Job &job = *subject.job;
-  Process nvlink{.arguments = {job.toolchain.nvlink, "-v", "-arch=" + job.target.arch.name(), "-o",
-                               scratch->file("linked.cubin")},
-                 .environment = {{"TMPDIR", scratch->path()}},
-                 .timeLimit = job.timeLimit};
   LinkResult result;
+  std::vector<StringRef> cubins;
   for (const Linkable &member : *members) {
-    nvlink.arguments.push_back(scratch->file(formatted("{0}.cubin", result.others.size())));
-    if (Error error = writeAtomically(nvlink.arguments.back(), member.object->cubin))
-      return error;
+    cubins.emplace_back(member.object->cubin);
     result.others.push_back(member.object);
   }
-  for (const std::string &folder : job.toolchain.libraryFolders)
-    if (const std::string library = joinPath(folder, "libcudadevrt.a"); exists(library))
-      nvlink.arguments.push_back(library);
-
-  auto output = runToSuccess(nvlink);
-  if (!output)
-    return failure("{0}",
-                   replaceAll(llvm::toString(output.takeError()), scratch->path() + "/", ""));
-  auto figures = readNvlinkLog(output->err + output->out);
+  auto log = runNvlink(job, cubins);
+  if (!log)
+    return log.takeError();
+  auto figures = readNvlinkLog(*log);
   if (!figures)
     return figures.takeError();
   result.figures = std::move(*figures);

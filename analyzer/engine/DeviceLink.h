@@ -1,6 +1,7 @@
 #pragma once
 
-#include "binary/Measure.h"
+#include "binary/DeviceObject.h"
+#include "project/Job.h"
 
 namespace cuspill {
 

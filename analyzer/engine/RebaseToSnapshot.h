@@ -1,17 +1,19 @@
+// Points a unit's compile commands at a copy of the tree.
 #pragma once
 
-#include "project/Planner.h"
-#include "vcs/Revision.h"
+#include "model/Snapshot.h"
+#include "project/Inputs.h"
+#include "project/Unit.h"
 
 namespace cuspill {
 
-/// The unit as a compile of that source in the revision's folder.
-Unit inRevision(Unit unit, const std::string &source, const Revision &revision,
-                const Inputs &inputs);
+/// The unit as a compile of `source` in the snapshot, which must be a copy.
+Unit rebaseToSnapshot(Unit unit, const std::string &source, const Snapshot &snapshot,
+                      const Inputs &inputs);
 
-/// A source that is under no version control, such as a unity build's, may name the project's files
-/// by paths that lead out of a copy of the tree. It is then replaced by one, beside the copy, whose
-/// includes lead into it.
-void redirectIncludes(Unit &unit, const std::string &workTree, const std::string &copy);
+/// A source that is not under version control, such as a unity build's, may include the project's
+/// files by paths that lead out of the copy. The result then compiles a stand-in, written beside
+/// the copy, whose includes lead into it.
+Unit withIncludesRedirected(Unit unit, const std::string &workTree, const Snapshot &snapshot);
 
 } // namespace cuspill

@@ -57,6 +57,27 @@ unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned bloc
   return registers;
 }
 
+LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
+                          const ResourceUsage &figures) {
+  const Architecture &arch = architectureOf(facts.target.arch);
+  if (launch.threads > maxBlockThreads)
+    return LaunchObstacle::BlockSize;
+  if (facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads)
+    return LaunchObstacle::LaunchBounds;
+  if (launch.threads > largestBlock(arch, figures.registers))
+    return LaunchObstacle::Registers;
+  if (blocksBySharedMemory(arch, uint64_t{figures.sharedBytes} + launch.dynamicSharedBytes) == 0)
+    return LaunchObstacle::SharedMemory;
+  return LaunchObstacle::None;
+}
+
+Occupancy occupancyOf(const TargetFacts &facts, const ResourceUsage &figures,
+                      const KernelLaunch &launch) {
+  return canStart(launch, facts, figures)
+             ? occupancyOf(architectureOf(facts.target.arch), figures, launch)
+             : Occupancy{.threads = launch.threads};
+}
+
 std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts &facts) {
   if (!kernel.launches.empty())
     return kernel.launches;
@@ -76,9 +97,7 @@ std::optional<Occupancy> lowestOccupancy(const Kernel &kernel, const TargetFacts
   if (!facts.measured)
     return lowest;
   for (const KernelLaunch &launch : knownLaunches(kernel, facts)) {
-    Occupancy occupancy = occupancyOf(architectureOf(facts.target.arch), *facts.measured, launch);
-    if (launch.threads > largestBlock(facts, *facts.measured))
-      occupancy = {.threads = launch.threads};
+    const Occupancy occupancy = occupancyOf(facts, *facts.measured, launch);
     if (!lowest || occupancy.percent < lowest->percent)
       lowest = occupancy;
   }

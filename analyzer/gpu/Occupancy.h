@@ -16,6 +16,28 @@ unsigned largestBlock(const Architecture &arch, unsigned registers);
 /// The most registers with which that many blocks fit on an SM; zero if none will do.
 unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned blocks);
 
+/// Why a launch cannot start.
+enum class LaunchObstacle : uint8_t {
+  None,
+  /// No GPU has blocks that large.
+  BlockSize,
+  /// The block is larger than __launch_bounds__ allows.
+  LaunchBounds,
+  Registers,
+  SharedMemory,
+};
+
+/// The one test of whether a launch can start, with these figures in place of the kernel's own.
+LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
+                          const ResourceUsage &figures);
+inline bool canStart(const KernelLaunch &launch, const TargetFacts &facts,
+                     const ResourceUsage &figures) {
+  return obstacleTo(launch, facts, figures) == LaunchObstacle::None;
+}
+/// The occupancy of a launch of this kernel: no blocks if it cannot start.
+Occupancy occupancyOf(const TargetFacts &facts, const ResourceUsage &figures,
+                      const KernelLaunch &launch);
+
 /// The kernel's launches, or else one at its launch bound. Empty where no block size is known.
 std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts &facts);
 

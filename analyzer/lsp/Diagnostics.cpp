@@ -1,7 +1,9 @@
 #include "lsp/Diagnostics.h"
 
-#include "project/IncludeScan.h"
 #include "report/SuggestionText.h"
+#include "support/SourceSummary.h"
+
+#include <set>
 
 namespace cuspill::lsp {
 namespace {

@@ -1,6 +1,8 @@
 #include "lsp/Workspace.h"
 
 #include "support/Cache.h"
+#include "support/FileKinds.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -35,8 +37,8 @@ bool isSavedAs(StringRef text, StringRef bytes) {
 
 } // namespace
 
-Workspace::Workspace(RunOptions options, Listener listener)
-    : options(std::move(options)), listener(std::move(listener)) {
+Workspace::Workspace(const Context &context, CheckRequest request, Listener listener)
+    : context(context), request(std::move(request)), listener(std::move(listener)) {
   threads.emplace_back([this] { work(Lane::Estimate); });
   threads.emplace_back([this] { work(Lane::Measure); });
   threads.emplace_back([this] { work(Lane::Suggest); });
@@ -74,9 +76,9 @@ void Workspace::outdateIncludersOf(const Document &header) {
   wake.notify_all();
 }
 
-void Workspace::configure(RunOptions changed) {
+void Workspace::configure(CheckRequest changed) {
   const std::scoped_lock lock(mutex);
-  options = std::move(changed);
+  request = std::move(changed);
   for (Document &document : llvm::make_second_range(documents))
     outdate(document, 0s);
   wake.notify_all();
@@ -135,7 +137,7 @@ void Workspace::withResult(const std::string &uri, bool wait,
 std::vector<Buffer> Workspace::unsavedBuffers() const {
   std::vector<Buffer> buffers;
   for (const Document &document : llvm::make_second_range(documents))
-    if (const auto bytes = currentBytes({}, document.path);
+    if (const auto bytes = readIfPresent(document.path);
         !bytes || !isSavedAs(document.text, *bytes))
       buffers.push_back({resolvePath(document.path), document.text});
   return buffers;
@@ -198,18 +200,19 @@ void Workspace::work(Lane lane) {
 void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock) {
   Document &before = documents.at(uri);
   before.due.erase(lane);
-  if (lane == Lane::Measure && !options.measure)
+  if (lane == Lane::Measure && !request.depth.compiles())
     return;
-  RunOptions run = options;
-  run.measure = lane != Lane::Estimate;
+  CheckRequest run = request;
+  run.depth.measuring = lane == Lane::Estimate ? Measuring::None : Measuring::Compile;
   if (lane != Lane::Suggest)
     run.suggest.reset();
-  run.buffers = unsavedBuffers();
+  const Snapshot snapshot{.buffers = unsavedBuffers()};
   const auto [path, source, cancelled] = std::tuple(before.path, before.source, before.cancelled);
 
   lock.unlock();
   cancellation() = cancelled.get();
-  const Result result = std::make_shared<FileCheck>(checkFile(std::move(run), path, source));
+  const Result result =
+      std::make_shared<FileCheck>(checkFile(context, std::move(run), snapshot, path, source));
   const bool unfinished = interrupted();
   cancellation() = nullptr;
   lock.lock();
@@ -222,8 +225,8 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
   document.result = result;
   if (lane == Lane::Estimate && result->measurable && !result->isMeasured())
     document.due[Lane::Measure] = Clock::now();
-  if (lane != Lane::Suggest && options.measure && options.suggest && result->isMeasured() &&
-      !result->report.findings.empty())
+  if (lane != Lane::Suggest && request.depth.compiles() && request.suggest &&
+      result->isMeasured() && !result->report.findings.empty())
     document.due[Lane::Suggest] = Clock::now() + suggestDelay;
   const auto shownSince = document.outdatedSince;
   lookAtDisk(document); // a file may have changed during the run

@@ -16,13 +16,14 @@ public:
   /// It is called with the workspace locked, so that no edit can come between.
   using Listener = std::function<void(const std::string &uri, int64_t version, const Result &)>;
 
-  Workspace(RunOptions options, Listener listener);
+  /// The context must outlive it.
+  Workspace(const Context &context, CheckRequest request, Listener listener);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
   /// Stops all work.
   ~Workspace();
 
-  void configure(RunOptions changed);
+  void configure(CheckRequest changed);
   void open(const std::string &uri, const std::string &path, int64_t version, std::string text);
   void change(const std::string &uri, int64_t version, std::string text);
   void close(const std::string &uri);
@@ -64,9 +65,10 @@ private:
   void analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock);
   void watch();
 
+  const Context &context;
   std::mutex mutex;
   std::condition_variable wake;
-  RunOptions options;
+  CheckRequest request;
   Listener listener;
   std::map<std::string, Document> documents;
   bool stopping = false;

@@ -13,11 +13,6 @@ StringRef nameOf(Evidence evidence) {
   return evidence == Evidence::Measured ? "measured" : "estimated";
 }
 
-StringRef nameOf(Problem::Step step) {
-  constexpr std::array names{"input", "estimate", "measure", "baseline"};
-  return names.at(static_cast<size_t>(step));
-}
-
 Strings Finding::archs() const {
   Strings names;
   for (const Target &target : targets)

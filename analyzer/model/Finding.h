@@ -26,12 +26,11 @@ struct Finding {
   std::string message;
   Location location;
   /// The worst first.
-  Strings kernels;
+  std::vector<KernelId> kernels;
   std::vector<Target> targets;
   std::vector<Note> notes;
   Fix fix;
-  /// The file that was compiled for the first of the kernels.
-  std::string source;
+
   /// The baseline has it too. Such a finding is reported only with --show-known.
   bool known = false;
   /// Tells apart the things that one check can say at one place, so that they are not grouped.
@@ -43,18 +42,6 @@ struct Finding {
   Strings archs() const;
 };
 
-/// A file that one side, or both, could not analyse.
-struct Problem {
-  enum class Step : uint8_t { Input, Estimate, Measure, Baseline };
-  std::string file;
-  Step step = Step::Input;
-  std::string message;
-  /// False where the file was measured all the same and only its causes are missing.
-  bool fatal = true;
-
-  auto operator<=>(const Problem &) const = default;
-};
-
-StringRef nameOf(Problem::Step step);
+using Findings = std::vector<Finding>;
 
 } // namespace cuspill

@@ -39,7 +39,7 @@ unsigned TargetFacts::abiSaveBytes() const {
 }
 
 unsigned TargetFacts::spillBytes() const {
-  return measured ? std::max(measured->spillStoreBytes - static_cast<int>(abiSaveBytes()), 0) : 0;
+  return measured ? measured->spillBytes(abiSaveBytes()) : 0;
 }
 
 unsigned TargetFacts::runtimeFrameBytes() const {

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "model/Record.h"
+#include "model/KernelId.h"
+#include "model/KernelName.h"
+#include "model/Measurement.h"
+#include "model/Target.h"
+
+#include <optional>
 
 namespace cuspill {
 
@@ -15,8 +20,6 @@ struct TargetFacts {
   RegisterCap cap;
   /// The variables in local memory: ptxas's, named by Clang, or Clang's alone if not measured.
   std::vector<LocalVariable> inMemory;
-  /// Present if there is a baseline that covers this target.
-  std::optional<Comparison> comparison;
 
   /// The measurement if it can confirm or refute the estimate, which a debug build cannot.
   const Measurement *verdict() const;
@@ -31,10 +34,9 @@ struct TargetFacts {
 
 /// One instantiation of a kernel, as one compile command builds it.
 struct Kernel {
-  KernelName id;
+  KernelId id;
   Location location;
-  /// The file that is compiled, and the flags that shape its code.
-  std::string source;
+  /// The flags that shape its code.
   Strings flags;
   std::vector<KernelLaunch> launches;
   /// As in EstimatedKernel.

@@ -39,6 +39,15 @@ inline auto fields(KernelLaunch &v) {
   return std::tie(v.location, v.threads, v.dynamicSharedBytes, v.sharedUnknown, v.conditional);
 }
 
+/// How many blocks of a known size an SM holds.
+struct Occupancy {
+  unsigned threads = 0;
+  unsigned blocks = 0;
+  unsigned percent = 0;
+
+  bool operator==(const Occupancy &) const = default;
+};
+
 /// The most registers that ptxas may give a thread.
 struct RegisterCap {
   enum class Origin : uint8_t { Architecture, LaunchBounds, MaxNReg, MaxRRegCount };

@@ -30,6 +30,11 @@ struct ResourceUsage {
   int spillLoadBytes = 0;
   unsigned barriers = 0;
 
+  /// The spill stores that are due to a lack of registers. A kernel spills if this is not zero.
+  /// `abiSaveBytes` is the part of ptxas's figure that only saves registers around calls.
+  unsigned spillBytes(unsigned abiSaveBytes) const {
+    return std::max(spillStoreBytes - static_cast<int>(abiSaveBytes), 0);
+  }
   auto operator<=>(const ResourceUsage &) const = default;
 };
 

@@ -32,6 +32,7 @@ struct TargetRecord {
   /// Estimated registers by cause, under keys such as "array held" and "call advance".
   std::map<std::string, unsigned> causes;
 
+  unsigned spillBytes() const { return figures.spillBytes(abiSaveBytes); }
   bool operator==(const TargetRecord &) const = default;
 };
 
@@ -65,52 +66,5 @@ struct UnitRecord {
 };
 
 using Baseline = std::vector<UnitRecord>;
-
-/// How many blocks of a known size an SM holds.
-struct Occupancy {
-  unsigned threads = 0;
-  unsigned blocks = 0;
-  unsigned percent = 0;
-
-  bool operator==(const Occupancy &) const = default;
-};
-
-/// A way in which a kernel is worse than its record.
-enum class Setback : uint8_t {
-  Spill,
-  Stack,
-  Occupancy,
-  /// The same, unless dynamic shared memory of an unknown size was the limit already.
-  PossibleOccupancy,
-  /// The stack has grown only by a runtime frame.
-  RuntimeFrame,
-  /// No block size is known, and the largest block that can start has shrunk.
-  LargestBlock,
-};
-
-/// Whether it fails the gate; the others only warn.
-inline bool isCertain(Setback setback) { return setback <= Setback::Occupancy; }
-
-/// A kernel on one target beside its record.
-struct Comparison {
-  /// Absent for a new kernel.
-  std::optional<TargetRecord> before;
-  /// The name in the record, where it differs.
-  std::string formerName;
-  /// How the toolkit or the flags differ from the record's; then nothing is the change's fault.
-  std::string mismatch;
-  std::vector<Setback> setbacks;
-  bool improved = false;
-  /// Its launches or launch bounds are not the recorded ones.
-  bool launchesChanged = false;
-  /// At the block size where it loses most.
-  std::optional<Occupancy> occupancyBefore;
-  std::optional<Occupancy> occupancyAfter;
-  /// The variables, loops and calls that the record lacks, or that weigh more now.
-  std::vector<LocalVariable> newInMemory;
-  std::vector<Cause> grownCauses;
-  /// The edited lines that the kernel is made of, where the baseline is a revision.
-  std::vector<Location> changedLines;
-};
 
 } // namespace cuspill

@@ -1,47 +1,14 @@
+// Everything that a run has to say, as the output formats take it.
 #pragma once
 
+#include "model/Diff.h"
 #include "model/Finding.h"
 #include "model/Sources.h"
 #include "model/Suggestion.h"
 
-#include <array>
-
 namespace cuspill {
 
-/// One row of the comparison with a baseline.
-struct Change {
-  /// In the order in which they are shown.
-  enum class Status : uint8_t { Worse, New, Improved, Changed, Removed };
-  struct Side {
-    ResourceUsage figures;
-    std::optional<Occupancy> occupancy;
-  };
-
-  Status status = Status::Changed;
-  std::string kernel;
-  std::string source;
-  Target target;
-  std::optional<Side> before;
-  std::optional<Side> after;
-  /// How the toolkit or flags differ from the baseline's, if they do.
-  std::string mismatch;
-};
-
-inline StringRef nameOf(Change::Status status) {
-  constexpr std::array names{"worse", "new", "improved", "changed", "removed"};
-  return names.at(static_cast<size_t>(status));
-}
-
-struct BaselineSummary {
-  /// The file or revision.
-  std::string name;
-  std::vector<Change> changes;
-  /// Findings left out because the baseline has them too.
-  unsigned knownFindings = 0;
-  bool isRevision = false;
-};
-
-/// What a part of a run hands to `cuspill merge`, beside its problems, notices and changes.
+/// What one part of a run hands to `cuspill merge`, besides its problems, notices and changes.
 struct Shard {
   /// From 1.
   unsigned index = 1;
@@ -49,29 +16,42 @@ struct Shard {
   /// The same in all the parts of one run.
   std::string run;
   bool showKnown = false;
-  /// As they are before they are summarised.
+  /// Before repeats are dropped and findings are grouped.
   std::vector<Kernel> kernels;
-  std::vector<Finding> findings;
-  /// The baseline's kernels that have moved here from another source, as "source name".
+  Findings findings;
+  /// The movedKey of each kernel that has come here from another source.
   Strings movedHere;
 };
 
-/// All that a run has to say.
+/// How a shard file names a kernel of the baseline.
+inline std::string movedKey(const KernelId &kernel) { return kernel.source + " " + kernel.name; }
+
 struct Report {
   /// What relative paths start from.
   std::string root;
   Sources sources;
   /// How many files were analysed.
   unsigned files = 0;
+  /// A header's kernel that several sources compile to the same figures is here once.
   std::vector<Kernel> kernels;
-  std::vector<Finding> findings;
+  Findings findings;
   std::vector<Problem> problems;
   /// Choices made for the user, and limits of the figures.
   Strings notices;
-  std::optional<BaselineSummary> baseline;
+  /// Absent if nothing was compared.
+  std::optional<Diff> baseline;
+  /// How many findings are left out because the baseline has them too.
+  unsigned knownFindings = 0;
   std::optional<Shard> shard;
   /// Absent unless they were searched for.
   std::optional<std::vector<Suggestion>> suggestions;
+  /// How many trial compiles of that search failed.
+  unsigned failedTrials = 0;
+
+  /// Null if the kernel was not compared on that target.
+  const Comparison *comparisonOf(const Kernel &kernel, const TargetFacts &facts) const {
+    return baseline ? baseline->find(kernel.id, facts.target) : nullptr;
+  }
 };
 
 } // namespace cuspill

@@ -11,7 +11,7 @@ namespace cuspill {
 StringRef Sources::textOf(const std::string &file) const {
   const auto [entry, added] = texts.try_emplace(file);
   if (added)
-    entry->second = llvm::expectedToOptional(readBytes(joinPath(root, file))).value_or("");
+    entry->second = readIfPresent(joinPath(root, file)).value_or("");
   return entry->second;
 }
 

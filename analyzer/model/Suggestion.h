@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/Record.h"
+#include "model/Kernel.h"
+#include "model/Remarks.h"
 #include "model/Rewrite.h"
 
 namespace cuspill {
@@ -19,7 +20,7 @@ struct Outcome {
     std::optional<Occupancy> occupancy;
     unsigned largestBlock = 0;
   };
-  std::string kernel;
+  KernelId kernel;
   Target target;
   Side before;
   Side after;
@@ -31,9 +32,8 @@ struct Outcome {
 struct Suggestion {
   Rewrite rewrite;
   /// The one that it was found for, then the others that it helps.
-  Strings kernels;
+  std::vector<KernelId> kernels;
   Location location;
-  std::string source;
   /// A unified diff from the project's root; empty for flags.
   std::string patch;
   /// Of the first kernel on every target, the one that was worst first.
@@ -42,6 +42,13 @@ struct Suggestion {
   std::vector<Outcome> sideEffects;
   /// Of each edited file, as it was compiled.
   std::map<std::string, std::string> digests;
+};
+
+/// The result of the search for changes.
+struct Suggestions {
+  std::vector<Suggestion> confirmed;
+  unsigned failedTrials = 0;
+  Remarks remarks;
 };
 
 inline StringRef nameOf(Effect effect) {

@@ -45,5 +45,6 @@ struct Target {
   }
   auto operator<=>(const Target &) const = default;
 };
+inline auto fields(Target &v) { return std::tie(v.arch, v.ptx, v.jit, v.toolkit); }
 
 } // namespace cuspill

@@ -1,7 +1,9 @@
 #include "project/Database.h"
 
 #include "project/CompileCommand.h"
+#include "support/Cache.h"
 #include "support/Files.h"
+#include "support/Log.h"
 #include "support/Process.h"
 
 #include <llvm/Support/JSON.h>
@@ -104,11 +106,35 @@ Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
   return cudaEntries(*entries);
 }
 
+Expected<std::vector<DatabaseEntry>> DatabaseCache::read(const std::string &path) {
+  constexpr size_t mostKept = 8;
+  const std::string resolved = resolveFolderOf(path);
+  const std::string file = isFolder(resolved) ? joinPath(resolved, databaseName) : resolved;
+  if (!exists(file)) // Ninja's commands come from many files, so they are listed each time.
+    return readDatabase(path);
+  auto text = readText(file);
+  if (!text)
+    return text.takeError();
+  const std::string current = digest(*text);
+  const std::scoped_lock lock(mutex);
+  if (const auto known = byFile.find(file);
+      known != byFile.end() && known->second.digest == current)
+    return known->second.entries;
+  const PhaseTimer timer("reading " + file);
+  auto entries = parseDatabase(*text, file);
+  if (!entries)
+    return entries;
+  if (byFile.size() >= mostKept)
+    byFile.clear();
+  return (byFile[file] = {current, cudaEntries(*entries)}).entries;
+}
+
 std::string untranslated(const std::string &path) {
   const std::string file = isFolder(path) ? joinPath(path, databaseName) : path;
-  if (!StringRef(llvm::expectedToOptional(readBytes(file)).value_or("")).contains(originMacro))
+  if (!StringRef(readIfPresent(file).value_or("")).contains(originMacro))
     return path;
-  const auto entries = llvm::expectedToOptional(readAllEntries(path));
+  const auto entries =
+      valueOrLog(readAllEntries(path), "cannot tell where a translated database came from");
   return entries ? originOf(*entries).value_or(path) : path;
 }
 

@@ -2,6 +2,8 @@
 
 #include "support/Error.h"
 
+#include <map>
+#include <mutex>
 #include <optional>
 
 namespace cuspill {
@@ -25,6 +27,22 @@ constexpr StringRef originMacro = "CUSPILL_DATABASE";
 
 /// Only its CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
 Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
+
+/// Keeps the last few databases that were read, so that a language server parses one again only
+/// after it has changed. It is safe to share between threads.
+class DatabaseCache {
+public:
+  /// As readDatabase.
+  Expected<std::vector<DatabaseEntry>> read(const std::string &path);
+
+private:
+  struct Parsed {
+    std::string digest;
+    std::vector<DatabaseEntry> entries;
+  };
+  std::mutex mutex;
+  std::map<std::string, Parsed> byFile;
+};
 
 /// The database that the one at the path was translated from, empty if that was none; else the
 /// path.

@@ -1,21 +1,21 @@
 #include "project/Includers.h"
 
-#include "compile/Compile.h"
 #include "project/IncludeScan.h"
+#include "support/FileKinds.h"
+#include "support/Log.h"
 
 namespace cuspill {
 namespace {
 
-std::vector<DatabaseEntry> allSources(const Inputs &inputs, const RunOptions &options,
-                                      const Project &project) {
+std::vector<DatabaseEntry> allSources(const Inputs &inputs, const Snapshot &snapshot) {
   if (!inputs.databasePath.empty())
     return inputs.database;
   Strings files;
-  if (options.knownFiles)
-    for (const std::string &file : llvm::make_filter_range(*options.knownFiles, isCudaSource))
-      files.push_back(project.absolute(file));
+  if (snapshot.tracked)
+    for (const std::string &file : llvm::make_filter_range(*snapshot.tracked, isCudaSource))
+      files.push_back(inputs.absolute(file));
   else
-    files = filesUnder(project.root(), isCudaSource).files;
+    files = filesUnder(inputs.root, isCudaSource).files;
   std::vector<DatabaseEntry> entries;
   for (const std::string &file : files)
     entries.push_back(inputs.standInFor(file));
@@ -24,21 +24,21 @@ std::vector<DatabaseEntry> allSources(const Inputs &inputs, const RunOptions &op
 
 } // namespace
 
-std::vector<Includer> likelyIncluders(const Strings &headers, const Inputs &inputs,
-                                      const RunOptions &options, Project &project,
-                                      const Planner &planner) {
+std::vector<Includer> likelyIncluders(const Strings &headers, SelectionMode mode,
+                                      const Snapshot &snapshot, Planner &planner) {
   Strings resolved;
   for (const std::string &header : headers)
     resolved.push_back(resolvePath(header));
-  IncludeScan scan(options.buffers);
+  IncludeScan scan(snapshot.buffers);
   std::vector<Includer> includers;
-  for (const DatabaseEntry &entry : allSources(inputs, options, project)) {
-    const Config *config = project.configFor(entry.file);
+  for (const DatabaseEntry &entry : allSources(planner.inputs, snapshot)) {
+    const auto config = planner.configs.configFor(entry.file);
     // A commit may have deleted a source that the database still lists.
     if (config == nullptr || config->excludes(entry.file) ||
-        (options.onlyCuda && !exists(entry.file)))
+        (mode == SelectionMode::ChangedFiles && !exists(entry.file)))
       continue;
-    const auto command = llvm::expectedToOptional(planner.commandFor(entry, *config));
+    const auto command = valueOrLog(planner.commandFor(entry, *config),
+                                    "cannot follow the includes of " + entry.file);
     const Reach reach =
         command && exists(entry.file) ? scan.reachOf(*command) : Reach{.complete = false};
     Includer includer{entry};
@@ -48,7 +48,7 @@ std::vector<Includer> likelyIncluders(const Strings &headers, const Inputs &inpu
     // Without a build's include paths, a source that only names a header may still mean it.
     const auto isNamed = [&](StringRef header) {
       return llvm::any_of(
-          includeLinesIn(currentBytes(options.buffers, entry.file).value_or("")),
+          includeLinesIn(snapshot.read(entry.file).value_or("")),
           [&](const IncludeLine &line) { return header.ends_with("/" + line.name); });
     };
     if (includer.depth || !reach.complete ||
@@ -56,17 +56,6 @@ std::vector<Includer> likelyIncluders(const Strings &headers, const Inputs &inpu
       includers.push_back(std::move(includer));
   }
   return includers;
-}
-
-Expected<std::set<std::string>> includesOf(const Unit &unit, const Cache &cache) {
-  std::set<std::string> files;
-  for (const Job &job : unit.jobs) {
-    auto included = includedFiles(job, cache);
-    if (!included)
-      return included.takeError();
-    files.insert(included->begin(), included->end());
-  }
-  return files;
 }
 
 } // namespace cuspill

@@ -1,48 +1,47 @@
 #include "project/Inputs.h"
 
-#include "compile/BuildInterceptor.h"
 #include "project/ConfigTree.h"
-
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
+#include "project/RecordedBuild.h"
+#include "support/Log.h"
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace cuspill {
 namespace {
 
-/// What is wrong with the configuration is reported later, with the files that it stops.
-void findBuild(const RunOptions &options, Inputs &inputs) {
+void findBuild(const ProjectContext &context, const Selection &selection, Inputs &inputs) {
   const std::string first = inputs.paths.empty() ? currentFolder() : inputs.paths.front();
   const std::string folder = isFolder(first) ? first : parentOf(first);
-  Project project(inputs.root);
-  const Config *config = project.configFor(joinPath(folder, configFileName));
+  Remarks unreported; // A damaged configuration is reported later, with the files that it stops.
+  const auto config = ConfigTree(inputs.root, context.settings.checkNames, unreported)
+                          .configFor(joinPath(folder, configFileName));
   if (config != nullptr)
     inputs.configuredBaseline = config->baseline;
-  if (!options.database.empty() || options.flags)
+  if (!selection.database.path.empty() || selection.overrides.flags)
     return;
-  inputs.databaseConfigured = config != nullptr && !config->build.empty();
-  inputs.databasePath =
-      inputs.databaseConfigured ? config->build : findDatabase(folder, inputs.root).value_or("");
+  const bool configured = config != nullptr && !config->build.empty();
+  inputs.databaseOrigin = configured ? DatabaseOrigin::Configured : DatabaseOrigin::Found;
+  inputs.databasePath = configured ? config->build : findDatabase(folder, inputs.root).value_or("");
 }
 
 /// The record may be of a folder far above, with other projects in it, and of builds that are gone.
-void readRecordedBuild(const RunOptions &options, Inputs &inputs) {
-  const auto path = findRecordedDatabase(inputs.paths.front(), options.cacheFolder);
+void readRecordedBuild(const ProjectContext &context, Inputs &inputs) {
+  const auto path = findRecordedDatabase(inputs.paths.front(), context.settings.cacheFolder);
   if (!path)
     return;
-  inputs.database =
-      llvm::expectedToOptional(readDatabase(*path)).value_or(std::vector<DatabaseEntry>());
+  inputs.database = valueOrLog(context.databases.read(*path), "ignoring the recorded build")
+                        .value_or(std::vector<DatabaseEntry>());
   llvm::erase_if(inputs.database, [&](const DatabaseEntry &entry) {
     return !isCurrent(entry) || !isWithin(entry.file, inputs.root);
   });
-  inputs.recorded = !inputs.database.empty();
-  inputs.databasePath = inputs.recorded ? *path : "";
+  if (inputs.database.empty())
+    return;
+  inputs.databaseOrigin = DatabaseOrigin::Recorded;
+  inputs.databasePath = *path;
 }
 
-void readBuild(Inputs &inputs) {
-  if (auto entries = readDatabase(inputs.databasePath))
+void readBuild(const ProjectContext &context, Inputs &inputs) {
+  if (auto entries = context.databases.read(inputs.databasePath))
     inputs.database = std::move(*entries);
   else
     inputs.databaseFailure = llvm::toString(entries.takeError());
@@ -58,7 +57,7 @@ void readBuild(Inputs &inputs) {
   if (files.empty())
     files = std::move(inBuild);
   if (!files.empty())
-    inputs.root = Project::rootFor(files);
+    inputs.root = rootFor(files);
 }
 
 void moveTo(const std::string &copy, Inputs &inputs) {
@@ -101,69 +100,44 @@ DatabaseEntry Inputs::standInFor(const std::string &file) const {
   return entry;
 }
 
-Inputs readInputs(const RunOptions &options) {
-  Inputs inputs{.databasePath = options.database,
-                .databaseNamed = !options.database.empty() && !options.borrowFlags,
-                .databaseConfigured = options.databaseConfigured};
-  for (const std::string &path : options.paths)
+Inputs readInputs(const ProjectContext &context, const Selection &selection,
+                  const Snapshot &snapshot) {
+  Inputs inputs{.databasePath = selection.database.path,
+                .databaseOrigin = selection.database.origin};
+  for (const std::string &path : selection.paths)
     inputs.paths.push_back(resolveFolderOf(path));
-  if (inputs.paths.empty() && options.database.empty())
+  if (inputs.paths.empty() && inputs.databasePath.empty())
     inputs.paths.push_back(currentFolder());
-  inputs.root = Project::rootFor(inputs.paths);
-  findBuild(options, inputs);
+  inputs.root = rootFor(inputs.paths);
+  findBuild(context, selection, inputs);
   inputs.databasePath = untranslated(inputs.databasePath);
   if (!inputs.databasePath.empty())
-    readBuild(inputs);
-  else if (!options.flags && !inputs.paths.empty())
-    readRecordedBuild(options, inputs);
+    readBuild(context, inputs);
+  else if (!selection.overrides.flags && !inputs.paths.empty())
+    readRecordedBuild(context, inputs);
   inputs.workTree = inputs.root;
-  if (!options.copy.empty())
-    moveTo(options.copy, inputs);
+  if (!snapshot.copy.empty())
+    moveTo(snapshot.copy, inputs);
   return inputs;
 }
 
-bool isHeader(StringRef path) {
-  return llvm::is_contained({".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc", ".ipp", ".tcc"},
-                            llvm::sys::path::extension(path).lower());
-}
-
-bool isSource(StringRef path) {
-  return llvm::is_contained({".cu", ".cpp", ".cc", ".cxx"},
-                            llvm::sys::path::extension(path).lower());
-}
-
-bool isCudaSource(StringRef path) { return path.ends_with(".cu"); }
-
-FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
-  const auto isClosed = [](const std::string &path) {
-    return access(path.c_str(), R_OK | X_OK) != 0;
+std::string rootFor(const Strings &inputs) {
+  std::string here = currentFolder();
+  const auto holds = [&](StringRef folder) {
+    return [folder](StringRef input) { return isWithin(input, folder); };
   };
-  if (isClosed(folder))
-    return {.closed = {folder}};
-  FolderListing listing;
-  std::error_code error;
-  for (llvm::sys::fs::recursive_directory_iterator entry(folder, error, /*follow_symlinks=*/false),
-       end;
-       entry != end; entry.increment(error)) {
-    const std::string &path = entry->path();
-    if (!isFolder(path)) {
-      if (wanted(path))
-        listing.files.push_back(path);
-    } else if (fileNameOf(path).starts_with(".") ||
-               llvm::any_of(std::array{"CMakeCache.txt", "meson-info", "conda-meta", "pyvenv.cfg"},
-                            [&](StringRef mark) { return exists(joinPath(path, mark)); })) {
-      entry.no_push();
-    } else if (!isWithin(resolvePath(path), folder)) {
-      listing.links.push_back(path);
-    } else if (isClosed(path)) {
-      listing.closed.push_back(path);
-      entry.no_push();
-    }
-  }
-  llvm::sort(listing.files);
-  llvm::sort(listing.links);
-  llvm::sort(listing.closed);
-  return listing;
+  if (auto repository = findFolderUpward(here, ".git"))
+    if (inputs.empty() || llvm::any_of(inputs, holds(*repository)))
+      return *repository;
+  if (inputs.empty())
+    return here;
+  std::string shared = isFolder(inputs.front()) ? inputs.front() : parentOf(inputs.front());
+  while (!llvm::all_of(inputs, holds(shared)))
+    shared = parentOf(shared);
+  for (const char *marker : {".git", configFileName})
+    if (auto folder = findFolderUpward(shared, marker))
+      return *folder;
+  return isWithin(shared, here) || shared == "/" ? here : shared;
 }
 
 } // namespace cuspill

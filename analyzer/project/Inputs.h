@@ -1,7 +1,8 @@
 #pragma once
 
-#include "engine/Context.h"
-#include "project/Database.h"
+#include "model/Snapshot.h"
+#include "project/ProjectContext.h"
+#include "project/Selection.h"
 
 namespace cuspill {
 
@@ -11,12 +12,7 @@ struct Inputs {
   Strings paths;
   std::string databasePath;
   std::vector<DatabaseEntry> database;
-  /// The database was named, so a file that it lacks is a mistake.
-  bool databaseNamed = false;
-  /// It is the one that `cuspill launch` keeps.
-  bool recorded = false;
-  /// The configuration has named it.
-  bool databaseConfigured = false;
+  DatabaseOrigin databaseOrigin = DatabaseOrigin::Named;
   /// Why the database cannot be used, if it cannot.
   std::string databaseFailure;
   std::string configuredBaseline;
@@ -24,6 +20,8 @@ struct Inputs {
   std::string root;
   std::string workTree;
 
+  std::string relative(StringRef path) const { return relativeTo(path, root); }
+  std::string absolute(StringRef path) const { return joinPath(root, path); }
   /// Whether the run was asked about this absolute path.
   bool covers(StringRef path) const;
 
@@ -37,22 +35,11 @@ struct Inputs {
   DatabaseEntry standInFor(const std::string &file) const;
 };
 
-Inputs readInputs(const RunOptions &options);
+Inputs readInputs(const ProjectContext &context, const Selection &selection,
+                  const Snapshot &snapshot = {});
 
-bool isHeader(StringRef path);
-bool isSource(StringRef path);
-bool isCudaSource(StringRef path);
-
-struct FolderListing {
-  /// Sorted.
-  Strings files;
-  /// Links to folders elsewhere, which are not followed.
-  Strings links;
-  /// Folders that may not be listed, the given one included.
-  Strings closed;
-};
-
-/// Hidden folders, build folders and conda environments hold nothing of the author's.
-FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef));
+/// The project's root: the repository that holds the paths, else their configuration's folder, else
+/// the current folder if it holds them, else the folder that they share. Takes absolute paths.
+std::string rootFor(const Strings &inputs);
 
 } // namespace cuspill

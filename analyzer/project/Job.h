@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/Location.h"
+#include "model/Measurement.h"
 #include "project/Toolchain.h"
+#include "support/Files.h"
 
 namespace cuspill {
 
@@ -15,9 +16,20 @@ struct Job {
   PathContext paths;
   std::chrono::seconds timeLimit = defaultTimeLimit;
   /// Goes in front of the compiler.
-  Strings launcher;
-  /// The build's own compile may stand in for it, though that may have no line information.
-  bool fromBuild = false;
+  Strings compilerWrapper;
+
+  Stage stage() const {
+    if (command.options.debug)
+      return Stage::Debug;
+    if (command.options.lto)
+      return Stage::BeforeLto;
+    return command.options.relocatable ? Stage::BeforeLink : Stage::Final;
+  }
 };
+
+/// "src/scan.cu for sm_90", for the log.
+inline std::string describe(const Job &job) {
+  return formatted("{0} for {1}", relativeTo(job.command.file, job.paths.root), job.target.label());
+}
 
 } // namespace cuspill

@@ -57,14 +57,15 @@ Strings libraryFoldersOf(const CompileCommand &command, const Toolchain &toolcha
 /// names.
 Error expectHarmless(DatabaseEntry entry, const ExtraFlags &flags, Compiler kind,
                      const Inputs &inputs) {
-  if (!inputs.databaseConfigured)
+  const bool configured = inputs.databaseOrigin == DatabaseOrigin::Configured;
+  if (!configured)
     entry = {entry.folder, "source.cu", {kind == Compiler::Nvcc ? "nvcc" : "clang++"}};
   auto command = parseCommand(entry, flags);
   if (Error error = command ? expectHarmless(*command, inputs.workTree) : command.takeError())
     return failure("{0}, and an editor does not take that from {1}; give {2} in the editor's "
                    "settings or to 'cuspill lsp'",
                    llvm::toString(std::move(error)), configFileName,
-                   inputs.databaseConfigured ? "the build and the flags" : "the flags");
+                   configured ? "the build and the flags" : "the flags");
   return Error::success();
 }
 
@@ -75,10 +76,10 @@ Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &
     entry.arguments = {"nvcc"};
   const std::array<ExtraFlags, 3> extra{
       {{config.flags, rebased(config.folder, inputs.root, inputs.workTree), config.architectures},
-       {options.addedFlags, entry.folder},
-       {options.flags.value_or(Strings()), currentFolder(), options.archs}}};
+       {overrides.addedFlags, entry.folder},
+       {overrides.flags.value_or(Strings()), currentFolder(), overrides.archs}}};
   auto command = parseCommand(entry, extra, config.removeFlags);
-  if (command && options.distrustConfiguration)
+  if (command && context.settings.trust == ConfigTrust::Restricted)
     if (Error error = expectHarmless(entry, extra.front(), command->kind, inputs))
       return error;
   if (command && inputs.root != inputs.workTree)
@@ -86,23 +87,23 @@ Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &
   return command;
 }
 
-Expected<Unit> Planner::plan(const DatabaseEntry &entry, const Config &config) {
-  auto command = commandFor(entry, config);
+Expected<Unit> Planner::plan(const DatabaseEntry &entry, std::shared_ptr<const Config> config) {
+  auto command = commandFor(entry, *config);
   if (!command)
     return command.takeError();
 
-  Unit unit{.source = project.relative(entry.file)};
-  if (options.nvccs.empty() && entry.arguments.empty()) {
+  Unit unit{.source = inputs.relative(entry.file), .config = std::move(config)};
+  if (overrides.nvccs.empty() && entry.arguments.empty()) {
     auto nvcc = defaultNvcc();
     if (!nvcc)
       return nvcc.takeError();
     command->compiler = *nvcc;
   }
-  if (options.nvccs.empty())
+  if (overrides.nvccs.empty())
     if (Error error = addJobs(*command, unit))
       return error;
-  for (const std::string &nvcc : options.nvccs) {
-    auto other = withToolkit(*command, nvcc);
+  for (const std::string &nvcc : overrides.nvccs) {
+    auto other = withToolkit(*command, nvcc, context.toolchains);
     if (!other)
       return other.takeError();
     if (Error error = addJobs(*other, unit))
@@ -123,11 +124,11 @@ Error Planner::addJobs(const CompileCommand &command, Unit &unit) {
   auto targets = targetsFor(command, **toolchain);
   if (!targets)
     return targets.takeError();
-  const PathContext paths{project.root(), command.folder,
-                          libraryFoldersOf(command, **toolchain, options.installation)};
+  const PathContext paths{inputs.root, command.folder,
+                          libraryFoldersOf(command, **toolchain, context.settings.installation)};
   for (const Target &target : *targets)
     unit.jobs.push_back({command, **toolchain, target, archListOf(*targets, command.code), paths,
-                         options.timeLimit, options.launcher, /*fromBuild=*/!options.detailed});
+                         context.settings.timeLimit, context.settings.compilerWrapper});
   return Error::success();
 }
 
@@ -140,7 +141,7 @@ Expected<const Toolchain *> Planner::toolchainFor(const CompileCommand &command)
   const auto [entry, added] = probes.try_emplace(key);
   Probe &probe = entry->second;
   if (added) {
-    if (auto toolchain = probeToolchain(command))
+    if (auto toolchain = context.toolchains.probe(command))
       probe.toolchain = std::move(*toolchain);
     else
       probe.failure = llvm::toString(toolchain.takeError());
@@ -160,7 +161,7 @@ CodeRequest Planner::spellOut(CodeRequest code, const Toolchain &toolchain) {
     for (const Arch &arch : defaultArchs)
       if (toolchain.supports(arch))
         code.addNative(arch);
-    project.addNotice(formatted("{0}, so {1} are checked; choose others with --arch or in {2}",
+    remarks.addNotice(formatted("{0}, so {1} are checked; choose others with --arch or in {2}",
                                 code.archSet.empty() ? "no architecture is named"
                                                      : "'native' depends on the GPU at hand",
                                 listed(namesOf(code.embeddedPtx)), configFileName));
@@ -175,7 +176,7 @@ Expected<std::vector<Target>> Planner::targetsFor(const CompileCommand &command,
   for (const Arch &ptx : code.embeddedPtx) // no ptxas would run for a target that is PTX alone
     if (llvm::none_of(code.targets, [&](const Target &target) { return target.ptx == ptx; }))
       wanted.push_back({.arch = ptx, .ptx = ptx});
-  for (const Arch &gpu : options.jit) {
+  for (const Arch &gpu : overrides.jit) {
     auto target = jitTarget(code, gpu);
     if (!target)
       return target.takeError();
@@ -191,8 +192,8 @@ Expected<std::vector<Target>> Planner::targetsFor(const CompileCommand &command,
         return failure("cuspill does not know the limits of {0} yet; leave it out with --arch",
                        target.arch.name());
       targets.push_back(target);
-    } else if (options.nvccs.size() > 1) {
-      project.addNotice(formatted("CUDA {0} has no {1}, so it is not checked with that toolkit",
+    } else if (overrides.nvccs.size() > 1) {
+      remarks.addNotice(formatted("CUDA {0} has no {1}, so it is not checked with that toolkit",
                                   target.release(), lacking.name()));
     } else {
       return failure(

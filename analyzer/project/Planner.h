@@ -1,33 +1,31 @@
+// Turns an entry of a compile database into a unit: its flags, toolkits and targets. See plan().
 #pragma once
 
 #include "project/ConfigTree.h"
 #include "project/Inputs.h"
-#include "project/Job.h"
+#include "project/Unit.h"
 
 namespace cuspill {
 
-/// One compile command, on each of its targets with each toolkit.
-struct Unit {
-  /// As the report names it.
-  std::string source;
-  /// Never empty.
-  std::vector<Job> jobs;
-  /// The headers for whose sake alone the source is compiled.
-  Strings headers;
-
-  const CompileCommand &command() const { return jobs.front().command; }
-};
-
 class Planner {
 public:
-  Planner(const RunOptions &options, const Inputs &inputs, Project &project)
-      : options(options), inputs(inputs), project(project) {}
+  /// All three arguments must outlive the planner.
+  Planner(const ProjectContext &context, const Selection &selection, const Inputs &inputs)
+      : remarks(inputs.root),
+        configs(inputs.root, context.settings.checkNames, remarks, selection.thresholds),
+        inputs(inputs), context(context), overrides(selection.overrides) {}
+  Planner(const Planner &) = delete;
+  Planner &operator=(const Planner &) = delete;
 
-  /// The entry's command with the configuration's and the run's flags. Asks no compiler.
+  /// The entry's command with the configuration's flags and the overrides. It runs no compiler.
   Expected<CompileCommand> commandFor(DatabaseEntry entry, const Config &config) const;
-
   /// An entry without arguments stands for a file that no build describes.
-  Expected<Unit> plan(const DatabaseEntry &entry, const Config &config);
+  Expected<Unit> plan(const DatabaseEntry &entry, std::shared_ptr<const Config> config);
+
+  /// The choices made for the user so far, and the configurations that are damaged.
+  Remarks remarks;
+  ConfigTree configs;
+  const Inputs &inputs;
 
 private:
   Expected<const Toolchain *> toolchainFor(const CompileCommand &command);
@@ -36,9 +34,9 @@ private:
                                            const Toolchain &toolchain);
   Error addJobs(const CompileCommand &command, Unit &unit);
 
-  const RunOptions &options;
-  const Inputs &inputs;
-  Project &project;
+  const ProjectContext &context;
+  const CommandOverrides &overrides;
+  /// Unlike the context's cache this keeps failures too, so a broken toolkit is tried once a run.
   struct Probe {
     std::optional<Toolchain> toolchain;
     std::string failure;

@@ -1,6 +1,8 @@
 #include "project/SelectUnits.h"
 
 #include "project/Includers.h"
+#include "support/FileKinds.h"
+#include "support/Log.h"
 #include "support/Parallel.h"
 
 #include <algorithm>
@@ -19,20 +21,22 @@ bool sameCompile(const Unit &a, const Unit &b) {
 
 class Selector {
 public:
-  Selector(const Inputs &inputs, const RunOptions &options, Project &project)
-      : inputs(inputs), options(options), project(project), planner(options, inputs, project) {}
+  Selector(const ProjectContext &context, const Selection &selection, const Snapshot &snapshot,
+           const Inputs &inputs, ListIncludes listIncludes)
+      : context(context), selection(selection), snapshot(snapshot), inputs(inputs),
+        listIncludes(listIncludes), planner(context, selection, inputs) {}
 
-  std::vector<Unit> select() {
+  SelectedUnits select() {
     if (!inputs.databaseFailure.empty()) {
       complain(inputs.databasePath, inputs.databaseFailure);
-      return {};
+      return {{}, remarks};
     }
     if (inputs.paths.empty() && inputs.database.empty())
       complain(inputs.databasePath, "it has no CUDA compile; is CUDA enabled in this build?");
     if (inputs.paths.empty())
       addAll(inputs.database);
     for (const std::string &path : inputs.paths) {
-      if (!isThere(path))
+      if (!snapshot.has(path))
         complain(path, "there is no such file or folder");
       else if (isFolder(path))
         addFolder(path);
@@ -41,12 +45,12 @@ public:
     }
     addIncluders();
     if (!excluded.empty())
-      project.addNotice(
+      remarks.addNotice(
           formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
-    if (options.database.empty() && !inputs.database.empty() && !options.onlyCuda)
-      project.addNotice("the compile commands come from " + databaseName());
+    if (selection.database.path.empty() && !inputs.database.empty() && !fromChangedFiles())
+      remarks.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
-    return std::move(units);
+    return {numbered(std::move(units)), remarks};
   }
 
 private:
@@ -57,32 +61,35 @@ private:
     bool needed = true;
   };
 
-  bool isThere(const std::string &path) const {
-    return exists(path) || findBuffer(options.buffers, path) != nullptr;
+  bool fromChangedFiles() const { return selection.mode == SelectionMode::ChangedFiles; }
+  /// The user named the database, so a file that it lacks is a mistake.
+  bool databaseIsBinding() const {
+    return selection.mode == SelectionMode::Explicit && !selection.database.path.empty();
   }
   std::string databaseName() const {
-    return inputs.recorded ? "the record of 'cuspill launch'"
-                           : relativeTo(inputs.databasePath, inputs.workTree);
+    return inputs.databaseOrigin == DatabaseOrigin::Recorded
+               ? "the record of 'cuspill launch'"
+               : relativeTo(inputs.databasePath, inputs.workTree);
   }
 
   void complain(StringRef path, std::string message) {
-    project.addProblem(path, Problem::Step::Input, std::move(message));
+    remarks.addProblem(path, Problem::Step::Input, std::move(message));
   }
 
   bool skipIfExcluded(const std::string &file) {
-    return project.excludes(file, file) && (excluded.insert(file), true);
+    return configs.excludes(file, file) && (excluded.insert(file), true);
   }
 
   std::optional<Unit> plan(const DatabaseEntry &entry) {
-    const Config *config = project.configFor(entry.file);
+    const auto config = configs.configFor(entry.file);
     if (config == nullptr || skipIfExcluded(entry.file))
       return std::nullopt;
-    if (!isThere(entry.file)) {
+    if (!snapshot.has(entry.file)) {
       complain(entry.file, "the compile database lists it, but it does not exist; if it is "
                            "generated, build first, and else configure again");
       return std::nullopt;
     }
-    auto unit = planner.plan(entry, *config);
+    auto unit = planner.plan(entry, config);
     if (unit)
       return std::move(*unit);
     complain(entry.file, llvm::toString(unit.takeError()));
@@ -111,19 +118,19 @@ private:
 
   DatabaseEntry standInFor(const std::string &file) {
     if (const DatabaseEntry *neighbour = inputs.neighbourOf(file))
-      project.addNotice(formatted("{0} is not in {1}, so it is checked with the flags of {2}",
-                                  project.relative(file), databaseName(),
-                                  project.relative(neighbour->file)));
+      remarks.addNotice(formatted("{0} is not in {1}, so it is checked with the flags of {2}",
+                                  inputs.relative(file), databaseName(),
+                                  inputs.relative(neighbour->file)));
     return inputs.standInFor(file);
   }
 
   void addFile(const std::string &path) {
     const bool built = addAll(inputs.entriesFor(path));
-    if (options.onlyCuda) { // a source may be included, too, and so may an excluded header
+    if (fromChangedFiles()) { // a source may be included, too, and so may an excluded header
       headers.push_back({path, /*needed=*/!built});
     } else if (built || skipIfExcluded(path)) {
       return;
-    } else if (isHeader(path) || (inputs.databaseNamed && isSource(path))) {
+    } else if (isHeader(path) || (databaseIsBinding() && isSource(path))) {
       headers.push_back({path});
     } else if (isSource(path)) {
       addAll(standInFor(path));
@@ -136,34 +143,34 @@ private:
     const auto [sources, links, closed] = filesUnder(folder, isCudaSource);
     const bool built = addAll(inputs.entriesFor(folder));
     const bool hasHeaders = !filesUnder(folder, isHeader).files.empty();
-    if (hasHeaders && !isWithin(project.root(), folder))
-      headers.push_back({folder, /*needed=*/!built && sources.empty() && !options.onlyCuda});
-    if (options.onlyCuda)
+    if (hasHeaders && !isWithin(inputs.root, folder))
+      headers.push_back({folder, /*needed=*/!built && sources.empty() && !fromChangedFiles()});
+    if (fromChangedFiles())
       return;
     if (built) {
       const auto unbuilt = llvm::count_if(sources, [&](const std::string &file) {
         return std::ranges::count(inputs.database, file, &DatabaseEntry::file) == 0 &&
-               !project.excludes(file, file);
+               !configs.excludes(file, file);
       });
       if (unbuilt > 0)
-        project.addNotice(formatted("not checked, because {0} does not build them: {1}",
+        remarks.addNotice(formatted("not checked, because {0} does not build them: {1}",
                                     databaseName(), counted(unbuilt, ".cu file")));
       return;
     }
     llvm::for_each(sources, [&](const std::string &file) { addFile(file); });
     for (const std::string &link : links)
-      project.addNotice(
+      remarks.addNotice(
           formatted("{0} is a link to a folder elsewhere, and is checked only if it is named",
-                    project.relative(link)));
+                    inputs.relative(link)));
     if (llvm::is_contained(closed, folder)) {
       complain(folder, "there is no permission to read this folder");
       return;
     }
     for (const std::string &path : closed)
-      if (!project.excludes(path, path))
-        project.addNotice(formatted("{0} is not checked, because there is no permission to read it",
-                                    project.relative(path)));
-    if (sources.empty() && hasHeaders && isWithin(project.root(), folder))
+      if (!configs.excludes(path, path))
+        remarks.addNotice(formatted("{0} is not checked, because there is no permission to read it",
+                                    inputs.relative(path)));
+    if (sources.empty() && hasHeaders && isWithin(inputs.root, folder))
       headers.push_back({folder});
     else if (sources.empty() && !hasHeaders)
       complain(folder, "it has no .cu file and no header");
@@ -173,7 +180,7 @@ private:
   std::vector<Unit> candidates(const Strings &paths) {
     const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
     std::vector<Unit> found;
-    for (const Includer &includer : likelyIncluders(paths, inputs, options, project, planner))
+    for (const Includer &includer : likelyIncluders(paths, selection.mode, snapshot, planner))
       if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit)))
         found.push_back(std::move(*unit));
     return found;
@@ -187,9 +194,9 @@ private:
       return;
     auto likely = candidates(paths);
     Strings failures(likely.size());
-    forEachInParallel(likely.size(), options.jobs, [&](size_t at) {
+    forEachInParallel(likely.size(), context.settings.jobs, [&](size_t at) {
       Unit &unit = likely[at];
-      auto included = includesOf(unit, Cache(options.cacheFolder));
+      auto included = listIncludes(unit);
       if (!included) {
         failures[at] = llvm::toString(included.takeError());
         return;
@@ -199,7 +206,7 @@ private:
         if (llvm::any_of(*included, [resolved = resolvePath(path)](StringRef file) {
               return isWithin(file, resolved);
             }))
-          unit.headers.push_back(project.relative(path));
+          unit.headers.push_back(inputs.relative(path));
     });
     std::set<std::string> reached;
     for (auto [unit, failure] : llvm::zip(likely, failures)) {
@@ -211,18 +218,18 @@ private:
         complain(unit.source, "cannot tell which headers it includes: " + failure);
     }
     for (const Header &header : headers)
-      if (header.needed && !reached.contains(project.relative(header.path)))
+      if (header.needed && !reached.contains(inputs.relative(header.path)))
         addOrphan(header.path);
   }
 
   void addOrphan(const std::string &header) {
-    if (options.onlyCuda) {
+    if (fromChangedFiles()) {
       if (isCudaSource(header) && !skipIfExcluded(header))
         addAll(standInFor(header));
       else if (header.ends_with(".cuh") && !skipIfExcluded(header))
-        project.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
-                                    project.relative(header)));
-    } else if (inputs.databaseNamed) {
+        remarks.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
+                                    inputs.relative(header)));
+    } else if (databaseIsBinding()) {
       complain(header,
                formatted("{0} neither compiles it nor has a file that includes it; configure "
                          "the build again, or check it without -p",
@@ -230,17 +237,21 @@ private:
     } else if (isFolder(header)) {
       complain(header, "it has no .cu file, and none includes its headers; name the build with -p");
     } else if (auto unit = plan(inputs.standInFor(header))) {
-      project.addNotice(
+      remarks.addNotice(
           formatted("no .cu file includes {0}, so it is compiled alone", unit->source));
       unit->headers = {unit->source};
       add(std::move(*unit));
     }
   }
 
+  const ProjectContext &context;
+  const Selection &selection;
+  const Snapshot &snapshot;
   const Inputs &inputs;
-  const RunOptions &options;
-  Project &project;
+  ListIncludes listIncludes;
   Planner planner;
+  Remarks &remarks = planner.remarks;
+  ConfigTree &configs = planner.configs;
   std::vector<Unit> units;
   std::map<std::string, std::vector<size_t>> bySource;
   std::vector<Header> headers;
@@ -249,18 +260,22 @@ private:
 
 } // namespace
 
-std::vector<Unit> selectUnits(const Inputs &inputs, const RunOptions &options, Project &project) {
-  return Selector(inputs, options, project).select();
+SelectedUnits selectUnits(const ProjectContext &context, const Selection &selection,
+                          const Snapshot &snapshot, const Inputs &inputs,
+                          ListIncludes listIncludes) {
+  return Selector(context, selection, snapshot, inputs, listIncludes).select();
 }
 
-std::vector<Unit> otherRelocatableUnits(const Inputs &inputs, llvm::ArrayRef<Unit> selected,
-                                        const RunOptions &options) {
-  Project project(inputs.root); // what is wrong with these files is not this run's to report
-  Planner planner(options, inputs, project);
+std::vector<Unit> otherRelocatableUnits(const ProjectContext &context, const Selection &selection,
+                                        const Inputs &inputs, llvm::ArrayRef<Unit> selected) {
+  // The user did not ask about these files, so what is wrong with them is only logged.
+  Planner planner(context, selection, inputs);
   std::vector<Unit> units;
   for (const DatabaseEntry &entry : inputs.database) {
-    const Config *config = project.configFor(entry.file);
-    auto unit = config ? llvm::expectedToOptional(planner.plan(entry, *config)) : std::nullopt;
+    const auto config = planner.configs.configFor(entry.file);
+    auto unit = config ? valueOrLog(planner.plan(entry, config),
+                                    entry.file + " is left out of device links")
+                       : std::nullopt;
     if (unit && unit->command().options.relocatable &&
         llvm::none_of(selected, [&](const Unit &other) { return sameCompile(other, *unit); }))
       units.push_back(std::move(*unit));

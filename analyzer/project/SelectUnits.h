@@ -1,15 +1,29 @@
+// Decides which compile commands a selection stands for. See selectUnits().
 #pragma once
 
 #include "project/Planner.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace cuspill {
 
-/// The units to analyse, in order of their source. What cannot be planned becomes a problem.
-std::vector<Unit> selectUnits(const Inputs &inputs, const RunOptions &options, Project &project);
+/// Lists the files that a unit reads for any of its targets, with links resolved. It is called from
+/// several threads.
+using ListIncludes = llvm::function_ref<Expected<std::set<std::string>>(const Unit &)>;
 
-/// The relocatable units of the database that are not among the selected: a device link may need
-/// them.
-std::vector<Unit> otherRelocatableUnits(const Inputs &inputs, llvm::ArrayRef<Unit> selected,
-                                        const RunOptions &options);
+struct SelectedUnits {
+  /// In the order of their sources.
+  std::vector<Unit> units;
+  /// What cannot be planned is a problem here.
+  Remarks remarks;
+};
+
+SelectedUnits selectUnits(const ProjectContext &context, const Selection &selection,
+                          const Snapshot &snapshot, const Inputs &inputs,
+                          ListIncludes listIncludes);
+
+/// The database's relocatable units that are not among the selected. A device link may need them.
+std::vector<Unit> otherRelocatableUnits(const ProjectContext &context, const Selection &selection,
+                                        const Inputs &inputs, llvm::ArrayRef<Unit> selected);
 
 } // namespace cuspill

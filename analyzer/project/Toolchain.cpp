@@ -2,13 +2,13 @@
 
 #include "support/Cache.h"
 #include "support/Files.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <set>
 
 namespace cuspill {
@@ -196,15 +196,7 @@ Expected<Toolchain> probeToolchain(const CompileCommand &command) {
   if (!llvm::sys::findProgramByName(command.compiler))
     return failure("its compiler {0} is not on PATH; put it there, or name one with --nvcc",
                    command.compiler);
-  // The language server would otherwise ask again for each keystroke.
-  static std::mutex mutex;
-  static std::map<Strings, std::pair<std::string, Toolchain>> known;
-  const std::scoped_lock lock(mutex);
-  Strings key = command.toolchainArguments;
-  key.push_back(command.compiler);
-  if (const auto found = known.find(key);
-      found != known.end() && found->second.first == programsOf(found->second.second))
-    return found->second.second;
+  const PhaseTimer timer("probing " + command.compiler);
 
   auto scratch = ScratchFolder::create();
   if (!scratch)
@@ -219,11 +211,24 @@ Expected<Toolchain> probeToolchain(const CompileCommand &command) {
     return error;
   result.fingerprint = digest({result.fingerprint, programsOf(result), result.hostVersion,
                                llvm::join(result.hostIncludeFolders, ":")});
-  known[key] = {programsOf(result), result};
   return result;
 }
 
-Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc) {
+Expected<Toolchain> ToolchainCache::probe(const CompileCommand &command) {
+  const std::scoped_lock lock(mutex);
+  Strings key = command.toolchainArguments;
+  key.push_back(command.compiler);
+  if (const auto found = known.find(key);
+      found != known.end() && found->second.programs == programsOf(found->second.toolchain))
+    return found->second.toolchain;
+  auto toolchain = probeToolchain(command);
+  if (toolchain)
+    known[key] = {programsOf(*toolchain), *toolchain};
+  return toolchain;
+}
+
+Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc,
+                                     ToolchainCache &toolchains) {
   const auto found =
       llvm::sys::findProgramByName(isFolder(nvcc) ? joinPath(nvcc, "bin/nvcc") : nvcc);
   if (!found || !llvm::sys::fs::can_execute(*found))
@@ -232,7 +237,7 @@ Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &
   if (command.kind == Compiler::Nvcc) {
     command.compiler = program;
   } else {
-    auto toolkit = probeToolchain({.compiler = program, .folder = command.folder});
+    auto toolkit = toolchains.probe({.compiler = program, .folder = command.folder});
     if (!toolkit)
       return toolkit.takeError();
     command.toolchainArguments.push_back("--cuda-path=" + toolkit->root);

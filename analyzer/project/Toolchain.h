@@ -3,6 +3,8 @@
 #include "project/CompileCommand.h"
 #include "support/Process.h"
 
+#include <mutex>
+
 namespace cuspill {
 
 /// A CUDA toolkit and the host compiler that a command uses with it, as they describe themselves.
@@ -42,10 +44,26 @@ Strings installedNvccs();
 /// Asks the command's compiler, without compiling anything.
 Expected<Toolchain> probeToolchain(const CompileCommand &command);
 
+/// Remembers each probe until one of the toolchain's programs is replaced. Without it the language
+/// server would probe for each keystroke. It is safe to share between threads.
+class ToolchainCache {
+public:
+  Expected<Toolchain> probe(const CompileCommand &command);
+
+private:
+  struct Probed {
+    std::string programs;
+    Toolchain toolchain;
+  };
+  std::mutex mutex;
+  std::map<Strings, Probed> known;
+};
+
 bool isToolkitHeaderFolder(const std::string &folder);
 
 /// The command as it would be with another toolkit, given as its nvcc or its folder.
-Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc);
+Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &nvcc,
+                                     ToolchainCache &toolchains);
 
 /// The command's compiler with these arguments. Its temporary files go to the scratch folder.
 Process compilerProcess(const CompileCommand &command, const Strings &arguments,

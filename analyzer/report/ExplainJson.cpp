@@ -7,9 +7,9 @@ namespace {
 
 class Printer {
 public:
-  explicit Printer(llvm::json::OStream &json) : json(json) {}
+  Printer(const Report &report, llvm::json::OStream &json) : report(report), json(json) {}
 
-  void print(const Report &report) {
+  void print() {
     json.attribute("version", 1);
     list("kernels", report.kernels, [&](const Kernel &kernel) {
       json.attribute("name", validUtf8(kernel.id.name));
@@ -50,7 +50,7 @@ private:
       json.attribute("registers", cause.registers);
       place(cause.location);
     };
-    printFigures(kernel, facts, json);
+    printFigures(report, kernel, facts, json);
     if (!facts.estimate)
       json.attribute("estimate", nullptr);
     if (!facts.measured)
@@ -89,6 +89,7 @@ private:
     });
   }
 
+  const Report &report;
   llvm::json::OStream &json;
 };
 
@@ -96,7 +97,7 @@ private:
 
 void printExplainJson(const Report &report, llvm::raw_ostream &out) {
   llvm::json::OStream json(out, 2);
-  json.object([&] { Printer(json).print(report); });
+  json.object([&] { Printer(report, json).print(); });
   out << "\n";
 }
 

@@ -1,8 +1,8 @@
 #include "checks/Outcomes.h"
 #include "checks/Wording.h"
+#include "model/Cost.h"
 #include "report/Explanation.h"
 #include "report/ReviewLocation.h"
-#include "report/Rows.h"
 #include "report/Table.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -22,12 +22,6 @@ std::string clipped(StringRef text, size_t width) {
   while (!llvm::json::isUTF8(shown) || widthOf(shown) >= width)
     shown.pop_back();
   return shown + "…";
-}
-
-const TargetFacts &worstTarget(const Kernel &kernel) {
-  return *std::ranges::max_element(kernel.targets, {}, [&](const TargetFacts &facts) {
-    return KernelRow{&kernel, &facts}.badness();
-  });
 }
 
 class Page {
@@ -246,9 +240,8 @@ void printExplainText(const Report &report, llvm::raw_ostream &out) {
     definitions[kernel.location].push_back(&kernel);
   llvm::ListSeparator gap("\n\n");
   for (const auto &kernels : llvm::make_second_range(definitions)) {
-    const Kernel *worst = *std::ranges::max_element(kernels, {}, [](const Kernel *kernel) {
-      return KernelRow{kernel, &worstTarget(*kernel)}.badness();
-    });
+    const Kernel *worst = *std::ranges::max_element(
+        kernels, {}, [](const Kernel *kernel) { return costOf(*kernel); });
     out << gap;
     Page(report, *worst, out).print(kernels.size());
   }

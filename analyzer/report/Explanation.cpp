@@ -14,13 +14,14 @@ void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &expla
   std::optional<KernelLaunch> launch;
   for (const KernelLaunch &known : knownLaunches(kernel, facts))
     if (!launch ||
-        occupancyOf(arch, figures, known).percent < occupancyOf(arch, figures, *launch).percent)
+        occupancyOf(facts, figures, known).percent < occupancyOf(facts, figures, *launch).percent)
       launch = known;
   // Blocks of one warp for each sub-partition show every step that registers alone can make.
   const auto percentAt = [&](unsigned registers) {
     ResourceUsage supposed = launch ? figures : ResourceUsage{};
     supposed.registers = registers;
-    return occupancyOf(arch, supposed, launch.value_or(KernelLaunch{.threads = 4 * warpSize}))
+    return (launch ? occupancyOf(facts, supposed, *launch)
+                   : occupancyOf(arch, supposed, {.threads = 4 * warpSize}))
         .percent;
   };
   explanation.threads = launch ? launch->threads : 0;

@@ -55,7 +55,7 @@ std::string descriptionOf(const Finding &finding, const ReviewLocation &shown) {
 } // namespace
 
 void printGitlab(const Report &report, llvm::raw_ostream &out) {
-  const std::vector<ReviewLocation> places = reviewLocationsOf(report, Subjects(report.kernels));
+  const std::vector<ReviewLocation> places = reviewLocationsOf(report, KernelIndex(report.kernels));
   llvm::json::OStream json(out, 2);
   json.array([&] {
     // The format has no other place for a failure, and a file without entries looks clean.

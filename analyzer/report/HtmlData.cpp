@@ -45,12 +45,11 @@ struct Curve {
 Curve curveOf(const TargetFacts &facts, const KernelLaunch &launch) {
   Curve curve{launch.threads, !facts.measured || sharedMemoryUnknown(launch, *facts.measured)};
   ResourceUsage figures = facts.measured ? ResourceUsage(*facts.measured) : ResourceUsage();
-  const bool overBound = facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads;
+
   for (unsigned most = registerStep; most < maxThreadRegisters + registerStep;
        most += registerStep) {
     figures.registers = std::min(most, maxThreadRegisters);
-    const Occupancy occupancy =
-        overBound ? Occupancy() : occupancyOf(architectureOf(facts.target.arch), figures, launch);
+    const Occupancy occupancy = occupancyOf(facts, figures, launch);
     curve.blocks.push_back(occupancy.blocks);
     curve.percent.push_back(occupancy.percent);
   }
@@ -66,17 +65,17 @@ struct Shown {
 class DataPrinter {
 public:
   DataPrinter(const Report &report, llvm::raw_ostream &out) : report(report), json(out) {
-    const Subjects subjects(report.kernels);
+    const KernelIndex index(report.kernels);
     for (const auto [at, finding] : llvm::enumerate(report.findings))
-      for (const Kernel *kernel : subjects.of(finding))
+      for (const Kernel *kernel : index.of(finding))
         findingsAbout[kernel].push_back(at);
     for (const Kernel &kernel : report.kernels)
       for (const TargetFacts &facts : kernel.targets)
         targets.insert(facts.target);
     if (report.baseline)
       for (const Change &change : report.baseline->changes)
-        changes.try_emplace({change.source, change.kernel, change.target})
-            .first->second.push_back(&change);
+        if (change.after)
+          changes[{change.kernel, change.target}] = &change;
   }
 
   void print() {
@@ -150,12 +149,13 @@ private:
     });
   }
 
-  void printBaseline(const BaselineSummary &baseline) {
+  void printBaseline(const Diff &baseline) {
     text("baseline", baseline.name);
     std::set<std::string> removed;
     for (const Change &change : baseline.changes)
       if (change.status == Change::Status::Removed)
-        removed.insert(printable(formatted("{0} in {1}", shortened(change.kernel), change.source)));
+        removed.insert(printable(
+            formatted("{0} in {1}", shortened(change.kernel.name), change.kernel.source)));
     json.attribute("removed", llvm::json::Array(removed));
   }
 
@@ -222,24 +222,19 @@ private:
     json.attribute("curves", llvm::json::Array(numbers));
   }
 
-  /// Overloads have one name, so the figures must agree too.
   void printStatus(const Kernel &kernel, const TargetFacts &facts) {
-    const auto found = changes.find({kernel.source, kernel.id.name, facts.target});
-    if (found == changes.end() || !facts.measured)
+    const auto found = changes.find({kernel.id, facts.target});
+    if (found == changes.end())
       return;
-    const auto change = llvm::find_if(found->second, [&](const Change *candidate) {
-      return candidate->after && candidate->after->figures == *facts.measured;
-    });
-    if (change == found->second.end())
-      return;
-    text("status", nameOf((*change)->status));
-    if (const auto &before = (*change)->before; before && before->occupancy)
-      json.attribute("percentBefore", before->occupancy->percent);
+    const Change &change = *found->second;
+    text("status", nameOf(change.status));
+    if (change.before && change.before->occupancy)
+      json.attribute("percentBefore", change.before->occupancy->percent);
   }
 
   void printTarget(const Kernel &kernel, const TargetFacts &facts) {
     json.attribute("column", std::distance(targets.begin(), targets.find(facts.target)));
-    printFigures(kernel, facts, json);
+    printFigures(report, kernel, facts, json);
     json.attribute("spills", facts.spillBytes() > 0);
     printStatus(kernel, facts);
     printCurves(kernel, facts);
@@ -253,8 +248,8 @@ private:
     constexpr size_t nameWidth = 64;
     text("name", shortened(kernel.id.name, nameWidth));
     text("signature", kernel.id.signature);
-    text("source", kernel.source);
-    text("place", isInProject(kernel.location) ? placeOf(kernel.location) : kernel.source);
+    text("source", kernel.id.source);
+    text("place", isInProject(kernel.location) ? placeOf(kernel.location) : kernel.id.source);
     const auto [first, last] = extentOf(shownOf(kernel.location).lines, kernel.location.line);
     printPlace(kernel.location, first, last);
     json.attribute("findings", llvm::json::Array(findingsAbout[&kernel]));
@@ -264,7 +259,7 @@ private:
   const Report &report;
   llvm::json::OStream json;
   std::map<const Kernel *, std::vector<size_t>> findingsAbout;
-  std::map<std::tuple<StringRef, StringRef, Target>, std::vector<const Change *>> changes;
+  std::map<std::pair<KernelId, Target>, const Change *> changes;
   std::set<Target> targets;
   Pool<Curve> curves;
   Pool<Annotation> annotations;

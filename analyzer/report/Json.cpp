@@ -1,7 +1,7 @@
 #include "report/Json.h"
 
 #include "gpu/Occupancy.h"
-#include "report/ShardState.h"
+#include "report/ShardFile.h"
 
 namespace cuspill {
 namespace {
@@ -18,7 +18,11 @@ public:
     objects("findings", report.findings);
     printProblems(report);
     if (report.baseline)
-      object("baseline", report.baseline);
+      json.attributeObject("baseline", [&] {
+        text("name", report.baseline->name);
+        json.attribute("known_findings", report.knownFindings);
+        objects("changes", report.baseline->changes);
+      });
     if (report.suggestions)
       printSuggestions(*report.suggestions);
     if (report.shard)
@@ -36,7 +40,7 @@ public:
     texts("notices", report.notices);
   }
 
-  void printFigures(const Kernel &kernel, const TargetFacts &facts) {
+  void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts) {
     print(facts.target);
     json.attribute("register_cap", facts.cap.registers);
     if (facts.estimate)
@@ -48,8 +52,9 @@ public:
     json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
     json.attribute("largest_block", largestBlock(facts, *facts.measured));
     object("occupancy", lowestOccupancy(kernel, facts));
-    if (facts.comparison && facts.comparison->before)
-      json.attributeObject("before", [&] { print(facts.comparison->before->figures); });
+    if (const Comparison *comparison = report.comparisonOf(kernel, facts);
+        comparison && comparison->before)
+      json.attributeObject("before", [&] { print(comparison->before->figures); });
   }
 
 private:
@@ -148,7 +153,7 @@ private:
     text("signature", kernel.id.signature);
     text("file", kernel.location.file);
     json.attribute("line", kernel.location.line);
-    text("source", kernel.source);
+    text("source", kernel.id.source);
     json.attributeArray("targets", [&] {
       for (const TargetFacts &facts : kernel.targets)
         json.object([&] { print(kernel, facts); });
@@ -177,7 +182,7 @@ private:
     text("evidence", nameOf(finding.evidence));
     text("message", finding.message);
     print(finding.location);
-    texts("kernels", finding.kernels);
+    texts("kernels", distinctNames(finding.kernels));
     texts("archs", finding.archs());
     objects("notes", finding.notes);
     object("fix", finding.fix.edits.empty() ? std::nullopt : std::optional(finding.fix));
@@ -192,7 +197,7 @@ private:
   }
 
   void print(const Outcome &outcome) {
-    text("kernel", outcome.kernel);
+    text("kernel", outcome.kernel.name);
     print(outcome.target);
     for (const auto &[key, side] :
          {std::pair("before", &outcome.before), std::pair("after", &outcome.after)})
@@ -211,7 +216,7 @@ private:
       json.attribute(key, value.empty() ? llvm::json::Value(nullptr) : validUtf8(value));
     };
     json.attribute("number", number);
-    text("kernel", worst.kernel);
+    text("kernel", worst.kernel.name);
     text("arch", worst.target.arch.name());
     text("title", rewrite.fix.title);
     textOrNull("patch", suggestion.patch);
@@ -221,7 +226,7 @@ private:
     textOrNull("promise", rewrite.promiseText());
     texts("flags", rewrite.flags);
     print(suggestion.location);
-    texts("kernels", suggestion.kernels);
+    texts("kernels", distinctNames(suggestion.kernels));
     objects("targets", suggestion.outcomes);
     objects("side_effects", suggestion.sideEffects);
   }
@@ -240,19 +245,13 @@ private:
 
   void print(const Change &change) {
     text("status", nameOf(change.status));
-    text("kernel", change.kernel);
-    text("source", change.source);
+    text("kernel", change.kernel.name);
+    text("source", change.kernel.source);
     print(change.target);
     object("before", change.before);
     object("after", change.after);
     if (!change.mismatch.empty())
       text("mismatch", change.mismatch);
-  }
-
-  void print(const BaselineSummary &baseline) {
-    text("name", baseline.name);
-    json.attribute("known_findings", baseline.knownFindings);
-    objects("changes", baseline.changes);
   }
 };
 
@@ -274,8 +273,9 @@ void printProblems(const Report &report, llvm::json::OStream &json) {
   JsonPrinter(json).printProblems(report);
 }
 
-void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json) {
-  JsonPrinter(json).printFigures(kernel, facts);
+void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
+                  llvm::json::OStream &json) {
+  JsonPrinter(json).printFigures(report, kernel, facts);
 }
 
 } // namespace cuspill

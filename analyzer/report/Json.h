@@ -17,6 +17,7 @@ void printProblems(const Report &report, llvm::json::OStream &json);
 
 /// A target's numbers under the names that they have in that format, as members of an open object.
 /// What is not known is left out, and `before` has the baseline's.
-void printFigures(const Kernel &kernel, const TargetFacts &facts, llvm::json::OStream &json);
+void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
+                  llvm::json::OStream &json);
 
 } // namespace cuspill

@@ -65,19 +65,19 @@ std::string cut(StringRef text, size_t bytes) {
 }
 
 size_t kernelsWith(llvm::ArrayRef<Change> changes, llvm::function_ref<bool(const Change &)> test) {
-  std::set<std::pair<StringRef, StringRef>> kernels;
+  std::set<KernelId> kernels;
   for (const Change &change : changes)
     if (test(change))
-      kernels.emplace(change.source, change.kernel);
+      kernels.insert(change.kernel);
   return kernels.size();
 }
 
-std::string comparisonOf(const BaselineSummary &baseline, bool complete) {
+std::string comparisonOf(const Diff &baseline, bool complete) {
   const std::string name = code(cut(baseline.name, 200));
   const size_t worse =
       kernelsWith(baseline.changes, [](auto &c) { return c.status == Change::Status::Worse; });
   const size_t spilling =
-      kernelsWith(baseline.changes, [](auto &c) { return !c.before && isSetback(c); });
+      kernelsWith(baseline.changes, [](auto &c) { return !c.before && isRegression(c); });
   Strings parts;
   if (worse > 0)
     parts.push_back(formatted("{0} {1} worse than in {2}", counted(worse, "kernel"),
@@ -142,20 +142,20 @@ std::string kernelCell(StringRef name, StringRef file) {
   return code(shortened(name, nameWidth)) + "<br>" + code(cut(file, 200));
 }
 
-std::string changesOf(const BaselineSummary &baseline) {
+std::string changesOf(const Diff &baseline) {
   constexpr size_t mostOpen = 12;
   const bool withToolkit = spanToolkits(baseline.changes);
   Strings rows;
   size_t open = 0;
   for (const Change *change : worstFirst(baseline.changes)) {
     std::string status = nameOf(change->status).str();
-    if (isSetback(*change)) {
+    if (isRegression(*change)) {
       status = formatted("**{0}**", status);
       open = rows.size() + 1;
     }
     if (!change->mismatch.empty())
       status += " (other toolkit or flags)";
-    Strings cells{status, kernelCell(change->kernel, change->source),
+    Strings cells{status, kernelCell(change->kernel.name, change->kernel.source),
                   prose(labelOf(change->target, withToolkit))};
     llvm::append_range(cells, cellsOf(*change));
     rows.push_back(markdown::tableRow(cells));
@@ -172,12 +172,12 @@ std::string worstKernelsOf(llvm::ArrayRef<Kernel> kernels) {
   for (const Kernel &kernel : kernels)
     for (const TargetFacts &facts : kernel.targets)
       ranked.push_back({&kernel, &facts});
-  std::ranges::stable_sort(ranked, std::greater(), &KernelRow::badness);
+  std::ranges::stable_sort(ranked, std::greater(), &KernelRow::cost);
   Strings rows;
   for (const KernelRow &row : ranked) {
     const Kernel &kernel = *row.kernel;
-    Strings cells{kernelCell(kernel.id.name,
-                             isInProject(kernel.location) ? kernel.location.file : kernel.source),
+    Strings cells{kernelCell(kernel.id.name, isInProject(kernel.location) ? kernel.location.file
+                                                                          : kernel.id.source),
                   prose(kernel.labelOf(*row.facts))};
     for (const std::string &figure : row.cells())
       cells.push_back(replaceAll(figure, "~", "≈")); // a tilde may strike text through
@@ -245,9 +245,9 @@ void printMarkdown(const Report &report, llvm::raw_ostream &out) {
       << findingsOf(fresh)
       << section(itemsOf(known, /*mostNotes=*/0), /*open=*/0, {"finding", knownBytes},
                  " that the baseline has too");
-  if (report.baseline && report.baseline->knownFindings > 0)
+  if (report.knownFindings > 0)
     out << formatted("\nNot shown: {0} that the baseline has too.\n",
-                     counted(report.baseline->knownFindings, "finding"));
+                     counted(report.knownFindings, "finding"));
   if (!report.notices.empty())
     out << "\n---\n" << noticesOf(report);
 }

@@ -10,9 +10,9 @@ namespace {
 
 auto importanceOf(const Finding &finding) {
   // Weights compare only within a check, so the table's order decides between checks.
-  const auto *rule = llvm::find_if(rules(), [&](const Rule &r) { return r.name == finding.check; });
   return std::tuple(!finding.known, finding.level, finding.evidence,
-                    finding.check == regressionCheck, rules().end() - rule, finding.weight);
+                    finding.check == regressionCheck,
+                    rules().size() - positionOfRule(finding.check), finding.weight);
 }
 
 using Loss = std::array<int64_t, 7>;
@@ -26,11 +26,11 @@ Loss lossOf(const Change &change) {
   const bool bothKnown = before.occupancy && after.occupancy;
   const bool cannotStart =
       bothKnown && before.occupancy->blocks > 0 && after.occupancy->blocks == 0;
-  const bool setback = isSetback(change);
+  const bool regression = isRegression(change);
   // Among improvements, too, the largest is the most worth reading.
   const int64_t sign = change.status == Change::Status::Improved ? -1 : 1;
-  return {setback ? 1 : -static_cast<int64_t>(change.status),
-          setback && change.mismatch.empty(),
+  return {regression ? 1 : -static_cast<int64_t>(change.status),
+          regression && change.mismatch.empty(),
           cannotStart,
           sign * growth(&ResourceUsage::spillStoreBytes),
           sign * growth(&ResourceUsage::stackBytes),
@@ -48,15 +48,15 @@ std::vector<size_t> byImportance(llvm::ArrayRef<Finding> findings) {
   return order;
 }
 
-bool isSetback(const Change &change) {
+bool isRegression(const Change &change) {
   return change.status == Change::Status::Worse ||
-         (!change.before && change.after && change.after->figures.spillStoreBytes > 0);
+         (!change.before && change.after && change.after->spillBytes() > 0);
 }
 
 std::vector<const Change *> worstFirst(llvm::ArrayRef<Change> changes) {
-  std::map<std::pair<StringRef, StringRef>, std::vector<const Change *>> byKernel;
+  std::map<KernelId, std::vector<const Change *>> byKernel;
   for (const Change &change : changes)
-    byKernel[{change.source, change.kernel}].push_back(&change);
+    byKernel[change.kernel].push_back(&change);
   std::vector<std::vector<const Change *>> kernels;
   for (auto &targets : llvm::make_second_range(byKernel)) {
     std::ranges::stable_sort(targets, std::greater(), [](auto *change) { return lossOf(*change); });

@@ -8,7 +8,7 @@ namespace cuspill {
 std::vector<size_t> byImportance(llvm::ArrayRef<Finding> findings);
 
 /// Whether the kernel is worse than its record, or is new and spills.
-bool isSetback(const Change &change);
+bool isRegression(const Change &change);
 
 /// The kernel that has lost most first. Its targets stay together, again the worst first.
 std::vector<const Change *> worstFirst(llvm::ArrayRef<Change> changes);

@@ -10,14 +10,15 @@
 namespace cuspill {
 namespace {
 
-Location shownAt(const Finding &finding, const Subjects &subjects) {
+Location shownAt(const Finding &finding, const KernelIndex &index) {
   if (isInProject(finding.location))
     return finding.location;
   std::vector<Location> candidates;
   for (const Note &note : finding.notes)
     candidates.push_back(note.location);
-  for (const Kernel *kernel : subjects.of(finding))
-    llvm::append_values(candidates, kernel->location, Location{.file = kernel->source, .line = 1});
+  for (const Kernel *kernel : index.of(finding))
+    llvm::append_values(candidates, kernel->location,
+                        Location{.file = kernel->id.source, .line = 1});
   const auto first = llvm::find_if(candidates, isInProject);
   return first == candidates.end() ? finding.location : *first;
 }
@@ -29,7 +30,7 @@ Strings identityOf(const Finding &finding, const Location &shown, const Sources 
   llvm::erase_if(code, llvm::isSpace);
   // Which instantiation is the worst changes with the figures.
   Strings names;
-  llvm::transform(finding.kernels, std::back_inserter(names), unqualifiedName);
+  llvm::transform(distinctNames(finding.kernels), std::back_inserter(names), unqualifiedName);
   return {finding.check, finding.topic, shown.file, code,
           names.empty() ? "" : std::ranges::min(names)};
 }
@@ -56,11 +57,11 @@ std::string fingerprintOf(const Strings &parts) {
                      /*LowerCase=*/true);
 }
 
-std::vector<ReviewLocation> reviewLocationsOf(const Report &report, const Subjects &subjects) {
+std::vector<ReviewLocation> reviewLocationsOf(const Report &report, const KernelIndex &index) {
   std::vector<ReviewLocation> places;
   std::map<Strings, unsigned> occurrences;
   for (const Finding &finding : report.findings) {
-    const Location location = shownAt(finding, subjects);
+    const Location location = shownAt(finding, index);
     Strings identity = identityOf(finding, location, report.sources);
     identity.push_back(std::to_string(++occurrences[identity]));
     places.push_back({location, fingerprintOf(identity)});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/Subjects.h"
+#include "report/KernelIndex.h"
 
 namespace cuspill {
 
@@ -13,7 +13,7 @@ struct ReviewLocation {
 };
 
 /// One for each of the report's findings.
-std::vector<ReviewLocation> reviewLocationsOf(const Report &report, const Subjects &subjects);
+std::vector<ReviewLocation> reviewLocationsOf(const Report &report, const KernelIndex &index);
 
 bool isInProject(const Location &location);
 

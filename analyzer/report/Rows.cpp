@@ -5,25 +5,19 @@
 namespace cuspill {
 namespace {
 
-template <class Get> std::string transition(const Change &change, Get get) {
+template <class Get> Transition transition(const Change &change, Get get) {
   const std::string before = change.before ? get(*change.before) : "";
   const std::string after = change.after ? get(*change.after) : "";
   if (before.empty() && after.empty())
-    return "-";
-  if (before.empty() || after.empty() || before == after)
-    return after.empty() ? before : after;
-  return before + " → " + after;
+    return {Transition::Kind::Unknown, "-"};
+  if (before.empty() || after.empty())
+    return {Transition::Kind::OneSided, after.empty() ? before : after};
+  if (before == after)
+    return {Transition::Kind::Unchanged, after};
+  return {Transition::Kind::Changed, before + " → " + after};
 }
 
 } // namespace
-
-std::tuple<unsigned, unsigned, unsigned> KernelRow::badness() const {
-  if (facts->measured)
-    return {facts->spillBytes(), facts->measured->stackBytes - facts->runtimeFrameBytes(),
-            facts->measured->registers};
-  const Estimate estimate = facts->estimate.value_or(Estimate{});
-  return {estimate.spill ? estimate.demand : 0, estimate.stackBytes, estimate.registers};
-}
 
 Strings KernelRow::cells() const {
   if (!facts->measured) {
@@ -45,7 +39,7 @@ Strings KernelRow::cells() const {
           std::to_string(measured.stackBytes), std::to_string(measured.sharedBytes), launch};
 }
 
-Strings cellsOf(const Change &change) {
+std::vector<Transition> transitionsOf(const Change &change) {
   const auto figure = [&](auto member) {
     return transition(
         change, [&](const Change::Side &side) { return std::to_string(side.figures.*member); });
@@ -55,6 +49,13 @@ Strings cellsOf(const Change &change) {
           transition(change, [](const Change::Side &side) {
             return side.occupancy ? formatted("{0}%", side.occupancy->percent) : "";
           })};
+}
+
+Strings cellsOf(const Change &change) {
+  Strings cells;
+  for (Transition &each : transitionsOf(change))
+    cells.push_back(std::move(each.text));
+  return cells;
 }
 
 bool spanToolkits(llvm::ArrayRef<Change> changes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/Cost.h"
 #include "model/Report.h"
 
 namespace cuspill {
@@ -9,13 +10,22 @@ struct KernelRow {
   const Kernel *kernel;
   const TargetFacts *facts;
 
-  /// Its spill, then its stack, then its registers.
-  std::tuple<unsigned, unsigned, unsigned> badness() const;
+  Cost cost() const { return costOf(*facts); }
   /// Registers, spill, stack, shared memory and occupancy. An estimate says that it is one.
   Strings cells() const;
 };
 
-/// The same five cells, each before → after.
+/// One figure, before and after a change.
+struct Transition {
+  enum class Kind : uint8_t { Unknown, OneSided, Unchanged, Changed };
+  Kind kind = Kind::Unknown;
+  /// "32 → 64" if it changed, else the one value or a dash.
+  std::string text;
+};
+
+/// Registers, spill, stack, shared memory and occupancy.
+std::vector<Transition> transitionsOf(const Change &change);
+/// Their texts.
 Strings cellsOf(const Change &change);
 
 /// Whether a table of the changes must name each target's toolkit.

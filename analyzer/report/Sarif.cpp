@@ -57,9 +57,9 @@ std::string ruleName(StringRef check) {
 
 class SarifPrinter {
 public:
-  SarifPrinter(const Report &report, const Subjects &subjects,
+  SarifPrinter(const Report &report, const KernelIndex &index,
                llvm::ArrayRef<ReviewLocation> places, llvm::raw_ostream &out)
-      : report(report), subjects(subjects), places(places), json(out, 2) {}
+      : report(report), index(index), places(places), json(out, 2) {}
 
   /// `kept` has the positions of the findings to print.
   void print(llvm::ArrayRef<size_t> kept) {
@@ -89,11 +89,9 @@ private:
       json.attribute("files", report.files);
       json.attribute("kernels", report.kernels.size());
       json.attribute("results_left_out", leftOut);
-      json.attribute("known_findings_hidden", hiddenFindings());
+      json.attribute("known_findings_hidden", report.knownFindings);
     });
   }
-
-  unsigned hiddenFindings() const { return report.baseline ? report.baseline->knownFindings : 0; }
 
   void message(StringRef key, StringRef text) {
     json.attributeObject(key, [&] { json.attribute("text", validUtf8(text)); });
@@ -151,11 +149,11 @@ private:
                formatted("The least important {0} of {1} results are left out, to stay within the "
                          "limits of code scanning; --format json has them all.",
                          leftOut, report.findings.size()));
-      if (hiddenFindings() > 0)
+      if (report.knownFindings > 0)
         notify(Level::Warning,
                formatted("The baseline hides {0}. Code scanning takes a missing result as fixed: "
                          "write the file to upload with --show-known.",
-                         counted(hiddenFindings(), "finding")));
+                         counted(report.knownFindings, "finding")));
       if (isEstimateOnly(report))
         notify(Level::Note, "Nothing was measured: every figure is an estimate.");
       for (const std::string &notice : report.notices)
@@ -242,17 +240,18 @@ private:
 
   void printProperties(const Finding &finding) {
     json.attribute("evidence", nameOf(finding.evidence));
-    json.attribute("kernel_count", finding.kernels.size());
+    const Strings names = distinctNames(finding.kernels);
+    json.attribute("kernel_count", names.size());
     json.attributeArray("kernels", [&] {
-      for (const std::string &name : llvm::ArrayRef(finding.kernels).take_front(mostKernelNames))
+      for (const std::string &name : llvm::ArrayRef(names).take_front(mostKernelNames))
         json.value(validUtf8(shortened(name, nameWidth)));
     });
     json.attribute("archs", llvm::json::Array(finding.archs()));
-    const std::vector<const Kernel *> kernels = subjects.of(finding);
+    const std::vector<const Kernel *> kernels = index.of(finding);
     json.attributeArray("targets", [&] {
       for (const Kernel *worst : llvm::ArrayRef(kernels).take_front(1))
         for (const TargetFacts &facts : worst->targets)
-          json.object([&] { printFigures(*worst, facts, json); });
+          json.object([&] { printFigures(report, *worst, facts, json); });
     });
   }
 
@@ -278,7 +277,7 @@ private:
   }
 
   const Report &report;
-  const Subjects &subjects;
+  const KernelIndex &index;
   llvm::ArrayRef<ReviewLocation> places;
   llvm::json::OStream json;
 };
@@ -292,15 +291,15 @@ size_t compressedSize(StringRef text) {
 } // namespace
 
 void printSarif(const Report &report, llvm::raw_ostream &out) {
-  const Subjects subjects(report.kernels);
-  const std::vector<ReviewLocation> places = reviewLocationsOf(report, subjects);
+  const KernelIndex index(report.kernels);
+  const std::vector<ReviewLocation> places = reviewLocationsOf(report, index);
   const std::vector<size_t> ranking = byImportance(report.findings);
   for (size_t count = std::min(ranking.size(), mostResults);;) {
     std::vector<size_t> kept = llvm::ArrayRef(ranking).take_front(count);
     llvm::sort(kept);
     std::string log;
     llvm::raw_string_ostream stream(log);
-    SarifPrinter(report, subjects, places, stream).print(kept);
+    SarifPrinter(report, index, places, stream).print(kept);
     const size_t bytes = compressedSize(log);
     if (bytes <= mostCompressedBytes || count == 0) {
       out << log << "\n";

@@ -16,9 +16,9 @@ std::string effectOf(const Rewrite &rewrite) {
   return rewrite.effect == Effect::KeepsMeaning ? "keeps the meaning" : "changes numerics";
 }
 
-Strings cellsOf(const Outcome &outcome) {
-  return cellsOf(Change{.before = {{outcome.before.figures, outcome.before.occupancy}},
-                        .after = {{outcome.after.figures, outcome.after.occupancy}}});
+Change changeOf(const Outcome &outcome) {
+  return {.before = {{outcome.before.figures, outcome.before.occupancy}},
+          .after = {{outcome.after.figures, outcome.after.occupancy}}};
 }
 
 void printDiff(StringRef patch, llvm::raw_ostream &out) {
@@ -42,16 +42,16 @@ void printSuggestion(const Suggestion &suggestion, size_t number, llvm::raw_ostr
   std::vector<Strings> rows{{"", "measured", "registers", "spill", "stack", "shared", "occupancy"}};
   for (const Outcome &outcome : suggestion.outcomes) {
     rows.push_back({"", labelOf(outcome.target, toolkits)});
-    llvm::append_range(rows.back(), cellsOf(outcome));
+    llvm::append_range(rows.back(), cellsOf(changeOf(outcome)));
   }
   printTable(rows, "llrrrrr", out);
   const auto shown = llvm::ArrayRef(suggestion.sideEffects).take_front(mostSideEffects);
   for (const Outcome &outcome : llvm::concat<const Outcome>(suggestion.outcomes, shown))
     if (!outcome.losses.empty())
       out << printable(formatted("   Worse{0} on {1}: {2}\n",
-                                 outcome.kernel == suggestion.kernels.front()
+                                 outcome.kernel == suggestion.outcomes.front().kernel
                                      ? ""
-                                     : formatted(" for '{0}'", shortened(outcome.kernel, 40)),
+                                     : formatted(" for '{0}'", shortened(outcome.kernel.name, 40)),
                                  labelOf(outcome.target, toolkits),
                                  llvm::join(outcome.losses, ", ")));
   if (suggestion.sideEffects.size() > shown.size())
@@ -61,20 +61,20 @@ void printSuggestion(const Suggestion &suggestion, size_t number, llvm::raw_ostr
     out << formatted("   It also helps {0}.\n",
                      counted(suggestion.kernels.size() - 1, "other kernel"));
   for (const std::string &file : llvm::make_first_range(suggestion.digests))
-    if (file != suggestion.source)
+    if (file != suggestion.outcomes.front().kernel.source)
       out << printable(formatted("   Of the sources that include {0}, only {1} was compiled.\n",
-                                 file, suggestion.source));
+                                 file, suggestion.outcomes.front().kernel.source));
   out << "\n";
 }
 
 std::string oneLineOf(const Suggestion &suggestion) {
   const Outcome &worst = suggestion.outcomes.front();
   Strings changes;
-  const Strings cells = cellsOf(worst);
+  const std::vector<Transition> cells = transitionsOf(changeOf(worst));
   for (const auto [name, cell] :
        llvm::zip(std::array{"registers", "spill", "stack", "shared", "occupancy"}, cells))
-    if (StringRef(cell).contains("→"))
-      changes.push_back(formatted("{0} {1}", name, cell));
+    if (cell.kind == Transition::Kind::Changed)
+      changes.push_back(formatted("{0} {1}", name, cell.text));
   const bool harms = !suggestion.sideEffects.empty() ||
                      llvm::any_of(llvm::drop_begin(suggestion.outcomes),
                                   [](auto &each) { return !each.losses.empty(); });
@@ -90,20 +90,24 @@ void printSuggestions(const Report &report, llvm::raw_ostream &out) {
   for (const auto [at, suggestion] : llvm::enumerate(*report.suggestions)) {
     if (last == nullptr || last->location != suggestion.location)
       out << printable(formatted("{0}:{1}: changes for '{2}'\n\n", suggestion.location.file,
-                                 suggestion.location.line, shortened(suggestion.kernels.front())));
+                                 suggestion.location.line,
+                                 shortened(suggestion.kernels.front().name)));
     printSuggestion(suggestion, at + 1, out);
     last = &suggestion;
   }
   if (last != nullptr)
     out << "These are resources, not speed: time a change before you keep it.\n";
+  else if (report.failedTrials > 0)
+    out << formatted("No change was confirmed, and {0} failed; --verbose shows each error.\n",
+                     counted(report.failedTrials, "trial compile"));
   else if (report.files > 0)
     out << "There is no change to suggest.\n";
 }
 
 std::vector<Fix> fixesFor(const Finding &finding, const Report &report) {
   std::vector<Fix> fixes;
-  const auto isAbout = [&](const std::string &name) {
-    return llvm::is_contained(finding.kernels, name);
+  const auto isAbout = [&](const KernelId &kernel) {
+    return llvm::is_contained(finding.kernels, kernel);
   };
   if (report.suggestions)
     for (const Suggestion &suggestion : *report.suggestions)

@@ -22,7 +22,7 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
     for (const TargetFacts &facts : kernel.targets)
       byTarget[facts.target].push_back({&kernel, &facts});
   for (auto &[target, rows] : byTarget) {
-    std::ranges::stable_sort(rows, std::greater(), &KernelRow::badness);
+    std::ranges::stable_sort(rows, std::greater(), &KernelRow::cost);
     // In a large project one template would fill the table.
     std::set<Location> seen;
     if (rows.size() > mostRows)
@@ -40,7 +40,7 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
   }
 }
 
-void printChanges(const BaselineSummary &baseline, llvm::raw_ostream &out) {
+void printChanges(const Diff &baseline, llvm::raw_ostream &out) {
   constexpr size_t mostRowsOfAKind = 15;
   if (baseline.changes.empty()) {
     out << "No kernel differs from " << printable(baseline.name) << ".\n";
@@ -52,7 +52,7 @@ void printChanges(const BaselineSummary &baseline, llvm::raw_ostream &out) {
   std::map<Change::Status, size_t> counts;
   for (const Change &change : baseline.changes)
     if (++counts[change.status] <= mostRowsOfAKind) {
-      table.push_back({nameOf(change.status).str(), shortened(change.kernel, nameWidth),
+      table.push_back({nameOf(change.status).str(), shortened(change.kernel.name, nameWidth),
                        labelOf(change.target, withToolkit)});
       llvm::append_range(table.back(), cellsOf(change));
     }

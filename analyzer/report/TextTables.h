@@ -9,6 +9,6 @@ namespace cuspill {
 /// For each target the few kernels that spill most, then have the most stack, then registers.
 void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out);
 
-void printChanges(const BaselineSummary &baseline, llvm::raw_ostream &out);
+void printChanges(const Diff &baseline, llvm::raw_ostream &out);
 
 } // namespace cuspill

@@ -39,9 +39,8 @@ std::string totalsOf(const Report &report) {
                                  counts.empty() ? "no findings" : llvm::join(counts, ", "));
   if (nothing)
     totals = "nothing was analysed";
-  if (report.baseline && report.baseline->knownFindings > 0)
-    totals +=
-        formatted("; {0} already in the baseline (--show-known)", report.baseline->knownFindings);
+  if (report.knownFindings > 0)
+    totals += formatted("; {0} already in the baseline (--show-known)", report.knownFindings);
   if (const size_t files = troubledFiles(report, /*fatal=*/false))
     totals += formatted("; causes are missing for {0}", counted(files, "file"));
   if (const size_t files = troubledFiles(report, /*fatal=*/true); files > 0 && !nothing)

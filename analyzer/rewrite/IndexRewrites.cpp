@@ -259,7 +259,10 @@ private:
   void addSelects(const clang::VarDecl &variable, llvm::ArrayRef<Access> list) {
     Fix fix{formatted("Index '{0}' through unrolled selects", variable.getName())};
     if (llvm::all_of(list, [&](const Access &access) { return select(access, fix); }))
-      found.push_back({Rewrite::Kind::Selects, std::move(fix), Effect::KeepsMeaning, "",
+      found.push_back({Rewrite::Kind::Selects,
+                       std::move(fix),
+                       Effect::KeepsMeaning,
+                       {},
                        editor.at(variable.getLocation())});
   }
 

@@ -92,15 +92,15 @@ private:
 
 /// ptxas takes the pragma from CUDA 13.0, in a kernel that is compiled whole and has no dynamic
 /// shared memory.
-std::optional<Rewrite> sharedSpills(const TargetFacts &facts, const Subject &subject) {
+std::optional<Rewrite> sharedSpills(const TargetFacts &facts, const TrialSource &source) {
   const Location body = facts.estimate ? facts.estimate->profile.rewrites.body : Location{};
   llvm::VersionTuple version;
   if (!body.known() || facts.spillBytes() == 0 || facts.measured->dynamicShared ||
-      subject.jobs.front().command.kind != Compiler::Nvcc ||
-      subject.jobs.front().command.options.relocatable || version.tryParse(facts.target.toolkit) ||
-      version.getMajor() < 13 || !subject.texts.contains(body.file))
+      source.jobs.front().command.kind != Compiler::Nvcc ||
+      source.jobs.front().command.options.relocatable || version.tryParse(facts.target.toolkit) ||
+      version.getMajor() < 13 || !source.texts.contains(body.file))
     return std::nullopt;
-  const std::vector<StringRef> lines = linesOf(subject.texts.at(body.file));
+  const std::vector<StringRef> lines = linesOf(source.texts.at(body.file));
   if (body.line > lines.size())
     return std::nullopt;
   const bool lineGoesOn = !lines[body.line - 1].substr(body.column - 1).trim().empty();
@@ -151,20 +151,20 @@ Rewrite combined(llvm::ArrayRef<Rewrite> rewrites) {
 }
 
 std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &facts,
-                                   const Subject &subject, const SearchGoal &goal) {
-  std::vector<Rewrite> all = capRewrites(kernel, facts, subject, goal);
+                                   const TrialSource &source, const SearchGoal &goal) {
+  std::vector<Rewrite> all = capRewrites(kernel, facts, source, goal);
   for (const LocalVariable &variable : facts.inMemory)
     if (variable.parameter != 0 && !variable.fix.edits.empty())
       all.push_back({.kind = Kind::GridConstant, .fix = variable.fix, .about = variable.location});
   if (facts.estimate)
     llvm::append_range(all, facts.estimate->profile.rewrites.inCode);
-  if (auto rewrite = sharedSpills(facts, subject))
+  if (auto rewrite = sharedSpills(facts, source))
     all.push_back(std::move(*rewrite));
-  llvm::append_range(all, mathFlags(subject.jobs.front().command));
+  llvm::append_range(all, mathFlags(source.jobs.front().command));
 
   const Ranking ranking(facts, goal.maxRegisters != 0 || facts.inMemory.empty());
   llvm::erase_if(all, [&](const Rewrite &rewrite) {
-    return ranking.of(rewrite) == 0 || !subject.accepts(rewrite);
+    return ranking.of(rewrite) == 0 || !source.accepts(rewrite);
   });
   std::ranges::stable_sort(all, std::greater(),
                            [&](const Rewrite &rewrite) { return ranking.of(rewrite); });
@@ -177,7 +177,7 @@ std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &fact
   std::vector<Rewrite> selects;
   llvm::copy_if(distinct, std::back_inserter(selects),
                 [](const Rewrite &each) { return each.kind == Kind::Selects; });
-  if (selects.size() > 1 && subject.accepts(combined(selects)))
+  if (selects.size() > 1 && source.accepts(combined(selects)))
     distinct.insert(distinct.begin(), combined(selects));
   return distinct;
 }

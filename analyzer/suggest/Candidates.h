@@ -7,11 +7,11 @@ namespace cuspill {
 
 /// Changes worth a compile for the kernel on its worst target, the likeliest first.
 std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &facts,
-                                   const Subject &subject, const SearchGoal &goal);
+                                   const TrialSource &source, const SearchGoal &goal);
 
 /// Those that add, change or drop its launch bounds or another cap.
 std::vector<Rewrite> capRewrites(const Kernel &kernel, const TargetFacts &facts,
-                                 const Subject &subject, const SearchGoal &goal);
+                                 const TrialSource &source, const SearchGoal &goal);
 
 /// All at once, with the least safe effect among them.
 Rewrite combined(llvm::ArrayRef<Rewrite> rewrites);

@@ -32,14 +32,13 @@ std::optional<Spelling> attributeAt(StringRef text, StringRef keyword) {
 
 class CapRewriter {
 public:
-  CapRewriter(const Kernel &kernel, const TargetFacts &facts, const Subject &subject,
+  CapRewriter(const Kernel &kernel, const TargetFacts &facts, const TrialSource &source,
               const SearchGoal &goal)
-      : facts(facts), bounds(facts.bounds), arch(architectureOf(facts.target.arch)),
-        subject(subject), goal(goal),
-        places(facts.estimate ? facts.estimate->profile.rewrites : Rewrites{}) {
+      : facts(facts), bounds(facts.bounds), arch(architectureOf(facts.target.arch)), source(source),
+        goal(goal), places(facts.estimate ? facts.estimate->profile.rewrites : Rewrites{}) {
     for (const KernelLaunch &launch : kernel.launches)
       threads = std::max(threads, launch.threads);
-    if (const auto text = subject.texts.find(bounds.location.file); text != subject.texts.end())
+    if (const auto text = source.texts.find(bounds.location.file); text != source.texts.end())
       if (const auto lines = linesOf(text->second);
           bounds.location.known() && bounds.location.line <= lines.size())
         written = lines[bounds.location.line - 1].substr(bounds.location.column - 1);
@@ -165,7 +164,7 @@ private:
       for (const unsigned more : roomierCaps())
         insert(formatted("__maxnreg__({0})", more));
       if (facts.cap.origin == RegisterCap::Origin::MaxRRegCount &&
-          subject.jobs.front().command.kind == Compiler::Nvcc)
+          source.jobs.front().command.kind == Compiler::Nvcc)
         found.push_back({.fix = {formatted("Compile with -maxrregcount={0}", roomierCaps().back())},
                          .flags = {formatted("--maxrregcount={0}", roomierCaps().back())}});
     }
@@ -174,7 +173,7 @@ private:
   const TargetFacts &facts;
   const LaunchBounds &bounds;
   const Architecture &arch;
-  const Subject &subject;
+  const TrialSource &source;
   const SearchGoal &goal;
   Rewrites places;
   /// Of the largest known launch, or zero.
@@ -187,8 +186,8 @@ private:
 } // namespace
 
 std::vector<Rewrite> capRewrites(const Kernel &kernel, const TargetFacts &facts,
-                                 const Subject &subject, const SearchGoal &goal) {
-  return CapRewriter(kernel, facts, subject, goal).run();
+                                 const TrialSource &source, const SearchGoal &goal) {
+  return CapRewriter(kernel, facts, source, goal).run();
 }
 
 } // namespace cuspill

@@ -3,6 +3,7 @@
 #include "gpu/Occupancy.h"
 #include "suggest/Candidates.h"
 #include "suggest/Patch.h"
+#include "support/Log.h"
 #include "support/Parallel.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -10,17 +11,12 @@
 namespace cuspill {
 namespace {
 
-bool canStart(const KernelLaunch &launch, const TargetFacts &facts) {
-  return launch.threads <= largestBlock(facts, *facts.measured) &&
-         occupancyOf(architectureOf(facts.target.arch), *facts.measured, launch).blocks > 0;
-}
-
 Outcome::Side sideOf(const Kernel &kernel, const TargetFacts &facts) {
   return {*facts.measured, lowestOccupancy(kernel, facts), largestBlock(facts, *facts.measured)};
 }
 
 Outcome outcomeOf(const Kernel &kernel, const TargetFacts &before, const TargetFacts &after) {
-  Outcome outcome{kernel.id.name, before.target, sideOf(kernel, before), sideOf(kernel, after)};
+  Outcome outcome{kernel.id, before.target, sideOf(kernel, before), sideOf(kernel, after)};
   const auto note = [&](bool worse, StringRef what, unsigned was, unsigned is, StringRef unit) {
     if (worse)
       outcome.losses.push_back(formatted("{0} {1} → {2}{3}", what, was, is, unit));
@@ -48,9 +44,9 @@ Outcome outcomeOf(const Kernel &kernel, const TargetFacts &before, const TargetF
 /// A rewrite, and what it gave on each job that it was compiled for.
 struct Attempt {
   Rewrite rewrite;
-  std::map<size_t, Measured> results;
+  std::map<size_t, MeasuredKernels> results;
   /// Of the kernel on its worst target.
-  Burden burden;
+  Score score;
   /// Of the source's other kernels there, how many get worse.
   unsigned harm = 0;
   bool failed = false;
@@ -58,19 +54,19 @@ struct Attempt {
 
 class Search {
 public:
-  Search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours, const Subject &subject,
+  Search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours, const TrialSource &source,
          const SearchGoal &goal, unsigned threads)
-      : kernel(kernel), neighbours(neighbours), subject(subject), goal(goal), threads(threads) {}
+      : kernel(kernel), neighbours(neighbours), source(source), goal(goal), threads(threads) {}
 
   SearchResult run() {
     const TargetFacts *facts = findWorst();
     if (facts == nullptr)
       return {};
     // Each is tried on the worst target, and only those that help there on the others.
-    const unsigned others = subject.jobs.size() - 1;
+    const unsigned others = source.jobs.size() - 1;
     const unsigned forScreening =
         std::max(1U, goal.budget - std::min(goal.budget / 3, mostShown * others));
-    std::vector<Rewrite> candidates = candidatesFor(kernel, *facts, subject, goal);
+    std::vector<Rewrite> candidates = candidatesFor(kernel, *facts, source, goal);
     result.candidates = candidates.size();
     candidates.resize(std::min<size_t>(candidates.size(), forScreening - forScreening / 4));
     result.tried = candidates.size();
@@ -83,7 +79,7 @@ public:
       if (result.compiles + others > goal.budget && !result.suggestions.empty())
         break;
       std::vector<std::pair<Attempt *, size_t>> steps;
-      for (size_t job = 0; job < subject.jobs.size(); ++job)
+      for (size_t job = 0; job < source.jobs.size(); ++job)
         if (job != worst)
           steps.emplace_back(&attempt, job);
       compile(steps);
@@ -98,48 +94,57 @@ public:
 private:
   static constexpr unsigned mostShown = 5;
 
-  static const TargetFacts *find(const Measured &measured, const Kernel &which) {
+  static const TargetFacts *find(const MeasuredKernels &measured, const Kernel &which) {
     const auto found = measured.find(which.id.signature);
     return found == measured.end() ? nullptr : &found->second;
   }
 
   const TargetFacts *findWorst() {
     const TargetFacts *chosen = nullptr;
-    for (const auto [job, measured] : llvm::enumerate(subject.original)) {
+    for (const auto [job, measured] : llvm::enumerate(source.original)) {
       const TargetFacts *own = find(measured, kernel);
       const auto facts =
-          std::ranges::find(kernel.targets, subject.jobs[job].target, &TargetFacts::target);
+          std::ranges::find(kernel.targets, source.jobs[job].target, &TargetFacts::target);
       if (own != nullptr && facts != kernel.targets.end() && facts->verdict() &&
-          (chosen == nullptr || burdenOf(kernel, *own, goal) > start)) {
+          (chosen == nullptr || scoreOf(kernel, *own, goal) > start)) {
         chosen = &*facts;
         worst = job;
-        start = burdenOf(kernel, *own, goal);
+        start = scoreOf(kernel, *own, goal);
       }
     }
     return chosen;
   }
 
   /// A kernel that is gone, or a launch that can no longer start, rules the change out.
-  bool isSound(const Measured &after, size_t job) const {
+  bool isSound(const MeasuredKernels &after, size_t job) const {
     return llvm::all_of(neighbours, [&](const Kernel *each) {
-      const TargetFacts *was = find(subject.original[job], *each);
+      const TargetFacts *was = find(source.original[job], *each);
       const TargetFacts *is = find(after, *each);
       return was == nullptr ||
              (is != nullptr && llvm::all_of(each->launches, [&](const KernelLaunch &launch) {
-                return canStart(launch, *is) || !canStart(launch, *was);
+                return canStart(launch, *is, *is->measured) ||
+                       !canStart(launch, *was, *was->measured);
               }));
     });
   }
 
   void compile(llvm::ArrayRef<std::pair<Attempt *, size_t>> steps) {
-    std::vector<std::optional<Measured>> results(steps.size());
+    std::vector<std::optional<MeasuredKernels>> results(steps.size());
+    Strings failures(steps.size());
     forEachInParallel(steps.size(), threads, [&](size_t at) {
-      results[at] =
-          llvm::expectedToOptional(subject.measure(steps[at].first->rewrite, steps[at].second));
+      const auto [attempt, job] = steps[at];
+      if (auto measured = source.measure(attempt->rewrite, job))
+        results[at] = std::move(*measured);
+      else
+        failures[at] = llvm::toString(measured.takeError());
+      vlog("trial '{0}' on {1}: {2}", attempt->rewrite.fix.title, source.jobs[job].target.label(),
+           results[at] ? "compiled" : failures[at]);
     });
+    llvm::erase(failures, "");
+    llvm::append_range(result.failures, failures);
     for (auto [step, measured] : llvm::zip(steps, results)) {
       step.first->failed |= !measured || !isSound(*measured, step.second);
-      step.first->results[step.second] = std::move(measured).value_or(Measured());
+      step.first->results[step.second] = std::move(measured).value_or(MeasuredKernels());
     }
     result.compiles += steps.size();
   }
@@ -156,9 +161,9 @@ private:
       if (attempt.failed)
         continue;
       const TargetFacts &after = *find(attempt.results[worst], kernel);
-      attempt.burden = burdenOf(kernel, after, goal);
+      attempt.score = scoreOf(kernel, after, goal);
       attempt.harm = sideEffectsOf(attempt).size();
-      needPromiseForBlocks(attempt.rewrite, *find(subject.original[worst], kernel), after);
+      needPromiseForBlocks(attempt.rewrite, *find(source.original[worst], kernel), after);
       attempts.push_back(std::move(attempt));
     }
     std::ranges::stable_sort(attempts, {}, [&](const Attempt &each) { return rankOf(each); });
@@ -177,28 +182,28 @@ private:
     rewrite.effect = Effect::NeedsPromise;
   }
 
-  bool wantsRegisters() const { return start.failedLaunches == 0 && start.memoryBytes == 0; }
+  bool wantsRegisters() const { return start.failedLaunches == 0 && start.cost.memoryBytes() == 0; }
 
   std::array<unsigned, 6> rankOf(const Attempt &attempt) const {
-    const Burden &burden = attempt.burden;
-    const Outcome own = outcomeOf(kernel, *find(subject.original[worst], kernel),
+    const Score &score = attempt.score;
+    const Outcome own = outcomeOf(kernel, *find(source.original[worst], kernel),
                                   *find(attempt.results.at(worst), kernel));
-    return {burden.failedLaunches,
-            burden.excessRegisters,
-            burden.memoryBytes,
+    return {score.failedLaunches,
+            score.excessRegisters,
+            score.cost.memoryBytes(),
             attempt.harm,
             static_cast<unsigned>(own.losses.size()),
-            wantsRegisters() ? burden.registers : 0};
+            wantsRegisters() ? score.cost.registers : 0};
   }
 
-  bool improves(const Burden &before, const Burden &after) const {
+  bool improves(const Score &before, const Score &after) const {
     if (after.failedLaunches != before.failedLaunches)
       return after.failedLaunches < before.failedLaunches;
-    if (before.memoryBytes > 0) // by a tenth, or it is the allocator's noise
-      return 10 * after.memoryBytes <= 9 * before.memoryBytes;
-    return wantsRegisters() && after.memoryBytes == 0 &&
-           llvm::alignTo(after.registers, registerStep) <
-               llvm::alignTo(before.registers, registerStep);
+    if (before.cost.memoryBytes() > 0) // by a tenth, or it is the allocator's noise
+      return 10 * after.cost.memoryBytes() <= 9 * before.cost.memoryBytes();
+    return wantsRegisters() && after.cost.memoryBytes() == 0 &&
+           llvm::alignTo(after.cost.registers, registerStep) <
+               llvm::alignTo(before.cost.registers, registerStep);
   }
 
   bool reachesGoal(const TargetFacts &facts) const {
@@ -208,16 +213,26 @@ private:
   /// An array that is sent to memory frees registers, and is no cure.
   bool helps(const Attempt &attempt) const {
     if (goal.maxRegisters == 0)
-      return improves(start, attempt.burden);
+      return improves(start, attempt.score);
     return reachesGoal(*find(attempt.results.at(worst), kernel)) &&
-           attempt.burden.memoryBytes <= start.memoryBytes;
+           attempt.score.cost.memoryBytes() <= start.cost.memoryBytes();
   }
 
   bool reachesGoalEverywhere(const Attempt &attempt) const {
-    return goal.maxRegisters == 0 ||
-           llvm::all_of(llvm::make_second_range(attempt.results), [&](const Measured &measured) {
-             return find(measured, kernel) == nullptr || reachesGoal(*find(measured, kernel));
-           });
+    return goal.maxRegisters == 0 || llvm::all_of(llvm::make_second_range(attempt.results),
+                                                  [&](const MeasuredKernels &measured) {
+                                                    return find(measured, kernel) == nullptr ||
+                                                           reachesGoal(*find(measured, kernel));
+                                                  });
+  }
+
+  /// Moving bytes between spill slots and variables gains nothing, so the two count as one sum.
+  bool gainsAnything(const Score &score) const {
+    const auto key = [](const Score &s) {
+      return std::array{s.failedLaunches, s.excessRegisters, s.cost.memoryBytes(),
+                        s.cost.registers};
+    };
+    return key(score) < key(start);
   }
 
   /// The best two, three and four of those that gain anything, unless a safe one is a whole cure.
@@ -225,7 +240,7 @@ private:
   std::vector<Rewrite> combinations() const {
     constexpr size_t mostParts = 4;
     const auto cures = [&](const Attempt &each) {
-      return helps(each) && each.burden.memoryBytes == 0 &&
+      return helps(each) && each.score.cost.memoryBytes() == 0 &&
              each.rewrite.effect == Effect::KeepsMeaning &&
              (goal.maxRegisters != 0 || !wantsRegisters());
     };
@@ -233,22 +248,22 @@ private:
     if (llvm::any_of(attempts, cures))
       return found;
     const auto cap = llvm::find_if(attempts, [&](const Attempt &each) {
-      return each.rewrite.kind == Rewrite::Kind::Cap && each.burden.excessRegisters == 0 &&
-             each.burden.failedLaunches == 0 &&
-             (goal.maxRegisters != 0 || start.failedLaunches > 0);
+      return each.rewrite.kind == Rewrite::Kind::Cap && each.score.excessRegisters == 0 &&
+             each.score.failedLaunches == 0 && (goal.maxRegisters != 0 || start.failedLaunches > 0);
     });
     for (const Effect limit : {Effect::KeepsMeaning, Effect::NeedsPromise}) {
       std::vector<Rewrite> parts;
       if (cap != attempts.end())
         parts.push_back(cap->rewrite);
       for (const Attempt &each : attempts) {
-        const bool gains = each.burden < start && each.burden.memoryBytes <= start.memoryBytes;
+        const bool gains =
+            gainsAnything(each.score) && each.score.cost.memoryBytes() <= start.cost.memoryBytes();
         if (!gains || each.rewrite.effect > limit || parts.size() == mostParts ||
             llvm::any_of(parts,
                          [&](const Rewrite &part) { return isAlternative(part, each.rewrite); }))
           continue;
         parts.push_back(each.rewrite);
-        if (!subject.accepts(combined(parts)))
+        if (!source.accepts(combined(parts)))
           parts.pop_back();
         else if (parts.size() > 1 && !llvm::is_contained(found, combined(parts)))
           found.push_back(combined(parts));
@@ -293,7 +308,7 @@ private:
     std::vector<Outcome> worse;
     for (const Kernel *other : neighbours)
       for (const auto &[job, measured] : attempt.results)
-        if (const TargetFacts *before = find(subject.original[job], *other);
+        if (const TargetFacts *before = find(source.original[job], *other);
             before != nullptr && other != &kernel)
           if (Outcome outcome = outcomeOf(*other, *before, *find(measured, *other));
               !outcome.losses.empty())
@@ -302,15 +317,15 @@ private:
   }
 
   Suggestion suggestionOf(const Attempt &attempt) const {
-    Suggestion suggestion{attempt.rewrite, {kernel.id.name}, kernel.location, kernel.source};
-    suggestion.rewrite.fix = withLineEnds(attempt.rewrite.fix, subject.texts);
-    suggestion.patch = unifiedDiff(subject.texts, suggestion.rewrite.fix.edits);
+    Suggestion suggestion{attempt.rewrite, {kernel.id}, kernel.location};
+    suggestion.rewrite.fix = withLineEnds(attempt.rewrite.fix, source.texts);
+    suggestion.patch = unifiedDiff(source.texts, suggestion.rewrite.fix.edits);
     suggestion.sideEffects = sideEffectsOf(attempt);
     for (const Fix::Edit &edit : attempt.rewrite.fix.edits)
-      suggestion.digests[edit.location.file] = digest({subject.texts.at(edit.location.file)});
+      suggestion.digests[edit.location.file] = digest({source.texts.at(edit.location.file)});
     for (const auto &[job, measured] : attempt.results)
       for (const Kernel *each : neighbours) {
-        const TargetFacts *before = find(subject.original[job], *each);
+        const TargetFacts *before = find(source.original[job], *each);
         const TargetFacts *after = find(measured, *each);
         if (before != nullptr && each == &kernel) {
           suggestion.outcomes.insert(job == worst ? suggestion.outcomes.begin()
@@ -318,9 +333,9 @@ private:
                                      outcomeOf(kernel, *before, *after));
           needPromiseForBlocks(suggestion.rewrite, *before, *after);
         } else if (before != nullptr &&
-                   improves(burdenOf(*each, *before, goal), burdenOf(*each, *after, goal)) &&
-                   !llvm::is_contained(suggestion.kernels, each->id.name)) {
-          suggestion.kernels.push_back(each->id.name);
+                   improves(scoreOf(*each, *before, goal), scoreOf(*each, *after, goal)) &&
+                   !llvm::is_contained(suggestion.kernels, each->id)) {
+          suggestion.kernels.push_back(each->id);
         }
       }
     return suggestion;
@@ -328,11 +343,11 @@ private:
 
   const Kernel &kernel;
   llvm::ArrayRef<const Kernel *> neighbours;
-  const Subject &subject;
+  const TrialSource &source;
   const SearchGoal &goal;
   unsigned threads;
   size_t worst = 0;
-  Burden start;
+  Score start;
   /// Those that compile and are sound, the best first.
   std::vector<Attempt> attempts;
   SearchResult result;
@@ -340,19 +355,20 @@ private:
 
 } // namespace
 
-Burden burdenOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &goal) {
+Score scoreOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &goal) {
   const Measurement &measured = *facts.measured;
-  return {
-      static_cast<unsigned>(llvm::count_if(
-          kernel.launches, [&](const KernelLaunch &launch) { return !canStart(launch, facts); })),
-      goal.maxRegisters == 0 ? 0
-                             : measured.registers - std::min(measured.registers, goal.maxRegisters),
-      facts.spillBytes() + measured.stackBytes - facts.runtimeFrameBytes(), measured.registers};
+  return {static_cast<unsigned>(llvm::count_if(
+              kernel.launches,
+              [&](const KernelLaunch &launch) { return !canStart(launch, facts, measured); })),
+          goal.maxRegisters == 0
+              ? 0
+              : measured.registers - std::min(measured.registers, goal.maxRegisters),
+          costOf(facts)};
 }
 
 SearchResult search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours,
-                    const Subject &subject, const SearchGoal &goal, unsigned threads) {
-  return Search(kernel, neighbours, subject, goal, threads).run();
+                    const TrialSource &source, const SearchGoal &goal, unsigned threads) {
+  return Search(kernel, neighbours, source, goal, threads).run();
 }
 
 } // namespace cuspill

@@ -1,39 +1,31 @@
+// Compiles a source with a candidate change, on a patched copy. See TrialSource::measure().
 #pragma once
 
-#include "model/Kernel.h"
+#include "engine/Measure.h"
 #include "model/Rewrite.h"
-#include "project/Job.h"
-#include "support/Cache.h"
-
-#include <map>
 
 namespace cuspill {
 
-/// The kernels of a source on one target, by signature. They have only what ptxas tells.
-using Measured = std::map<std::string, TargetFacts>;
-
-/// A source, read once, that is compiled with changes on a copy.
-class Subject {
+/// A source and the project's files that it reads, read once for many trials.
+class TrialSource {
 public:
   /// The jobs must outlive it.
-  static Expected<Subject> read(llvm::ArrayRef<Job> jobs, const Cache &cache);
+  static Expected<TrialSource> read(llvm::ArrayRef<Job> jobs, const Cache &cache);
 
-  /// Whether the edits fit together, and are all to files that the copy has.
+  /// Whether the edits do not overlap, and are all to files that the copy has.
   bool accepts(const Rewrite &rewrite) const;
-  /// Fails where the changed source does not compile. May run on several threads.
-  Expected<Measured> measure(const Rewrite &rewrite, size_t job) const;
+  /// Fails if the changed source does not compile. It may run on several threads at once.
+  Expected<MeasuredKernels> measure(const Rewrite &rewrite, size_t job) const;
 
   llvm::ArrayRef<Job> jobs;
-  /// With no change, for each job.
-  std::vector<Measured> original;
+  /// For each job, the kernels with no change.
+  std::vector<MeasuredKernels> original;
   /// The project's files that the source reads, as the report names them.
   std::map<std::string, std::string> texts;
 
 private:
-  Error copyTo(const std::string &root, const Rewrite &rewrite) const;
-
   Cache cache;
-  /// As the preprocessor spells them, from the root: a file may have several names.
+  /// From each path as the preprocessor spells it to the report's name. A file may have several.
   std::map<std::string, std::string> spellings;
 };
 

@@ -2,6 +2,7 @@
 
 #include "support/Archive.h"
 #include "support/Files.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -21,6 +22,20 @@ struct Entry {
   std::string compressed;
 };
 auto fields(Entry &entry) { return std::tie(entry.size, entry.compressed); }
+
+/// A file is the digest of its key and body, followed by the body: a packed Entry.
+Expected<std::string> decode(StringRef key, StringRef file) {
+  const std::string body = file.substr(digestLength).str();
+  const auto entry =
+      file.starts_with(digest({key.str(), body})) ? unpack<Entry>(body) : std::nullopt;
+  if (!entry)
+    return failure("it is damaged");
+  llvm::SmallVector<uint8_t, 0> value;
+  if (Error error = llvm::compression::zstd::decompress(
+          llvm::arrayRefFromStringRef(entry->compressed), value, entry->size))
+    return error;
+  return llvm::toStringRef(value).str();
+}
 
 } // namespace
 
@@ -54,28 +69,21 @@ std::string Cache::pathOf(StringRef key) const {
 std::optional<std::string> Cache::get(StringRef key) const {
   if (!enabled())
     return std::nullopt;
-  const auto bytes = llvm::expectedToOptional(readBytes(pathOf(key)));
-  if (!bytes || bytes->size() < digestLength)
-    return std::nullopt;
-  const std::string body = bytes->substr(digestLength);
-  if (!bytes->starts_with(digest({key.str(), body})))
-    return std::nullopt;
-  const auto entry = unpack<Entry>(body);
-  llvm::SmallVector<uint8_t, 0> value;
-  if (!entry || llvm::errorToBool(llvm::compression::zstd::decompress(
-                    llvm::arrayRefFromStringRef(entry->compressed), value, entry->size)))
-    return std::nullopt;
-  return llvm::toStringRef(value).str();
+  const auto bytes = readIfPresent(pathOf(key));
+  return bytes ? valueOrLog(decode(key, *bytes), "ignoring the cache entry " + pathOf(key))
+               : std::nullopt;
 }
 
 void Cache::put(StringRef key, StringRef value) const {
-  if (!enabled() || llvm::sys::fs::create_directories(folder))
+  if (!enabled() ||
+      logIfError(llvm::sys::fs::create_directories(folder), "cannot create the cache " + folder))
     return;
   llvm::SmallVector<uint8_t, 0> compressed;
   llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(value), compressed,
                                     llvm::compression::zstd::BestSpeedCompression);
   const std::string body = pack(Entry{value.size(), llvm::toStringRef(compressed).str()});
-  llvm::consumeError(writeAtomically(pathOf(key), digest({key.str(), body}) + body));
+  logIfError(writeAtomically(pathOf(key), digest({key.str(), body}) + body),
+             "cannot store a cache entry");
 }
 
 std::string Cache::whyUnwritable() const {

@@ -1,5 +1,7 @@
 #include "support/Files.h"
 
+#include "support/Log.h"
+
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -33,6 +35,17 @@ Expected<std::string> readText(const std::string &path) {
   return bytes;
 }
 
+std::optional<std::string> readIfPresent(const std::string &path) {
+  auto bytes = readBytes(path);
+  if (bytes)
+    return std::move(*bytes);
+  if (Error error = bytes.takeError(); fs::is_regular_file(path))
+    logIfError(std::move(error), "a file is taken as absent");
+  else
+    llvm::consumeError(std::move(error)); // The caller expects that it may be absent.
+  return std::nullopt;
+}
+
 Error writeAtomically(const std::string &path, StringRef contents) {
   const auto cannotWrite = [&](std::error_code error) {
     return failure("cannot write {0}: {1}", path, error.message());
@@ -49,7 +62,7 @@ Error writeAtomically(const std::string &path, StringRef contents) {
   if (error)
     return cannotWrite(error);
   if (const auto permissions = fs::getPermissions(destination); permissions && !inPlace)
-    std::ignore = fs::setPermissions(written, *permissions);
+    logIfError(fs::setPermissions(written, *permissions), "cannot keep the permissions of " + path);
   out << contents;
   out.close();
   error = out.error();
@@ -57,7 +70,7 @@ Error writeAtomically(const std::string &path, StringRef contents) {
   if (!error && !inPlace)
     error = fs::rename(written, destination);
   if (error && !inPlace)
-    std::ignore = fs::remove(written);
+    logIfError(fs::remove(written), "cannot remove " + written);
   return error ? cannotWrite(error) : Error::success();
 }
 
@@ -115,7 +128,7 @@ const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path) {
 
 std::optional<std::string> currentBytes(llvm::ArrayRef<Buffer> buffers, const std::string &path) {
   const Buffer *buffer = findBuffer(buffers, path);
-  return buffer ? buffer->text : llvm::expectedToOptional(readBytes(path));
+  return buffer ? buffer->text : readIfPresent(path);
 }
 
 std::optional<std::string> findFolderUpward(std::string folder, StringRef name) {
@@ -127,8 +140,8 @@ std::optional<std::string> findFolderUpward(std::string folder, StringRef name) 
 
 FolderLock::FolderLock(const std::string &folder)
     : descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor >= 0)
-    flock(descriptor, LOCK_EX);
+  if (descriptor < 0 || flock(descriptor, LOCK_EX) != 0)
+    logIfError(llvm::errnoAsErrorCode(), "cannot lock " + folder);
 }
 
 FolderLock::~FolderLock() {
@@ -145,9 +158,10 @@ Expected<ScratchFolder> ScratchFolder::create() {
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
+  std::error_code error;
   if (!folder.empty())
-    std::filesystem::remove_all(folder, ignored);
+    std::filesystem::remove_all(folder, error);
+  logIfError(error, "cannot remove " + folder);
 }
 
 } // namespace cuspill

@@ -12,6 +12,8 @@ Expected<std::string> readBytes(const std::string &path);
 /// The file's bytes after any UTF-8 byte order mark.
 Expected<std::string> readText(const std::string &path);
 
+/// The file's bytes, or nothing. A file that exists but cannot be read is logged.
+std::optional<std::string> readIfPresent(const std::string &path);
 /// Readers see the old contents or the new, never a part.
 Error writeAtomically(const std::string &path, StringRef contents);
 

@@ -1,9 +1,11 @@
 #include "support/Process.h"
 
 #include "support/Files.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Errno.h>
+#include <llvm/Support/Program.h>
 
 #include <array>
 #include <atomic>
@@ -79,6 +81,11 @@ Expected<pid_t> spawn(const Process &process, const Pipe &out, const Pipe &err) 
   return child;
 }
 
+std::string describeStatus(int status) {
+  return WIFSIGNALED(status) ? formatted("signal {0}", WTERMSIG(status))
+                             : formatted("status {0}", WEXITSTATUS(status));
+}
+
 /// Reads both streams to their end; false if the deadline or a signal came first.
 bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, ProcessOutput &output) {
   constexpr int signalCheckMilliseconds = 100;
@@ -124,6 +131,17 @@ std::string outOfMemory() {
                    limit.rlim_cur >> 30);
 }
 
+std::string commandLineOf(const Strings &arguments) {
+  std::string line;
+  llvm::raw_string_ostream out(line);
+  for (const std::string &argument : arguments) {
+    out << (line.empty() ? "" : " ");
+    llvm::sys::printArg(out, argument,
+                        /*Quote=*/argument.find_first_of("'`;&|<>()*?[]#") != std::string::npos);
+  }
+  return line;
+}
+
 std::vector<char *> pointersTo(Strings &strings) {
   std::vector<char *> pointers;
   pointers.reserve(strings.size() + 1);
@@ -146,6 +164,10 @@ Expected<ProcessOutput> run(const Process &process) {
     return child.takeError();
   out.closeWriteEnd();
   err.closeWriteEnd();
+  const auto start = std::chrono::steady_clock::now();
+  if (isLogging())
+    vlog("process {0} runs{1}: {2}", *child, process.folder.empty() ? "" : " in " + process.folder,
+         commandLineOf(process.arguments));
 
   ProcessOutput output;
   const bool finished = drain(out, err, process.timeLimit, output);
@@ -153,6 +175,8 @@ Expected<ProcessOutput> run(const Process &process) {
     kill(-*child, SIGKILL);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, *child, &status, 0);
+  vlog("process {0} ({1}) ended with {2} after {3:f3} s", *child, program, describeStatus(status),
+       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   if (interrupted())
     return failure("interrupted");
   if (!finished)
@@ -186,12 +210,14 @@ Expected<int> runAttached(Strings arguments) {
   if (const int error = posix_spawnp(&child, arguments.front().c_str(), nullptr, nullptr,
                                      pointersTo(arguments).data(), environ))
     return failure("cannot run {0}: {1}", arguments.front(), llvm::sys::StrError(error));
+  vlog("process {0} runs: {1}", child, commandLineOf(arguments));
   int status = 0;
   for (bool told = false; waitpid(child, &status, WNOHANG) == 0;) {
     if (pendingSignal() != 0 && !std::exchange(told, true))
       kill(child, pendingSignal());
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
+  vlog("process {0} ended with {1}", child, describeStatus(status));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

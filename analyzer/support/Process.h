@@ -46,7 +46,10 @@ Expected<ProcessOutput> runToSuccess(const Process &process);
 /// Runs the program on this one's own streams, and gives its exit status.
 Expected<int> runAttached(Strings arguments);
 
-/// As exec takes them.
+/// The arguments as one line of a shell, for the log.
+std::string commandLineOf(const Strings &arguments);
+
+/// The null-terminated array that exec takes.
 std::vector<char *> pointersTo(Strings &strings);
 
 /// The lines of a failed tool's output that say what is wrong, indented to follow a message.

@@ -29,13 +29,19 @@ public:
   ~WorkerProcess();
 
   enum class Wait : uint8_t { Ready, Interrupted, TimedOut };
-  /// Until there is a message or the helper has ended.
+  /// Waits until there is a message or the process has ended. Meanwhile its standard error goes to
+  /// the log.
   Wait await(std::chrono::seconds limit) const;
 
   const Channel channel;
 
 private:
-  WorkerProcess(int socket, pid_t process) : channel(socket), process(process) {}
+  WorkerProcess(int socket, int errors, pid_t process)
+      : channel(socket), errors(errors), process(process) {}
+  void logErrors() const;
+
+  /// The read end of the pipe that is its standard error. It does not block.
+  int errors;
   pid_t process;
 };
 

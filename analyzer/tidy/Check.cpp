@@ -1,6 +1,5 @@
 #include "tidy/Check.h"
 
-#include "commands/ClangCompileDatabase.h"
 #include "commands/FileCheck.h"
 
 #include <clang/ASTMatchers/ASTMatchFinder.h>
@@ -71,17 +70,18 @@ void Check::registerMatchers(clang::ast_matchers::MatchFinder *finder) {
 }
 
 Expected<Report> Check::analyse(const clang::SourceManager &sources) const {
-  auto options = runOptionsFor(values, origin);
-  if (!options)
-    return options.takeError();
+  auto request = requestFor(values, origin);
+  if (!request)
+    return request.takeError();
+  Snapshot snapshot;
   llvm::SmallString<256> file(
       sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())));
   sources.getFileManager().makeAbsolutePath(file);
   // With --vfsoverlay an editor has clang-tidy read its buffer.
   if (const StringRef text = sources.getBufferData(sources.getMainFileID());
-      currentBytes({}, file.str().str()) != text)
-    options->buffers.push_back({resolvePath(file), text.str()});
-  return checkFile(*options, file.str().str()).report;
+      readIfPresent(file.str().str()) != text)
+    snapshot.buffers.push_back({resolvePath(file), text.str()});
+  return checkFile(moduleContext(), *request, snapshot, file.str().str()).report;
 }
 
 void Check::check(const clang::ast_matchers::MatchFinder::MatchResult &match) {

@@ -1,10 +1,8 @@
 #include "tidy/Options.h"
 
-#include "project/TidyArguments.h"
-#include "support/Cache.h"
+#include "commands/Tidy.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/YAMLParser.h>
 
 #include <dlfcn.h>
@@ -17,40 +15,19 @@ constexpr std::pair<const char *, unsigned Thresholds::*> thresholdOptions[] = {
     {"Registers", &Thresholds::registers},           {"CausePercent", &Thresholds::causePercent},
     {"CliffRegisters", &Thresholds::cliffRegisters}, {"GrowthPercent", &Thresholds::growthPercent}};
 
-Installation installation() {
+std::string executable() {
   static const int anchor = 0;
   Dl_info module{};
   dladdr(&anchor, &module);
-  return Installation::ofExecutable(
-      resolvePath("../bin/cuspill", parentOf(resolvePath(module.dli_fname))));
-}
-
-/// A check is shown only the front end's options, and the compile command is in none of them.
-Expected<TidyArguments> ownArguments() {
-  const auto line = llvm::MemoryBuffer::getFileAsStream("/proc/self/cmdline");
-  if (!line)
-    return failure("cannot read clang-tidy's arguments: {0}", line.getError().message());
-  const auto words = llvm::drop_begin(llvm::split((*line)->getBuffer().drop_back(), '\0'));
-  return parseTidyArguments(Strings(words.begin(), words.end()));
-}
-
-Error findCompile(const std::optional<std::string> &origin, RunOptions &options) {
-  auto arguments = ownArguments();
-  if (!arguments)
-    return arguments.takeError();
-  options.addedFlags = arguments->extraFlags;
-  if (origin || !arguments->flags) {
-    options.database = origin.value_or(arguments->database);
-    return Error::success();
-  }
-  auto flags = asNvccFlags(*arguments->flags);
-  if (!flags)
-    return flags.takeError();
-  options.flags = std::move(*flags);
-  return Error::success();
+  return resolvePath("../bin/cuspill", parentOf(resolvePath(module.dli_fname)));
 }
 
 } // namespace
+
+const Context &moduleContext() {
+  static const Context context(defaultSettings(executable()));
+  return context;
+}
 
 OptionValues defaultOptions() {
   OptionValues values{{"Measure", "false"}, {"Architectures", ""}, {"Nvcc", ""}};
@@ -59,32 +36,33 @@ OptionValues defaultOptions() {
   return values;
 }
 
-Expected<RunOptions> runOptionsFor(const OptionValues &values,
-                                   const std::optional<std::string> &origin) {
-  RunOptions options{.installation = installation(), .cacheFolder = Cache::defaultFolder()};
+Expected<CheckRequest> requestFor(const OptionValues &values,
+                                  const std::optional<std::string> &origin) {
+  auto selection = selectionOfClangTidy(origin);
+  if (!selection)
+    return selection.takeError();
   const std::string &measure = values.at("Measure");
   const auto wanted =
       measure == "0" || measure == "1" ? measure == "1" : llvm::yaml::parseBool(measure);
   if (!wanted)
     return failure("the option Measure is '{0}'; use true or false", measure);
-  options.measure = *wanted;
+
   if (const std::string &names = values.at("Architectures"); !names.empty()) {
     auto archs = Arch::parseList(names);
     if (!archs)
       return failure("the option Architectures: {0}", llvm::toString(archs.takeError()));
-    options.archs = std::move(*archs);
+    selection->overrides.archs = std::move(*archs);
   }
   for (const StringRef nvcc : llvm::split(values.at("Nvcc"), ';'))
     if (!nvcc.trim().empty())
-      options.nvccs.push_back(nvcc.trim().str());
+      selection->overrides.nvccs.push_back(nvcc.trim().str());
   for (const auto &[name, threshold] : thresholdOptions)
     if (const std::string &text = values.at(name);
         !text.empty() &&
-        !llvm::to_integer(text, options.thresholds.emplace_back(threshold, 0).second, 10))
+        !llvm::to_integer(text, selection->thresholds.emplace_back(threshold, 0).second, 10))
       return failure("the option {0} is '{1}'; use a whole number", name, text);
-  if (Error error = findCompile(origin, options))
-    return error;
-  return options;
+  return CheckRequest{std::move(*selection),
+                      {.measuring = *wanted ? Measuring::Compile : Measuring::None}};
 }
 
 } // namespace cuspill::tidy

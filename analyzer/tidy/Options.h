@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/Context.h"
+#include "commands/Request.h"
 
 namespace cuspill::tidy {
 
@@ -12,9 +12,12 @@ using OptionValues = std::map<std::string, std::string>;
 
 OptionValues defaultOptions();
 
-/// The run for the file that this process of clang-tidy is on. `origin` is the database that its
-/// command was translated from, if it was.
-Expected<RunOptions> runOptionsFor(const OptionValues &values,
-                                   const std::optional<std::string> &origin);
+/// It lives as long as clang-tidy, so that workers and toolchains serve one file after another.
+const Context &moduleContext();
+
+/// The request for the file that this process of clang-tidy is on. `origin` is the database that
+/// its command was translated from, if it was.
+Expected<CheckRequest> requestFor(const OptionValues &values,
+                                  const std::optional<std::string> &origin);
 
 } // namespace cuspill::tidy

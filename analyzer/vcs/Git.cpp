@@ -1,10 +1,24 @@
 #include "vcs/Git.h"
 
 #include "support/Files.h"
+#include "support/Log.h"
 
 #include <cstdlib>
 
 namespace cuspill {
+
+namespace {
+
+/// What a query prints. Git answers no with status 1; any other failure is logged.
+std::optional<std::string> answerOf(const Process &query) {
+  const auto output = valueOrLog(run(query), "cannot ask git");
+  if (output && output->status > 1)
+    vlog("git failed:{0}", complaintIn(output->err));
+  return output && output->status == 0 ? std::optional(StringRef(output->out).trim().str())
+                                       : std::nullopt;
+}
+
+} // namespace
 
 // A hook inherits variables that would point a submodule's commands at the outer repository.
 Process git(const std::string &folder, const Strings &arguments,
@@ -38,9 +52,30 @@ std::optional<std::string> indexInForce() {
 }
 
 std::optional<std::string> commitOf(const std::string &folder, const std::string &name) {
-  const auto output = llvm::expectedToOptional(runToSuccess(
-      git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"})));
-  return output ? std::optional(StringRef(output->out).trim().str()) : std::nullopt;
+  return answerOf(
+      git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"}));
+}
+
+std::optional<std::string> mergeBaseWithHead(const std::string &root, const std::string &name) {
+  return answerOf(git(root, {"merge-base", "--end-of-options", name, "HEAD"}));
+}
+
+bool isIgnored(const std::string &root, const std::string &path) {
+  return answerOf(git(root, {"check-ignore", "--quiet", "--", path})).has_value();
+}
+
+Expected<Strings> stagedFiles(const std::string &root) {
+  Strings command{"diff", "--cached", "--name-only", "--no-renames", "--diff-filter=d", "-z"};
+  auto files = gitRecords(root, command, indexInForce());
+  if (!files || !commitOf(root, "MERGE_HEAD"))
+    return files;
+  command.insert(command.end(), {"MERGE_HEAD", "--"});
+  auto others = gitRecords(root, command, indexInForce());
+  if (!others)
+    return others;
+  llvm::erase_if(*files,
+                 [&](const std::string &file) { return !llvm::is_contained(*others, file); });
+  return files;
 }
 
 Error expectRepository(const std::string &root) {

@@ -17,6 +17,12 @@ std::optional<std::string> indexInForce();
 
 std::optional<std::string> commitOf(const std::string &folder, const std::string &name);
 
+std::optional<std::string> mergeBaseWithHead(const std::string &root, const std::string &name);
+/// Whether git ignores the file in the work tree, as it does a generated one.
+bool isIgnored(const std::string &root, const std::string &path);
+/// The files that the commit being made adds or changes. Of a merge, those that differ from both
+/// parents.
+Expected<Strings> stagedFiles(const std::string &root);
 Error expectRepository(const std::string &root);
 
 } // namespace cuspill

@@ -5,46 +5,51 @@
 #include "worker/EstimateCache.h"
 
 namespace cuspill {
+
 namespace {
 
 struct NamedAnchor {
-  std::string kernel;
+  std::string signature;
   Anchor anchor;
 };
-auto fields(NamedAnchor &v) { return std::tie(v.kernel, v.anchor); }
+auto fields(NamedAnchor &v) { return std::tie(v.signature, v.anchor); }
+using Anchors = std::vector<NamedAnchor>;
 
-void useOn(const Target &target, std::vector<Kernel> &kernels, bool anchoring,
-           const std::string &key, const Cache &cache) {
-  const std::string stored = cache.get(key).value_or("");
-  std::map<std::string, Anchor> last;
-  for (NamedAnchor &each :
-       anchoring ? unpack<std::vector<NamedAnchor>>(stored).value_or(std::vector<NamedAnchor>())
-                 : std::vector<NamedAnchor>())
-    last[each.kernel] = std::move(each.anchor);
-  std::vector<NamedAnchor> measured;
-  for (Kernel &kernel : kernels) {
-    const auto facts = std::ranges::find(kernel.targets, target, &TargetFacts::target);
-    if (facts == kernel.targets.end() || !facts->estimate)
-      continue;
-    if (facts->verdict() != nullptr)
-      measured.push_back(
-          {kernel.id.signature,
-           {facts->estimate->features, facts->measured->registers, facts->spillBytes() > 0}});
-    else if (const auto anchor = last.find(kernel.id.signature); anchor != last.end())
-      facts->estimate = anchored(std::move(*facts->estimate), anchor->second);
-  }
-  if (!measured.empty() && pack(measured) != stored)
-    cache.put(key, pack(measured));
+std::string keyOf(const Job &job, const Installation &installation) {
+  return digest(
+      {"anchors", job.target.toolkit, estimateKeyOf(job, EstimateDetail::Summary, installation)});
 }
 
 } // namespace
 
-void useAnchors(const Unit &unit, std::vector<Kernel> &kernels, RunOptions options,
-                const Cache &cache) {
-  options.detailed = false;
-  for (const Job &job : unit.jobs)
-    useOn(job.target, kernels, options.anchored,
-          digest({"anchors", job.target.toolkit, estimateKeyOf(job, options)}), cache);
+void storeAnchors(const Job &job, llvm::ArrayRef<Kernel> kernels, const Installation &installation,
+                  const Cache &cache) {
+  Anchors anchors;
+  for (const Kernel &kernel : kernels)
+    for (const TargetFacts &facts : kernel.targets)
+      if (facts.target == job.target && facts.estimate && facts.verdict() != nullptr)
+        anchors.push_back(
+            {kernel.id.signature,
+             {facts.estimate->features, facts.measured->registers, facts.spillBytes() > 0}});
+  if (anchors.empty())
+    return;
+  const std::string key = keyOf(job, installation);
+  if (const std::string packed = pack(std::move(anchors)); cache.get(key) != packed)
+    cache.put(key, packed);
+}
+
+std::vector<Kernel> withAnchors(const Job &job, std::vector<Kernel> kernels,
+                                const Installation &installation, const Cache &cache) {
+  std::map<std::string, Anchor> last;
+  for (NamedAnchor &each :
+       unpack<Anchors>(cache.get(keyOf(job, installation)).value_or("")).value_or(Anchors()))
+    last[each.signature] = std::move(each.anchor);
+  for (Kernel &kernel : kernels)
+    for (TargetFacts &facts : kernel.targets)
+      if (facts.target == job.target && facts.estimate && facts.verdict() == nullptr &&
+          last.contains(kernel.id.signature))
+        facts.estimate = anchored(std::move(*facts.estimate), last.at(kernel.id.signature));
+  return kernels;
 }
 
 } // namespace cuspill

@@ -1,9 +1,10 @@
 #include "worker/EstimateCache.h"
 
 #include "support/Archive.h"
+#include "support/BuildId.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 #include "worker/ClangArguments.h"
-#include "worker/WorkerPool.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -21,12 +22,25 @@ template <class Value> Value cached(const Cache &cache, const std::string &key) 
   return unpack<Value>(cache.get(key).value_or("")).value_or(Value());
 }
 
-/// Clang's answer is a function of what it found on disk, the files that were missing included.
-bool holds(const FileEstimate &answer, const EstimateRequest &request) {
-  return llvm::all_of(answer.lookups, [&](Lookup lookup) {
+/// Clang's answer depends only on what it found on disk, including the files that were missing.
+/// Returns the first path where it would now find something else.
+std::optional<std::string> changedPath(const FileEstimate &answer, const EstimateRequest &request) {
+  for (Lookup lookup : answer.lookups) {
     lookup.path = rebased(lookup.path, rootMark, request.paths.root);
-    return stillHolds(lookup, request.buffers);
-  });
+    if (!stillHolds(lookup, request.buffers))
+      return relativeTo(lookup.path, request.paths.root);
+  }
+  return std::nullopt;
+}
+
+std::string whyMissed(const Answers &answers, const EstimateRequest &request, const Cache &cache) {
+  if (!cache.enabled())
+    return "the cache is off";
+  if (!answers.empty())
+    return changedPath(answers.front(), request).value_or("a header") + " has changed";
+  return request.known.empty()
+             ? "it has not been estimated with these flags and this build of cuspill"
+             : "the source has changed";
 }
 
 /// Today's kernels, and as many of the earlier ones, which an undo or the baseline will ask for.
@@ -43,8 +57,8 @@ std::vector<KnownKernel> merged(std::vector<KnownKernel> now, std::vector<KnownK
 
 } // namespace
 
-std::string estimateKeyOf(const Job &job, const RunOptions &options) {
-  EstimateRequest portable = estimateRequestFor(job, options.installation);
+std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installation &installation) {
+  EstimateRequest portable = estimateRequestFor(job, installation);
   for (std::string &text : portable.arguments)
     text = replaceAll(text, job.paths.root, rootMark);
   for (std::string &folder : portable.paths.libraryFolders)
@@ -52,27 +66,32 @@ std::string estimateKeyOf(const Job &job, const RunOptions &options) {
   portable.source = rebased(portable.source, job.paths.root, rootMark);
   portable.paths.folder = rebased(portable.paths.folder, job.paths.root, rootMark);
   portable.paths.root.clear();
-  portable.detailed = options.detailed;
-  return digest({identityOf(options.installation.executable), identityOf(portable.libdevice),
-                 job.target.label(), pack(portable)});
+  portable.detailed = detail == EstimateDetail::Profile;
+  return digest({buildId(), identityOf(portable.libdevice), job.target.label(), pack(portable)});
 }
 
-Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, const RunOptions &options,
-                                                   const Cache &cache) {
-  EstimateRequest request = estimateRequestFor(job, options.installation);
-  request.detailed = options.detailed;
-  request.buffers = options.buffers;
-  const std::string jobKey = estimateKeyOf(job, options);
+Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetail detail,
+                                                   llvm::ArrayRef<Buffer> buffers,
+                                                   const Cache &cache, WorkerPool &workers) {
+  EstimateRequest request = estimateRequestFor(job, workers.installation);
+  request.detailed = detail == EstimateDetail::Profile;
+  request.buffers = buffers;
+  const std::string jobKey = estimateKeyOf(job, detail, workers.installation);
   const std::string key =
       digest({"estimate", jobKey, currentBytes(request.buffers, request.source).value_or("")});
   auto answers = cached<Answers>(cache, key);
   for (FileEstimate &answer : answers)
-    if (holds(answer, request))
+    if (!changedPath(answer, request)) {
+      vlog("estimate cache hit: {0}", describe(job));
       return std::move(answer.kernels);
+    }
 
   const std::string knownKey = digest({"kernels", jobKey});
   request.known = cached<std::vector<KnownKernel>>(cache, knownKey);
-  auto fresh = askWorker(request, options);
+  if (isLogging())
+    vlog("estimate cache miss: {0}: {1}", describe(job), whyMissed(answers, request, cache));
+  const PhaseTimer timer("estimating " + describe(job));
+  auto fresh = workers.estimate(request, job.timeLimit);
   if (!fresh)
     return fresh.takeError();
   if (!cache.enabled())

@@ -1,17 +1,25 @@
+// Estimates a job's kernels, from the cache where it can. See estimateJob().
 #pragma once
 
-#include "engine/Context.h"
-#include "model/Estimate.h"
 #include "project/Job.h"
 #include "support/Cache.h"
+#include "worker/WorkerPool.h"
 
 namespace cuspill {
 
-/// From the cache, or else from a worker, which optimises only the kernels that have changed.
-Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, const RunOptions &options,
-                                                   const Cache &cache);
+enum class EstimateDetail : uint8_t {
+  /// The figures and their causes.
+  Summary,
+  /// Also the pressure on each line, and candidate rewrites.
+  Profile,
+};
 
-/// Equal for the same file, flags, target and build of cuspill, whatever the text and the checkout.
-std::string estimateKeyOf(const Job &job, const RunOptions &options);
+/// On a miss it asks a worker, which optimises only the kernels that have changed.
+Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetail detail,
+                                                   llvm::ArrayRef<Buffer> buffers,
+                                                   const Cache &cache, WorkerPool &workers);
+
+/// Equal for the same file, flags, target and build id, whatever the text and the checkout.
+std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installation &installation);
 
 } // namespace cuspill

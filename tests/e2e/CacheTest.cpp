@@ -86,14 +86,14 @@ __global__ void second(int *p) {{ int {2}[{3}] = {{p[3]}; ++{2}[p[0]]; p[1] = {2
 TEST(Cache, AParseThatIsResumedForEachEditGivesWhatAWholeOneGives) {
   const Sandbox sandbox;
   sandbox.write("helper.cuh", withChurn(""));
+  Settings settings = defaultSettings(executable());
+  settings.cacheFolder.clear();
+  const Context context(settings);
+  const CheckRequest request{{.overrides = {.archs = {Arch{90}}}}, {.measuring = Measuring::None}};
   const auto estimates = [&](const std::string &file, std::vector<Buffer> buffers) {
-    RunOptions options;
-    options.installation = Installation::ofExecutable(executable());
-    options.archs = {Arch{90}};
-    options.measure = false;
-    options.buffers = std::move(buffers);
     std::vector<std::tuple<std::string, unsigned, std::vector<unsigned>>> found;
-    for (const Kernel &kernel : checkFile(options, file, "").report.kernels)
+    const FileCheck checked = checkFile(context, request, {.buffers = std::move(buffers)}, file);
+    for (const Kernel &kernel : checked.report.kernels)
       found.emplace_back(kernel.id.name, kernel.location.line,
                          kernel.targets.front().estimate->features);
     return found;

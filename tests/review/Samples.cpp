@@ -8,9 +8,9 @@ Kernel kernelAt(StringRef name, const Location &location, const ResourceUsage &f
   const Arch arch{.number = 90};
   Measurement measured;
   static_cast<ResourceUsage &>(measured) = figures;
-  return {.id = {name.str(), name.str() + "(float*)"},
+  return {.id = {location.file, name.str(), name.str() + "(float*)"},
           .location = location,
-          .source = location.file,
+
           .launches = {{.threads = 256}},
           .targets = {{.target = {.arch = arch, .ptx = arch, .toolkit = "13.0.88"},
                        .measured = measured,
@@ -22,7 +22,7 @@ Finding spillOf(const Kernel &kernel) {
           .level = Level::Warning,
           .message = "'" + kernel.id.name + "' spills",
           .location = kernel.location,
-          .kernels = {kernel.id.name},
+          .kernels = {kernel.id},
           .targets = {kernel.targets.front().target}};
 }
 

@@ -58,9 +58,8 @@ Snippet analysed(StringRef source, StringRef arguments, StringRef config) {
   if (!arguments.contains("--arch"))
     words.emplace_back("--arch=sm_90");
   llvm::append_range(words, wordsOf(arguments));
-  RunOptions options = must(parseArguments(words)).run;
-  options.installation = Installation::ofExecutable(executable());
-  snippet.report = check(options);
+  const Arguments parsed = must(parseArguments(words, defaultSettings(executable())));
+  snippet.report = check(Context(parsed.settings), parsed.request);
   for (const Problem &problem : snippet.report.problems)
     ADD_FAILURE() << problem.message;
   return snippet;

@@ -1,6 +1,6 @@
 // The readers of ptxas's log, of PTX and of cubins, on input that no working compiler gives.
 
-#include "binary/Measure.h"
+#include "binary/DeviceObject.h"
 #include "binary/SpillMarks.h"
 #include "tests/support/Snippets.h"
 

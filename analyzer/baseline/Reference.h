@@ -1,0 +1,31 @@
+// The old side of a comparison: its records, and what the source tree says about them.
+#pragma once
+
+#include "model/Diff.h"
+#include "model/Record.h"
+
+#include <set>
+
+namespace cuspill {
+
+/// It holds every fact from the disk and from git that compare() needs, so that compare() is pure.
+struct Reference {
+  BaselineKind kind = BaselineKind::None;
+  /// The file or the revision, as the report names it.
+  std::string name;
+  Baseline records;
+  /// Today's sources whose former selves did not compile. Their kernels are not compared.
+  std::set<std::string> incomparable;
+  /// The recorded sources that no longer exist.
+  std::set<std::string> deletedSources;
+  /// Those among them that the run was asked about. Their kernels are reported as removed.
+  std::set<std::string> selectedDeletedSources;
+  /// The file and the name of each recorded kernel whose file no longer spells that name. Such a
+  /// kernel may have moved, even if its source was not compiled in this run.
+  std::set<std::pair<std::string, std::string>> vacated;
+  /// For a revision, the sorted lines of each of today's files that were edited since.
+  std::map<std::string, std::vector<unsigned>> changedLines;
+  Remarks remarks;
+};
+
+} // namespace cuspill

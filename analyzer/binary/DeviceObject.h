@@ -1,0 +1,33 @@
+#pragma once
+
+#include "binary/PtxModule.h"
+#include "binary/PtxasLog.h"
+#include "model/DeviceCode.h"
+
+namespace cuspill {
+
+/// A compiled file, read.
+struct DeviceObject {
+  PtxModule module;
+  PtxasLog log;
+  std::map<std::string, std::vector<SpillLine>> spillLines;
+  Stage stage = Stage::Final;
+  /// Whether its functions are compiled apart from the kernels that call them.
+  bool separate = false;
+  /// Kept only where a device link may follow.
+  std::string cubin;
+};
+
+Expected<DeviceObject> readObject(const DeviceCode &code);
+
+/// The outcome of a device link for one of its objects.
+struct LinkResult {
+  /// The other objects, in which callees are looked for.
+  std::vector<const DeviceObject *> others;
+  std::map<std::string, ResourceUsage> figures;
+};
+
+/// Each kernel's figures with its callees' added. With a link they are nvlink's.
+std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResult *link = nullptr);
+
+} // namespace cuspill

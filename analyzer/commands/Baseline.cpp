@@ -1,0 +1,69 @@
+#include "commands/Commands.h"
+
+#include "baseline/BaselineFile.h"
+#include "baseline/Records.h"
+#include "commands/MakeReport.h"
+#include "engine/Analysis.h"
+#include "report/Text.h"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace cuspill {
+
+namespace {
+
+/// A file that is missing or empty is a baseline with no records.
+Expected<Baseline> readStored(const std::string &file) {
+  const bool updating = llvm::sys::fs::is_regular_file(file) && readIfPresent(file) != "";
+  return updating ? readBaseline(file) : Baseline();
+}
+
+Error update(const std::string &file, const Plan &plan, const Results &results) {
+  // The file is read again under the lock, since another run may have recorded other sources.
+  const FolderLock lock(parentOf(resolvePath(file)));
+  auto old = readStored(file);
+  if (!old)
+    return old.takeError();
+  llvm::erase_if(*old, [&](const UnitRecord &unit) {
+    const std::string path = plan.inputs.absolute(unit.source);
+    return plan.inputs.covers(path) && !exists(path);
+  });
+  return writeAtomically(
+      file, printBaseline(updated(*old, baselineOf(results.kernels), results.analysedSources)));
+}
+
+Report record(const Context &context, const CheckRequest &request, const std::string &file) {
+  Selection selection = request.selection;
+  selection.scope = KernelScope::WholeSources;
+  selection.baseline = {};
+  Plan plan = select(context, selection);
+  Error error = readStored(file).takeError();
+  if (error)
+    plan.units.clear(); // Nothing is compiled for a file that cannot be updated.
+  Results results = analyze(context, plan, request.depth);
+  const bool nothingMeasured = results.analysedSources.empty() && !results.remarks.problems.empty();
+  if (!error && !nothingMeasured && pendingSignal() == 0)
+    error = update(file, plan, results);
+  if (error)
+    results.remarks.addProblem(file, Problem::Step::Baseline, llvm::toString(std::move(error)));
+  return summarize(joinStages(std::move(results), {}, {}, std::nullopt), /*showKnown=*/true);
+}
+
+} // namespace
+
+ExitStatus runBaseline(const Context &context, const Invocation &invocation) {
+  const std::string &file = invocation.output.main.file;
+  const Report report = record(context, invocation.request, file);
+  if (pendingSignal() != 0)
+    return Trouble;
+  warnIfUncached(context, report);
+  printRemarks(report, llvm::errs());
+  if (report.files > 0 &&
+      std::ranges::count(report.problems, Problem::Step::Baseline, &Problem::step) == 0)
+    llvm::errs() << printable(formatted("cuspill: recorded {0} of {1} in {2}\n",
+                                        counted(report.kernels.size(), "kernel"),
+                                        counted(report.files, "file"), file));
+  return statusOf(report, Level::Off);
+}
+
+} // namespace cuspill

@@ -1,0 +1,30 @@
+#include "commands/ChosenKernels.h"
+
+#include "commands/Check.h"
+#include "commands/Output.h"
+
+namespace cuspill {
+
+Expected<Report> checkChosenKernels(const Context &context, CheckRequest request) {
+  request.depth.detail = EstimateDetail::Profile;
+  request.selection.baseline = {};
+  Report report = check(context, request);
+  warnIfUncached(context, report);
+
+  const StringRef pattern = request.kernel;
+  std::set<std::string> names;
+  for (const Kernel &kernel : report.kernels)
+    names.insert(pattern.contains('<') ? shortened(kernel.id.name)
+                                       : unqualifiedName(kernel.id.name));
+  llvm::erase_if(report.kernels, [&](const Kernel &kernel) {
+    return !pattern.empty() && !matchesKernel(pattern, kernel.id.name);
+  });
+  if (!report.kernels.empty() || statusOf(report, Level::Off) == Trouble || pendingSignal() != 0)
+    return report;
+  if (names.empty())
+    return failure("there is no kernel in it; a template needs a source that instantiates it");
+  return failure("no kernel is called '{0}'{1}", pattern,
+                 suggestion(pattern, Strings(names.begin(), names.end())));
+}
+
+} // namespace cuspill

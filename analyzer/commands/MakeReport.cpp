@@ -1,0 +1,86 @@
+#include "commands/MakeReport.h"
+
+#include "checks/GroupFindings.h"
+
+namespace cuspill {
+
+namespace {
+
+using Representatives = std::map<KernelId, KernelId>;
+
+/// Every source that includes a header compiles its kernels, mostly to the same code. This keeps
+/// the first of those that agree, and returns which kernel stands for each of the others.
+Representatives dropRepeats(std::vector<Kernel> &kernels) {
+  const auto definitionOf = [](const Kernel &k) { return std::tie(k.location, k.id.signature); };
+  const auto figuresOf = [](const TargetFacts &facts) {
+    return std::tuple(facts.target,
+                      facts.measured ? std::optional<ResourceUsage>(*facts.measured) : std::nullopt,
+                      facts.estimate ? facts.estimate->registers : 0);
+  };
+  std::ranges::stable_sort(kernels, {}, [](const Kernel &k) {
+    return std::tie(k.location, k.id.signature, k.id.source);
+  });
+  Representatives representatives;
+  std::vector<Kernel> kept;
+  for (Kernel &kernel : kernels)
+    if (!kept.empty() && definitionOf(kept.back()) == definitionOf(kernel) &&
+        std::ranges::equal(kept.back().targets, kernel.targets, {}, figuresOf, figuresOf))
+      representatives[kernel.id] = kept.back().id;
+    else
+      kept.push_back(std::move(kernel));
+  kernels = std::move(kept);
+  return representatives;
+}
+
+void redirect(KernelId &id, const Representatives &representatives) {
+  if (const auto found = representatives.find(id); found != representatives.end())
+    id = found->second;
+}
+
+} // namespace
+
+Report joinStages(Results results, Diff diff, Findings findings,
+                  std::optional<Suggestions> suggestions) {
+  Remarks remarks = std::move(results.remarks);
+  remarks.add(diff.remarks);
+  if (suggestions)
+    remarks.add(suggestions->remarks);
+  Report report{.root = std::move(results.root),
+                .sources = std::move(results.sources),
+                .files = static_cast<unsigned>(results.analysedSources.size()),
+                .kernels = std::move(results.kernels),
+                .findings = std::move(findings),
+                .problems = {remarks.problems.begin(), remarks.problems.end()},
+                .notices = std::move(remarks.notices)};
+  if (diff.kind != BaselineKind::None)
+    report.baseline = std::move(diff);
+  if (suggestions) {
+    report.suggestions = std::move(suggestions->confirmed);
+    report.failedTrials = suggestions->failedTrials;
+  }
+  return report;
+}
+
+Report summarize(Report report, bool showKnown) {
+  std::ranges::stable_sort(report.findings, {}, [](const Finding &finding) {
+    return std::tie(finding.kernels.front().source);
+  });
+  const Representatives representatives = dropRepeats(report.kernels);
+  for (Finding &finding : report.findings)
+    redirect(finding.kernels.front(), representatives);
+  if (report.suggestions)
+    for (Suggestion &suggestion : *report.suggestions)
+      for (KernelId &kernel : suggestion.kernels)
+        redirect(kernel, representatives);
+
+  if (report.baseline && !showKnown) {
+    const auto known = std::ranges::stable_partition(report.findings, std::not_fn(&Finding::known));
+    report.knownFindings = groupFindings({known.begin(), known.end()}).size();
+    report.findings.erase(known.begin(), known.end());
+  }
+  report.findings = groupFindings(std::move(report.findings));
+  llvm::sort(report.notices);
+  return report;
+}
+
+} // namespace cuspill

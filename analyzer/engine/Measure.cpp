@@ -1,0 +1,61 @@
+#include "engine/Measure.h"
+
+#include "binary/DeviceObject.h"
+#include "compile/Compile.h"
+#include "gpu/RegisterCap.h"
+
+namespace cuspill {
+
+Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache) {
+  auto code = compile(job, cache);
+  auto object = code ? readObject(*code) : Expected<DeviceObject>(code.takeError());
+  if (!object)
+    return object.takeError();
+  MeasuredKernels measured;
+  for (MeasuredKernel &kernel : kernelsOf(*object))
+    measured[KernelName::ofSymbol(kernel.symbol).signature] = {
+        .target = job.target,
+        .measured = std::move(kernel.measurement),
+        .bounds = kernel.bounds,
+        .cap = registerCap(architectureOf(job.target.arch), kernel.bounds,
+                           job.command.options.maxRegisters)};
+  return measured;
+}
+
+Expected<std::map<std::string, ResourceUsage>>
+measureUnderCap(const Job &job, const std::set<std::string> &signatures, unsigned cap,
+                const Cache &cache) {
+  auto code = compile(job, cache);
+  auto log = code ? readPtxasLog(code->log) : Expected<PtxasLog>(code.takeError());
+  if (!log)
+    return log.takeError();
+  Strings symbols;
+  for (const LoggedKernel &kernel : log->kernels)
+    if (signatures.contains(KernelName::ofSymbol(kernel.symbol).signature))
+      symbols.push_back(kernel.symbol);
+  std::map<std::string, ResourceUsage> usages;
+  if (symbols.empty())
+    return usages;
+
+  auto capped = underCap(job, *code, symbols, cap, cache);
+  auto cappedLog = capped ? readPtxasLog(capped->log) : Expected<PtxasLog>(capped.takeError());
+  if (!cappedLog)
+    return cappedLog.takeError();
+  for (const LoggedKernel &kernel : cappedLog->kernels) {
+    ResourceUsage usage = kernel.figures;
+    for (const FunctionProperties &callee : kernel.followers) {
+      usage.spillStoreBytes += callee.spillStoreBytes;
+      usage.spillLoadBytes += callee.spillLoadBytes;
+    }
+    if (std::string signature = KernelName::ofSymbol(kernel.symbol).signature;
+        signatures.contains(signature))
+      usages[std::move(signature)] = usage;
+  }
+  return usages;
+}
+
+Expected<Strings> filesReadBy(const Job &job, const Cache &cache) {
+  return spelledFiles(job, cache);
+}
+
+} // namespace cuspill

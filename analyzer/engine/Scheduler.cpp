@@ -1,0 +1,158 @@
+#include "engine/Scheduler.h"
+
+#include "compile/Compile.h"
+#include "engine/DeviceLink.h"
+#include "engine/Durations.h"
+#include "support/Log.h"
+#include "support/Parallel.h"
+
+#include <mutex>
+
+namespace cuspill {
+
+namespace {
+
+/// A job in progress. Its estimate and its measurement fill different members, so they can run at
+/// the same time.
+struct Work {
+  const Unit *unit = nullptr;
+  const Job *job = nullptr;
+  JobOutcome outcome;
+  /// Kept while it waits for a device link.
+  std::optional<DeviceObject> object;
+
+  bool needsLink() const { return object && !object->log.kernels.empty(); }
+};
+
+enum class Step : uint8_t { Estimate, Measure };
+
+std::vector<Work> workFor(llvm::ArrayRef<Unit> units) {
+  std::vector<Work> all;
+  for (const Unit &unit : units)
+    for (const Job &job : unit.jobs)
+      all.push_back({&unit, &job, {.result = {job.target, job.command.options.maxRegisters}}});
+  return all;
+}
+
+class Scheduler {
+public:
+  Scheduler(const Context &context, const Plan &plan, const Depth &depth)
+      : context(context), plan(plan), depth(depth) {}
+
+  std::vector<Work> run() const {
+    std::vector<Work> all = workFor(plan.units);
+    runSteps(all, depth.estimating);
+    link(all);
+    return all;
+  }
+
+private:
+  void measure(Work &work) const {
+    const auto records =
+        depth.detail == EstimateDetail::Profile ? BuildRecords::Ignore : BuildRecords::Use;
+    auto known =
+        depth.compiles() ? std::nullopt : findDeviceCode(*work.job, context.cache, records);
+    if (!depth.compiles() && !known)
+      return;
+    auto code = known ? std::move(*known) : compile(*work.job, context.cache, records);
+    auto object = code ? readObject(*code) : Expected<DeviceObject>(code.takeError());
+    if (!object) {
+      work.outcome.measureFailure = llvm::toString(object.takeError());
+      vlog("cannot measure {0}: {1}", describe(*work.job), work.outcome.measureFailure);
+      return;
+    }
+    work.outcome.result.measured = kernelsOf(*object);
+    if (object->stage == Stage::BeforeLink)
+      work.object = std::move(*object);
+  }
+
+  void estimate(Work &work) const {
+    auto kernels =
+        estimateJob(*work.job, depth.detail, plan.snapshot.buffers, context.cache, context.workers);
+    if (!kernels) {
+      work.outcome.estimateFailure = llvm::toString(kernels.takeError());
+      vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
+      return;
+    }
+    work.outcome.result.estimated = std::move(*kernels);
+  }
+
+  void runSteps(std::vector<Work> &all, Estimating estimating) const {
+    std::vector<std::pair<Work *, Step>> steps;
+    for (Work &work : all) {
+      if (depth.measuring != Measuring::None)
+        steps.emplace_back(&work, Step::Measure);
+      if (estimating != Estimating::None)
+        steps.emplace_back(&work, Step::Estimate);
+    }
+    // The steps that took longest in earlier runs start first, so that no core ends up alone.
+    const std::string timesKey = digest({"times", plan.inputs.root});
+    Durations durations(context.cache.get(timesKey).value_or(""));
+    std::ranges::stable_sort(steps, std::greater(), [&](const std::pair<Work *, Step> &step) {
+      return std::pair(durations.of(step.first->unit->source), step.second);
+    });
+
+    std::mutex mutex;
+    size_t done = 0;
+    forEachInParallel(steps.size(), context.settings.jobs, [&](size_t at) {
+      const auto [work, step] = steps[at];
+      if (interrupted())
+        return;
+      const auto start = std::chrono::steady_clock::now();
+      if (step == Step::Measure)
+        measure(*work);
+      else
+        estimate(*work);
+      const std::scoped_lock lock(mutex);
+      durations.note(work->unit->source, std::chrono::steady_clock::now() - start);
+      context.progress.update(++done, steps.size(),
+                              formatted("{0} {1} for {2}",
+                                        step == Step::Measure ? "measured" : "estimated",
+                                        work->unit->source, work->job->target.label()));
+    });
+    context.progress.clear();
+    if (durations.changed)
+      context.cache.put(timesKey, durations.packed());
+  }
+
+  void link(std::vector<Work> &all) const {
+    if (llvm::none_of(all, std::mem_fn(&Work::needsLink)))
+      return;
+    const PhaseTimer timer("device linking");
+    const bool needsOthers = llvm::any_of(
+        all, [](const Work &work) { return work.needsLink() && needsOtherFiles(*work.object); });
+    const std::vector<Unit> others = needsOthers ? plan.linkCandidates(plan) : std::vector<Unit>();
+    std::vector<Work> suppliers = workFor(others);
+    runSteps(suppliers, Estimating::None);
+
+    forEachInParallel(all.size(), context.settings.jobs, [&](size_t at) {
+      Work &work = all[at];
+      if (!work.needsLink())
+        return;
+      std::vector<Linkable> candidates;
+      for (const Work &other : llvm::concat<Work>(all, suppliers))
+        if (other.object && other.job->target == work.job->target)
+          candidates.push_back({other.job, &*other.object});
+      if (auto link = deviceLink({work.job, &*work.object}, candidates))
+        work.outcome.result.measured = kernelsOf(*work.object, &*link);
+      else
+        work.outcome.linkFailure = llvm::toString(link.takeError());
+    });
+  }
+
+  const Context &context;
+  const Plan &plan;
+  const Depth &depth;
+};
+
+} // namespace
+
+std::vector<std::vector<JobOutcome>> runJobs(const Context &context, const Plan &plan,
+                                             const Depth &depth) {
+  std::vector<std::vector<JobOutcome>> outcomes(plan.units.size());
+  for (Work &work : Scheduler(context, plan, depth).run())
+    outcomes[work.unit - plan.units.data()].push_back(std::move(work.outcome));
+  return outcomes;
+}
+
+} // namespace cuspill

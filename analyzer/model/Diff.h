@@ -1,0 +1,106 @@
+// How a run's kernels differ from a baseline. baseline/Compare.h computes it.
+#pragma once
+
+#include "model/Kernel.h"
+#include "model/Record.h"
+#include "model/Remarks.h"
+
+namespace cuspill {
+
+enum class BaselineKind : uint8_t {
+  /// Nothing is compared.
+  None,
+  /// A file that `cuspill baseline` wrote.
+  File,
+  /// A git revision, measured with this run's compile commands.
+  Revision,
+};
+
+/// A way in which a kernel is worse than its record.
+enum class RegressionKind : uint8_t {
+  Spill,
+  Stack,
+  Occupancy,
+  /// Lower occupancy, unless dynamic shared memory of an unknown size was the limit already.
+  PossibleOccupancy,
+  /// The stack has grown only by a runtime frame.
+  RuntimeFrame,
+  /// No block size is known, and the largest block that can start has shrunk.
+  LargestBlock,
+};
+
+/// Whether it fails the gate. The other kinds only warn.
+inline bool isCertain(RegressionKind kind) { return kind <= RegressionKind::Occupancy; }
+
+/// A kernel on one target, compared with its record.
+struct Comparison {
+  /// Absent for a new kernel.
+  std::optional<TargetRecord> before;
+  /// The name in the record, if it differs.
+  std::string formerName;
+  /// How the toolkit or the flags differ from the record's. If they do, a regression only warns.
+  std::string mismatch;
+  std::vector<RegressionKind> regressions;
+  bool improved = false;
+  /// Its launches or launch bounds are not the recorded ones.
+  bool launchesChanged = false;
+  /// At the block size where it loses most.
+  std::optional<Occupancy> occupancyBefore;
+  std::optional<Occupancy> occupancyAfter;
+  /// The variables, loops and calls that are new, or that take more registers than they did.
+  std::vector<LocalVariable> newInMemory;
+  std::vector<Cause> grownCauses;
+  /// The kernel's edited lines, if the baseline is a revision.
+  std::vector<Location> changedLines;
+};
+
+/// One row of the table of changes.
+struct Change {
+  /// In the order in which they are shown.
+  enum class Status : uint8_t { Worse, New, Improved, Changed, Removed };
+  struct Side {
+    ResourceUsage figures;
+    std::optional<Occupancy> occupancy;
+    unsigned abiSaveBytes = 0;
+
+    unsigned spillBytes() const { return figures.spillBytes(abiSaveBytes); }
+  };
+
+  Status status = Status::Changed;
+  /// A removed kernel has only the source and the names that the baseline gives it.
+  KernelId kernel;
+  Target target;
+  std::optional<Side> before;
+  std::optional<Side> after;
+  /// As in Comparison.
+  std::string mismatch;
+};
+
+inline StringRef nameOf(Change::Status status) {
+  constexpr std::array names{"worse", "new", "improved", "changed", "removed"};
+  return names.at(static_cast<size_t>(status));
+}
+
+struct Diff {
+  BaselineKind kind = BaselineKind::None;
+  /// The file or the revision.
+  std::string name;
+  /// For each measured target that the baseline covers.
+  std::map<KernelId, std::map<Target, Comparison>> comparisons;
+  /// The worst first.
+  std::vector<Change> changes;
+  /// The baseline's kernels that are now in another source, as the baseline identifies them.
+  std::vector<KernelId> moved;
+  Remarks remarks;
+
+  /// Null if the kernel was not compared on that target.
+  const Comparison *find(const KernelId &kernel, const Target &target) const {
+    const auto targets = comparisons.find(kernel);
+    if (targets == comparisons.end())
+      return nullptr;
+    const auto found = targets->second.find(target);
+    return found == targets->second.end() ? nullptr : &found->second;
+  }
+};
+
+} // namespace cuspill

@@ -1,0 +1,22 @@
+// What the analysis found out about each kernel. No later stage changes it.
+#pragma once
+
+#include "model/Kernel.h"
+#include "model/Remarks.h"
+#include "model/Sources.h"
+
+namespace cuspill {
+
+struct Results {
+  /// What relative paths start from.
+  std::string root;
+  /// The text that was analysed.
+  Sources sources;
+  /// The sources that have a result for every target: a measurement, or an estimate if the run
+  /// does not measure.
+  std::set<std::string> analysedSources;
+  std::vector<Kernel> kernels;
+  Remarks remarks;
+};
+
+} // namespace cuspill

@@ -1,0 +1,18 @@
+// The compile database that `cuspill launch` keeps in the cache for a build that writes none.
+#pragma once
+
+#include "project/Database.h"
+
+namespace cuspill {
+
+/// Adds the entry to its project's database, or replaces its earlier self. A parallel build may
+/// call this from many processes at once.
+Error addToRecordedDatabase(const DatabaseEntry &entry, const std::string &cacheFolder);
+
+/// The database that was recorded for the folder, or for one above it.
+std::optional<std::string> findRecordedDatabase(std::string folder, const std::string &cacheFolder);
+
+/// Whether the entry's source and build folder still exist.
+bool isCurrent(const DatabaseEntry &entry);
+
+} // namespace cuspill

@@ -1,0 +1,134 @@
+#include "report/EditorText.h"
+
+#include "checks/Wording.h"
+#include "gpu/Occupancy.h"
+#include "model/Cost.h"
+#include "support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace cuspill {
+
+namespace {
+
+std::string occupancyText(const Kernel &kernel, const TargetFacts &facts,
+                          const ResourceUsage &figures) {
+  TargetFacts supposed{
+      .target = facts.target, .measured = Measurement{figures}, .bounds = facts.bounds};
+  const auto occupancy = lowestOccupancy(kernel, supposed);
+  if (!occupancy)
+    return formatted("blocks up to {0}", largestBlock(facts, figures));
+  if (occupancy->blocks == 0)
+    return formatted("cannot start {0} threads", occupancy->threads);
+  return formatted("{0}% occupancy at {1} threads", occupancy->percent, occupancy->threads);
+}
+
+std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
+  Strings parts;
+  if (const Measurement *measured = facts.verdict()) {
+    parts = {counted(measured->registers, "register"),
+             facts.spillBytes() == 0 ? "no spill"
+                                     : formatted("spills {0} bytes", facts.spillBytes())};
+    if (measured->stackBytes != 0)
+      parts.push_back(formatted("{0} bytes of stack", measured->stackBytes));
+    parts.push_back(occupancyText(kernel, facts, *measured));
+    if (measured->stage != Stage::Final)
+      parts.push_back(nameOf(measured->stage).str());
+  } else if (const auto &estimate = facts.estimate) {
+    parts = {formatted("estimated {0} registers ({1} to {2})", estimate->registers, estimate->low,
+                       estimate->high),
+             estimate->spill ? "spill likely" : "spill unlikely"};
+    if (estimate->anchor != 0)
+      parts.front() += formatted(" from the last measured {0}", estimate->anchor);
+    if (estimate->stackBytes != 0)
+      parts.push_back(formatted("{0} bytes of stack", estimate->stackBytes));
+    parts.push_back(occupancyText(kernel, facts, {.registers = estimate->registers}));
+  } else {
+    parts = {"only debug figures"};
+  }
+  return kernel.labelOf(facts) + ": " + llvm::join(parts, ", ");
+}
+
+std::string lineName(const Location &location, const std::string &file) {
+  return formatted("{0}{1}", location.file == file ? "line " : fileNameOf(location.file) + ":",
+                   location.line);
+}
+
+std::string causeText(const Cause &cause, const Estimate &estimate) {
+  return formatted("{0} (an estimated {1})", describeCause(cause, estimate),
+                   counted(cause.registers, "register"));
+}
+
+std::string memoryText(const LocalVariable &variable, const TargetFacts &facts) {
+  return formatted("{0} {1} in local memory ({2} bytes)", quotedName(variable),
+                   hedged(facts, "lives", "live"), variable.bytes);
+}
+
+} // namespace
+
+std::map<Location, std::vector<const Kernel *>> definitionsIn(const Report &report,
+                                                              const std::string &file) {
+  std::map<Location, std::vector<const Kernel *>> definitions;
+  for (const Kernel &kernel : report.kernels)
+    if (kernel.location.file == file)
+      definitions[kernel.location].push_back(&kernel);
+  for (auto &[location, kernels] : definitions)
+    std::ranges::stable_sort(kernels, std::greater(),
+                             [](const Kernel *kernel) { return costOf(*kernel); });
+  return definitions;
+}
+
+Strings kernelLabels(llvm::ArrayRef<const Kernel *> kernels) {
+  const Kernel &worst = *kernels.front();
+  Strings labels;
+  if (kernels.size() > 1)
+    labels.push_back(formatted("worst of {0}: {1}", kernels.size(), shortened(worst.id.name, 48)));
+  for (const TargetFacts &facts : worst.targets)
+    labels.push_back(figuresText(worst, facts));
+  return labels;
+}
+
+Strings kernelHover(llvm::ArrayRef<const Kernel *> kernels, const std::string &file) {
+  constexpr size_t mostCauses = 6;
+  const Kernel &kernel = *kernels.front();
+  const TargetFacts &worst = worstTarget(kernel);
+  Strings lines = kernelLabels(kernels);
+  lines.push_back(formatted("\nOn {0}:", kernel.labelOf(worst)));
+  lines.push_back("  " + capNote(kernel, worst).message);
+  for (const LocalVariable &variable : worst.inMemory) {
+    lines.push_back(
+        formatted("  {0}: {1}", lineName(variable.location, file), memoryText(variable, worst)));
+    for (const Note &note : llvm::ArrayRef(reasonNotes(variable)).take_front(1))
+      lines.push_back(formatted("    {0}: {1}", lineName(note.location, file), note.message));
+  }
+  if (worst.estimate)
+    for (const Cause &cause : llvm::ArrayRef(worst.estimate->causes).take_front(mostCauses))
+      lines.push_back(formatted("  {0}: {1}", lineName(cause.location, file),
+                                causeText(cause, *worst.estimate)));
+  if (kernel.id.source != file)
+    lines.push_back(formatted("\nAs {0} compiles it.", kernel.id.source));
+  return lines;
+}
+
+Strings causeHover(const Report &report, llvm::function_ref<bool(const Location &)> isHere) {
+  std::pair<unsigned, std::string> heaviest;
+  for (const Kernel &kernel : report.kernels)
+    for (const TargetFacts &facts : kernel.targets) {
+      const auto consider = [&](unsigned weight, const std::string &text) {
+        if (weight > heaviest.first)
+          heaviest = {weight, formatted("In {0} on {1}: {2}", quotedName(kernel),
+                                        kernel.labelOf(facts), text)};
+      };
+      for (const LocalVariable &variable : facts.inMemory)
+        if (isHere(variable.location))
+          consider(maxThreadRegisters + variable.bytes, memoryText(variable, facts));
+      if (!facts.estimate)
+        continue;
+      for (const Cause &cause : facts.estimate->causes)
+        if (isHere(cause.location))
+          consider(cause.registers, causeText(cause, *facts.estimate));
+    }
+  return heaviest.first == 0 ? Strings() : Strings{heaviest.second};
+}
+
+} // namespace cuspill

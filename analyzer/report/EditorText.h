@@ -1,0 +1,21 @@
+// The text of code lenses and hovers. lsp/Annotations.h puts it into the protocol's form.
+#pragma once
+
+#include "model/Report.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace cuspill {
+
+/// The instantiations of each kernel that the file defines, the worst first.
+std::map<Location, std::vector<const Kernel *>> definitionsIn(const Report &report,
+                                                              const std::string &file);
+
+/// The first instantiation's figures on each target, a line each.
+Strings kernelLabels(llvm::ArrayRef<const Kernel *> kernels);
+/// Those lines, followed by its causes on its worst target, for a reader of that file.
+Strings kernelHover(llvm::ArrayRef<const Kernel *> kernels, const std::string &file);
+/// The heaviest cause or variable in memory that any kernel has at a place. Empty if there is none.
+Strings causeHover(const Report &report, llvm::function_ref<bool(const Location &)> isHere);
+
+} // namespace cuspill

@@ -1,0 +1,24 @@
+// Classifies files by their extension, and lists those of one kind under a folder.
+#pragma once
+
+#include "support/Text.h"
+
+namespace cuspill {
+
+bool isHeader(StringRef path);
+bool isSource(StringRef path);
+bool isCudaSource(StringRef path);
+
+struct FolderListing {
+  /// Sorted.
+  Strings files;
+  /// Links to folders elsewhere, which are not followed.
+  Strings links;
+  /// Folders that may not be listed, the given one included.
+  Strings closed;
+};
+
+/// Skips hidden folders, build folders and virtual environments, which are not the author's code.
+FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef));
+
+} // namespace cuspill
