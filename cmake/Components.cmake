@@ -37,7 +37,7 @@ function(cuspill_library name)
 endfunction()
 
 # One library for the sources of one folder, without its *Main.cpp. USES names the other components
-# whose headers it may include; tests/fast/StructureTest.cpp holds it to that.
+# whose headers it may include; tests/unit/StructureTest.cpp holds it to that.
 function(cuspill_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER;PCH" "USES;LINKS")
   if(NOT arg_FOLDER)

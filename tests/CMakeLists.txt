@@ -11,39 +11,40 @@ add_compile_options(-O0)
 cuspill_pch(tests ${cuspill_common_headers} <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(cuspill_pch_tests PRIVATE GTest::gmock)
 
-cuspill_library(test_support PCH tests SOURCES support/Json.cpp support/Oracle.cpp support/Sandbox.cpp
-                                     support/Snippets.cpp
-                LINKS cuspill_cli GTest::gmock GTest::gtest GTest::gtest_main)
-target_compile_definitions(cuspill_test_support PRIVATE
-  CUSPILL_EXECUTABLE="$<TARGET_FILE:cuspill>" CUSPILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+cuspill_library(test_sandbox PCH tests SOURCES support/Json.cpp support/Sandbox.cpp
+                LINKS cuspill_project GTest::gmock GTest::gtest GTest::gtest_main)
+target_compile_definitions(cuspill_test_sandbox PRIVATE
+  CUSPILL_EXECUTABLE="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cuspill"
+  CUSPILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+cuspill_library(test_support PCH tests SOURCES support/Oracle.cpp support/Snippets.cpp
+                LINKS cuspill_test_sandbox cuspill_cli)
 
+# One executable for the sources of one folder. Its tests have the folder's name as their label.
 function(cuspill_tests folder)
-  list(TRANSFORM ARGN PREPEND ${folder}/)
-  add_executable(${folder}_tests ${ARGN})
-  target_link_libraries(${folder}_tests PRIVATE cuspill_test_support)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN})
   target_precompile_headers(${folder}_tests REUSE_FROM cuspill_pch_tests)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  add_dependencies(${folder}_tests cuspill-tidy)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 900)
+                       PROPERTIES TIMEOUT 900 LABELS ${folder})
 endfunction()
 
-cuspill_tests(unit BaselineTest.cpp CommandTest.cpp ConfigTest.cpp NamesTest.cpp OccupancyTest.cpp
-                   PropertyTest.cpp ReadersTest.cpp SupportTest.cpp)
+# The unit tests start no compiler, and need neither the executables nor any other tool.
+cuspill_tests(unit cuspill_test_sandbox cuspill_commands)
 set_source_files_properties(unit/OccupancyTest.cpp PROPERTIES
-                            COMPILE_OPTIONS "-isystem;${CUSPILL_OCCUPANCY_FOLDER}")
-cuspill_tests(checks CausesTest.cpp FixesTest.cpp LimitsTest.cpp MemoryTest.cpp SpillTest.cpp)
-cuspill_tests(toolchain ClangTest.cpp OldestToolkitTest.cpp PtxasTest.cpp)
-cuspill_tests(e2e AgainstTest.cpp BadInputTest.cpp BaselineTest.cpp BuildsTest.cpp CacheTest.cpp
-                  CheckTest.cpp DocsTest.cpp LaunchTest.cpp LibrariesTest.cpp OrdinaryFilesTest.cpp
-                  SelectionTest.cpp SetUpTest.cpp ShardTest.cpp TargetsTest.cpp)
-cuspill_tests(advise ExplainTest.cpp SuggestTest.cpp)
-cuspill_tests(bench AccuracyTest.cpp)
+                            COMPILE_OPTIONS "-idirafter;${CUSPILL_OCCUPANCY_FOLDER}")
+get_property(components GLOBAL PROPERTY CUSPILL_COMPONENTS)
+list(JOIN components "," components)
+set_source_files_properties(unit/StructureTest.cpp PROPERTIES
+                            COMPILE_DEFINITIONS "CUSPILL_COMPONENTS=\"${components}\"")
+
+foreach(folder checks toolchain e2e advise bench editor review)
+  cuspill_tests(${folder} cuspill_test_support)
+  add_dependencies(${folder}_tests cuspill-tidy)
+endforeach()
 target_link_libraries(bench_tests PRIVATE cuspill_bench)
 add_dependencies(bench_tests cuspill-bench)
-cuspill_tests(editor Client.cpp EditorsTest.cpp ServerTest.cpp TidyTest.cpp)
-cuspill_tests(review ActionTest.cpp CMakeTest.cpp GitlabTest.cpp HookTest.cpp HtmlTest.cpp
-                     MarkdownTest.cpp OutputsTest.cpp Runner.cpp Samples.cpp SarifTest.cpp)
 set_source_files_properties(e2e/SetUpTest.cpp review/CMakeTest.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 

@@ -83,9 +83,10 @@ TEST_F(Suggest, NoneStopsAKnownLaunchAndAnUnknownOneNeedsAPromise) {
   const Json relaxed = titled(suggestions(source, "--arch 90 --budget 8"), "__launch_bounds__");
   EXPECT_EQ(relaxed["effect"].text(), "needs-promise");
   EXPECT_THAT(relaxed["promise"].text(), StartsWith("no block has more than"));
-  for (const Json &each :
-       suggestions(source + "void go(float *d) { k<<<1, 1024>>>(d, 1); }\n", "--arch 90 --budget 8")
-           .items())
+  const Json launched = suggestions(source + "void go(float *d) { k<<<1, 1024>>>(d, 1); }\n",
+                                    "--arch 90 --budget 16");
+  ASSERT_THAT(launched.items(), Not(IsEmpty()));
+  for (const Json &each : launched.items())
     EXPECT_EQ(each["targets"][0]["after"]["largest_block"].number(), 1024);
 }
 

@@ -16,7 +16,7 @@ TEST(LaunchFailure, OnlyTheInstantiationThatIsLaunchedTooLarge) {
   const Snippet snippet = analysed(withRing(R"(
     void host(float *d) { ring<120><<<1, 256>>>(d, 1); ring<40><<<1, 1024>>>(d, 1); ^ring<80><<<1, 1024>>>(d, 1); })"));
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-launch-failure at marker 1"));
-  EXPECT_THAT(snippet.finding(launchFailure).kernels, ElementsAre("ring<80>"));
+  EXPECT_THAT(distinctNames(snippet.finding(launchFailure).kernels), ElementsAre("ring<80>"));
   EXPECT_EQ(snippet.finding(launchFailure).level, Level::Error);
 }
 
@@ -113,7 +113,7 @@ TEST(OccupancyCliff, JustAboveAStep) {
   const Snippet snippet = analysed(withRing(R"(
     void host(float *d) { ring<120><<<1, 256>>>(d, 1); ring<126><<<1, 256>>>(d, 1); ring<150><<<1, 256>>>(d, 1); })"));
   EXPECT_THAT(snippet.findings(), ElementsAre(HasSubstr(cliff)));
-  EXPECT_THAT(snippet.finding(cliff).kernels, ElementsAre("ring<126>"));
+  EXPECT_THAT(distinctNames(snippet.finding(cliff).kernels), ElementsAre("ring<126>"));
   EXPECT_THAT(snippet.finding(cliff).message,
               HasSubstr("128 would fit 2 blocks of 256 threads on an SM instead of 1"));
 }
@@ -163,7 +163,8 @@ TEST(ArchRegression, AStubAndTheAuthorsOwnCapAreNoRegression) {
     }
     __global__ void __launch_bounds__(1024, __CUDA_ARCH__ == 900 ? 2 : 1) capped(float *d, int n) { churn<48>(d, n); })"),
                                    "--arch sm_80,sm_90");
-  EXPECT_THAT(snippet.finding("cuspill-register-spill").kernels, ElementsAre("capped"));
+  EXPECT_THAT(distinctNames(snippet.finding("cuspill-register-spill").kernels),
+              ElementsAre("capped"));
   EXPECT_THAT(snippet.findings("cuspill-arch-regression"), IsEmpty());
 }
 
@@ -175,7 +176,7 @@ TEST(Budget, NeedsNoBaselineAndOnlyMeasurementsBreakIt) {
   const Snippet snippet = analysed(source, "", config);
   const Finding &finding = snippet.finding("cuspill-regression");
   EXPECT_EQ(finding.level, Level::Error);
-  EXPECT_THAT(finding.kernels, ElementsAre("ring<80>"));
+  EXPECT_THAT(distinctNames(finding.kernels), ElementsAre("ring<80>"));
   EXPECT_THAT(finding.message,
               AllOf(HasSubstr("where 64 are allowed"), HasSubstr("25% occupancy")));
   EXPECT_THAT(analysed(source, "--estimate-only", config).findings(), IsEmpty());

@@ -58,7 +58,7 @@ TEST(RegisterSpill, CountsAndNamesACalleesSpill) {
     __device__ __noinline__ void ^heavy(float *d, int n) { churn<80>(d, n); }
     __global__ void __launch_bounds__(1024) k(float *d, int n) { heavy(d, n); }
     __global__ void roomy(float *d, int n) { heavy(d, n); })"));
-  EXPECT_THAT(snippet.finding(spill).kernels, ElementsAre("k"));
+  EXPECT_THAT(distinctNames(snippet.finding(spill).kernels), ElementsAre("k"));
   EXPECT_THAT(snippet.notes(spill),
               Contains(AllOf(HasSubstr("marker 1"), HasSubstr("in its callee 'heavy'"))));
 }
@@ -125,7 +125,7 @@ TEST(Grouping, ATemplateIsOneFindingThatNamesItsWorstInstantiation) {
   EXPECT_THAT(snippet.findings(spill), ElementsAre("cuspill-register-spill at marker 1"));
   const Finding &finding = snippet.finding(spill);
   EXPECT_THAT(finding.message, HasSubstr("'k<100>' spills"));
-  EXPECT_THAT(finding.kernels, ElementsAre("k<100>", "k<80>", "k<70>"));
+  EXPECT_THAT(distinctNames(finding.kernels), ElementsAre("k<100>", "k<80>", "k<70>"));
   EXPECT_THAT(finding.archs(), ElementsAre("sm_80", "sm_90"));
   EXPECT_THAT(snippet.notes(spill).front(), HasSubstr("the worst of 3 instantiations"));
 }

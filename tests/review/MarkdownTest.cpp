@@ -46,8 +46,7 @@ std::string verdictOf(const Report &report) {
 Change changeOf(StringRef kernel, Change::Status status, const ResourceUsage &after,
                 unsigned sm = 90) {
   return {.status = status,
-          .kernel = kernel.str(),
-          .source = "k.cu",
+          .kernel = {"k.cu", kernel.str()},
           .target = {.arch = {sm}, .ptx = {sm}, .toolkit = "13.0.88"},
           .before = status == Change::Status::New
                         ? std::nullopt
@@ -67,7 +66,7 @@ TEST(Markdown, NamesPathsAndMessagesStayText) {
     report.problems = {{text, Problem::Step::Measure, text}};
     report.notices = {text};
     Report compared = report;
-    compared.baseline = {text, {changeOf(text, Change::Status::Worse, {.registers = 64})}};
+    compared.baseline = diffWith(text, {changeOf(text, Change::Status::Worse, {.registers = 64})});
 
     std::string escaped = replaceAll(text, "\n", "\\n");
     for (const auto &[from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}})

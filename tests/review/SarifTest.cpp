@@ -154,7 +154,7 @@ TEST(Sarif, FindingsOnEqualLinesHaveFingerprintsOfTheirOwn) {
 TEST(Sarif, ALibrarysKernelIsShownInTheSourceThatInstantiatesIt) {
   const Location header{"/opt/cuda/include/cub/sort.cuh", 70, 6, /*library=*/true};
   Kernel kernel = kernelAt("cub::Sort<int>", header);
-  kernel.source = "sort.cu";
+  kernel.id.source = "sort.cu";
   Report report = reportOn(kernel);
   report.findings[0].notes = {{"the cap is here", header}};
   const std::string sarif = printed("sarif", report);
@@ -183,7 +183,8 @@ TEST(Sarif, AnEstimateSaysThatItIsOne) {
 TEST(Sarif, HiddenKnownFindingsAreAnnounced) {
   Report report = reportOn(kernelAt("k", {"k.cu", 1, 1}));
   EXPECT_THAT(printed("sarif", report), Not(HasSubstr("baselineState")));
-  report.baseline = {.name = "main", .knownFindings = 3};
+  report.baseline = {.kind = BaselineKind::Revision, .name = "main"};
+  report.knownFindings = 3;
   EXPECT_THAT(notificationsOf(runOf(report)).the("level", "warning")["message"]["text"].text(),
               AllOf(HasSubstr("3 findings"), HasSubstr("--show-known")));
 }
