@@ -7,6 +7,7 @@ dependencies:
   - clangdev=22
   - clang-tools=22
   - llvmdev=22
+  - compiler-rt=22 # the sanitizers
   - gxx=14 # the newest host compiler that CUDA 12.8, which the tests also use, accepts
   - cmake>=3.25
   - ninja

@@ -1,5 +1,8 @@
 # The functions that declare cuspill's libraries, and the headers that are precompiled for them.
 
+# ccache needs a precompiled header to be the same in each build, so it must hold no time.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
 add_library(cuspill_options INTERFACE)
 target_include_directories(cuspill_options INTERFACE ${PROJECT_SOURCE_DIR}/analyzer
                                                      ${PROJECT_SOURCE_DIR})

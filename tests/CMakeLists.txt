@@ -45,7 +45,8 @@ foreach(folder checks toolchain e2e advise bench editor review)
 endforeach()
 target_link_libraries(bench_tests PRIVATE cuspill_bench)
 add_dependencies(bench_tests cuspill-bench)
-set_source_files_properties(e2e/SetUpTest.cpp review/CMakeTest.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(e2e/SetUpTest.cpp e2e/VerboseTest.cpp review/CMakeTest.cpp
+                            PROPERTIES COMPILE_DEFINITIONS
   "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 
 cuspill_library(fuzz SOURCES fuzz/Readers.cpp LINKS cuspill_commands PCH tests)

@@ -90,6 +90,36 @@ TEST_F(Suggest, NoneStopsAKnownLaunchAndAnUnknownOneNeedsAPromise) {
     EXPECT_EQ(each["targets"][0]["after"]["largest_block"].number(), 1024);
 }
 
+TEST_F(Suggest, APatchGoesOnlyWithTheFindingsOfItsOwnFile) {
+  for (const char *file : {"one.cu", "other.cu"})
+    sandbox.write(
+        file,
+        "static __global__ void k(int *p) { int n[8] = {}; ++n[p[0] & 7]; p[1] = n[p[2] & 7]; }\n");
+  const Json results = sandbox.cuspill("check . --arch 90 --suggest --budget 4 --format sarif")
+                           .json()["runs"][0]["results"];
+  ASSERT_THAT(results.items(), SizeIs(2));
+  for (const Json &result : results.items()) {
+    ASSERT_THAT(result["fixes"].items(), Not(IsEmpty()));
+    for (const Json &fix : result["fixes"].items())
+      EXPECT_EQ(fix["artifactChanges"][0]["artifactLocation"]["uri"].text(),
+                result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].text());
+  }
+}
+
+TEST_F(Suggest, AFailedTrialCompileIsNeverTakenForAChangeThatDoesNotHelp) {
+  sandbox.write(
+      "k.cu", "__global__ void k(int *p) { int n[8] = {}; ++n[p[0] & 7]; p[1] = n[p[2] & 7]; }\n");
+  // Trials are compiled in a copy of the project, under a folder called tree.
+  const std::string nvcc =
+      sandbox.wrapNvcc("case \"$*\" in */tree/k.cu*) echo 'error: disk full' >&2; exit 1 ;; esac");
+  const Result result = sandbox.cuspill("suggest k.cu --arch 90 --budget 4 --nvcc " + nvcc);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("every trial compile for 'k' failed"),
+                                HasSubstr("disk full"), Not(HasSubstr("no change helps"))));
+  EXPECT_THAT(result.out,
+              AllOf(HasSubstr("No change was confirmed"), Not(HasSubstr("no change to suggest"))));
+}
+
 TEST_F(Suggest, EveryTargetIsCompiled) {
   const Json best = suggestions(caseText("arch_regression.cu"),
                                 "--arch 90,120 --budget 10 --kernel mlp_bounded --nvcc " +

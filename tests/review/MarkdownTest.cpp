@@ -43,6 +43,10 @@ std::string verdictOf(const Report &report) {
   return StringRef(printed("markdown", report)).split('\n').first.str();
 }
 
+Diff diffWith(StringRef name, std::vector<Change> changes) {
+  return {.kind = BaselineKind::Revision, .name = name.str(), .changes = std::move(changes)};
+}
+
 Change changeOf(StringRef kernel, Change::Status status, const ResourceUsage &after,
                 unsigned sm = 90) {
   return {.status = status,
@@ -52,6 +56,24 @@ Change changeOf(StringRef kernel, Change::Status status, const ResourceUsage &af
                         ? std::nullopt
                         : std::optional<Change::Side>({{.registers = 48}, Occupancy{256, 5, 63}}),
           .after = {{after, Occupancy{256, 4, 50}}}};
+}
+
+TEST(Markdown, RegistersSavedAroundCallsAreNoSpillOfANewKernel) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "");
+  sandbox.commit();
+  sandbox.write("k.cu", "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); "
+                        "}\n__global__ void k(int *p) { p[0] = fib(p[1]); }\n");
+  const Result result = sandbox.check(
+      "k.cu --arch 90 --against HEAD --shard 1/1 -o shard.json --report markdown=page.md");
+  ASSERT_GT(Json::parse(sandbox.read(
+                "shard.json"))["kernels"][0]["targets"][0]["measured"]["spill_store_bytes"]
+                .number(),
+            0);
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(sandbox.read("page.md"),
+              AllOf(HasSubstr("no kernel is worse"), Not(HasSubstr("new kernel spills"))));
+  EXPECT_EQ(sandbox.cuspill("merge shard.json --format markdown").out, sandbox.read("page.md"));
 }
 
 TEST(Markdown, NamesPathsAndMessagesStayText) {
@@ -99,14 +121,14 @@ TEST(Markdown, AMessageReadsAsASentence) {
 TEST(Markdown, TheWorstKernelComesFirstAndTheRestIsFolded) {
   using enum Change::Status;
   Report report{.files = 1};
-  report.baseline = {"main",
-                     {changeOf("slight", Worse, {.registers = 64, .spillStoreBytes = 8}),
-                      changeOf("heavy", Worse, {.registers = 64, .spillStoreBytes = 4}, 80),
-                      changeOf("heavy", Worse, {.registers = 64, .spillStoreBytes = 500}),
-                      changeOf("born", New, {.registers = 64, .spillStoreBytes = 90}),
-                      changeOf("plain", New, {.registers = 20}),
-                      changeOf("better", Improved, {.registers = 40}),
-                      changeOf("other", Changed, {.registers = 50})}};
+  report.baseline =
+      diffWith("main", {changeOf("slight", Worse, {.registers = 64, .spillStoreBytes = 8}),
+                        changeOf("heavy", Worse, {.registers = 64, .spillStoreBytes = 4}, 80),
+                        changeOf("heavy", Worse, {.registers = 64, .spillStoreBytes = 500}),
+                        changeOf("born", New, {.registers = 64, .spillStoreBytes = 90}),
+                        changeOf("plain", New, {.registers = 20}),
+                        changeOf("better", Improved, {.registers = 40}),
+                        changeOf("other", Changed, {.registers = 50})});
   EXPECT_THAT(verdictOf(report), HasSubstr("2 kernels are worse than in `main` and 1 new kernel"));
   const std::string html = rendered(report);
   const auto [open, folded] = StringRef(html).split("<details>");
@@ -123,7 +145,7 @@ TEST(Markdown, TheVerdictCallsNothingCleanThatWasNotAnalysedOrMeasured) {
   Report report{.files = 1, .kernels = {kernelAt("k", {"k.cu", 1, 1})}};
   EXPECT_EQ(verdictOf(report), "**cuspill: no findings.** Checked 1 kernel in 1 file.");
   EXPECT_THAT(verdictOf(estimated(report)), HasSubstr("estimated only"));
-  report.baseline = {"main"};
+  report.baseline = diffWith("main", {});
   EXPECT_THAT(verdictOf(report), HasSubstr("no kernel is worse than in `main`; no new findings"));
   report.problems = {{"b.cu", Problem::Step::Measure, "no such header"}};
   EXPECT_EQ(verdictOf(report),
@@ -141,7 +163,7 @@ TEST(Markdown, AnEstimateSaysThatItIsOne) {
 
 TEST(Markdown, KnownFindingsAreFoldedAndLeftOutOfTheVerdict) {
   Report report = reportOn(kernelAt("k", {"k.cu", 1, 1}));
-  report.baseline = {"main"};
+  report.baseline = diffWith("main", {});
   report.findings[0].known = true;
   EXPECT_THAT(verdictOf(report), HasSubstr("no new findings"));
   EXPECT_THAT(between(rendered(report), "<details>", "</details>"),
@@ -150,7 +172,7 @@ TEST(Markdown, KnownFindingsAreFoldedAndLeftOutOfTheVerdict) {
 
 TEST(Markdown, FitsACommentHoweverMuchThereIsToSay) {
   Report report{.files = 3000};
-  BaselineSummary baseline{std::string(9000, '`')};
+  Diff baseline{BaselineKind::Revision, std::string(9000, '`')};
   for (unsigned at = 0; at < 3000; ++at) {
     const std::string name = formatted("k{0}", at) + std::string(at % 2 == 0 ? 8000 : 0, 'x');
     report.findings.push_back(spillOf(kernelAt(name, {name + ".cu", 1, 1})));

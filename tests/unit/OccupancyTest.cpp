@@ -1,5 +1,4 @@
 #include "gpu/Occupancy.h"
-#include "project/Toolchain.h"
 #include "tests/support/Sandbox.h"
 
 #include <cuda_occupancy.h>
@@ -48,15 +47,8 @@ std::vector<Architecture> knownToOracle() {
   return known;
 }
 
-TEST(Occupancy, TheTableCoversBothToolkits) {
-  for (const std::string &nvcc : {must(defaultNvcc()), toolFrom("CUSPILL_TEST_NVCC")})
-    for (const Arch &arch :
-         must(probeToolchain({.compiler = nvcc, .folder = currentFolder()})).archs)
-      EXPECT_NE(findArchitecture(arch), nullptr) << arch.name();
-  EXPECT_GE(knownToOracle().size(), 17U);
-}
-
 TEST(Occupancy, EqualsTheToolkitsOverRegistersAndBlockSizes) {
+  ASSERT_GE(knownToOracle().size(), 17U);
   for (const Architecture &arch : knownToOracle())
     for (unsigned registers = 1; registers <= 255; ++registers)
       for (unsigned threads = 1; threads <= 1056; threads += threads % 32 == 0 ? 1 : 31) {

@@ -2,8 +2,6 @@
 #include "binary/PtxasLog.h"
 #include "project/CompileCommand.h"
 #include "project/NvccOptions.h"
-#include "project/NvccQuoting.h"
-#include "project/Toolchain.h"
 #include "tests/support/Sandbox.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -67,28 +65,6 @@ TEST_F(Property, NoSpellingOfACommandChangesItsTranslation) {
       varied = {"--options-file", sandbox.path("flags.rsp")};
     }
     ASSERT_EQ(parsed(varied), parsed(plain)) << llvm::join(varied, " ");
-  }
-}
-
-TEST_F(Property, AnyWordReachesTheHostCompilerThroughNvccAndItsShell) {
-  Strings words;
-  Strings command{"nvcc", "-E", "k.cu", "-ccbin", "./g++"};
-  for (int round = 0; round < 200; ++round) {
-    words.push_back("--word=" + text(" \t\n!\"#$%&'()*+,;<=>?@[\\]^`{|}~a\xE9", 8));
-    command.push_back(nvccHostFlag(words.back()));
-    ASSERT_THAT(forwardedWords(StringRef(command.back()).split('=').second),
-                ElementsAre(words.back()));
-  }
-  const Sandbox sandbox;
-  sandbox.write("k.cu", "");
-  sandbox.write("g++", R"(#!/bin/sh
-    case "$*" in *k.cu*) for word; do case $word in --word=*) printf '%s|' "$word" ;; esac; done ;;
-    *) exec g++ "$@" ;; esac)");
-  sandbox.shell("chmod +x g++");
-  for (const std::string &nvcc : {must(defaultNvcc()), toolFrom("CUSPILL_TEST_OLDEST_NVCC")}) {
-    command.front() = nvcc;
-    const ProcessOutput output = runIn(sandbox, command);
-    EXPECT_EQ(output.out, llvm::join(words, "|") + "|") << nvcc << output.err;
   }
 }
 

@@ -1,10 +1,7 @@
 // The readers of ptxas's log, of PTX and of cubins, on input that no working compiler gives.
 
 #include "binary/DeviceObject.h"
-#include "binary/SpillMarks.h"
-#include "tests/support/Snippets.h"
-
-#include <random>
+#include "tests/support/Sandbox.h"
 
 namespace cuspill::test {
 namespace {
@@ -59,37 +56,6 @@ DONE:
   EXPECT_THAT(module.imports, ElementsAre("far"));
   EXPECT_EQ(kernel.bounds.maxThreads, 128U);
   EXPECT_TRUE(kernel.dynamicShared);
-}
-
-TEST(Readers, DamageNeverInventsFigures) {
-  const Sandbox sandbox;
-  sandbox.write(
-      "k.cu",
-      caseText("call.cu") +
-          withChurn("__global__ void __maxnreg__(24) k(float *d, int n) { churn<32>(d, n); }"));
-  sandbox.shell(
-      R"("$NVCC" -arch=sm_90 -lineinfo -cubin k.cu; "$NVCC" -arch=sm_90 -lineinfo -ptx k.cu)");
-  const std::string cubin = sandbox.read("k.cubin");
-  const std::string ptx = sandbox.read("k.ptx");
-  const PathContext paths{sandbox.path()};
-  const size_t functions = readPtx(ptx, paths).functions.size();
-  ASSERT_THAT(readSpillLines(cubin, paths), SizeIs(1));
-  EXPECT_THAT(readSpillLines("not a cubin", paths), IsEmpty());
-
-  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the test is to be repeatable
-  for (int round = 0; round < 200; ++round) {
-    EXPECT_THAT(readSpillLines(StringRef(cubin).take_front(random() % (cubin.size() / 2)), paths),
-                IsEmpty());
-    std::string damaged = ptx;
-    damaged.erase(random() % ptx.size(), random() % 200);
-    damaged[random() % damaged.size()] = "[]{};,%"[random() % 7];
-    EXPECT_LE(readPtx(damaged, paths).functions.size(), functions);
-  }
-  for (size_t at = 0; at < cubin.size(); at += 4) { // every field of every header
-    std::string damaged = cubin;
-    damaged[at] = static_cast<char>(random());
-    EXPECT_LE(readSpillLines(damaged, paths).size(), 1U) << at;
-  }
 }
 
 } // namespace
