@@ -13,21 +13,21 @@
 namespace cuspill {
 namespace {
 
-/// Bounds each walk along operands or users.
-constexpr size_t widestSearch = 32;
+/// The most values that one walk over operands or users visits.
+constexpr size_t maxSearchedValues = 32;
 
-/// A loop's start, the same in every place where its function is inlined.
+/// Identifies a source loop by its start, so that all inlined copies of it have the same key.
 using LoopKey = std::tuple<const llvm::DISubprogram *, unsigned, unsigned>;
 
 LoopKey keyOf(const llvm::DILocation &start) {
   return {start.getScope()->getSubprogram(), start.getLine(), start.getColumn()};
 }
 
-/// Where the value is computed. A phi has no line, so it takes that of what flows into it last.
+/// Where the value is computed. A phi has no line, so it takes that of its last incoming value.
 const llvm::DILocation *originOf(const llvm::Value &value) {
   llvm::SetVector<const llvm::Value *> pending;
   pending.insert(&value);
-  for (size_t at = 0; at < pending.size() && at < widestSearch; ++at) {
+  for (size_t at = 0; at < pending.size() && at < maxSearchedValues; ++at) {
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(pending[at]);
     if (instruction == nullptr)
       continue;
@@ -39,11 +39,11 @@ const llvm::DILocation *originOf(const llvm::Value &value) {
   return nullptr;
 }
 
-/// Whether a 64-bit value is an address or goes into one. A hash or a counter does not.
+/// Whether a 64-bit value is an address or is used to compute one, unlike a hash or a counter.
 bool addressesMemory(const llvm::Value &value) {
   llvm::SetVector<const llvm::Value *> pending;
   pending.insert(&value);
-  for (size_t at = 0; at < pending.size() && at < widestSearch; ++at) {
+  for (size_t at = 0; at < pending.size() && at < maxSearchedValues; ++at) {
     if (pending[at]->getType()->isPointerTy())
       return true;
     for (const llvm::User *user : pending[at]->users())
@@ -57,13 +57,13 @@ bool addressesMemory(const llvm::Value &value) {
 
 class Attribution {
 public:
-  Attribution(const Pressure &peak, SourceIndex &source) : peak(peak), source(source) {
+  Attribution(const PressurePoint &peak, SourceIndex &source) : peak(peak), source(source) {
     for (const llvm::Instruction &instruction : llvm::instructions(*peak.at->getFunction())) {
       for (const llvm::DbgVariableRecord &record :
            llvm::filterDbgVars(instruction.getDbgRecordRange()))
-        noteRecord(record);
+        recordOwner(record);
       if (const auto *start = startOfLoop(instruction.getMetadata(llvm::LLVMContext::MD_loop)))
-        standingLoops.insert(keyOf(*start));
+        remainingLoops.insert(keyOf(*start));
     }
   }
 
@@ -77,15 +77,16 @@ public:
         addWide(live, variable);
       if (variable == nullptr && isWidenedFloat(*live.value))
         add({.kind = CauseKind::PreciseMath,
-             .location = source.authorsLine(originOf(*live.value)),
+             .location = source.userLocation(originOf(*live.value)),
              .subject = "arithmetic",
              .registers = 1,
              .accidentalDouble = true});
     }
     addUnrolledLoops();
     addRoutine();
+    // addArray() counts live bytes, and a cause reports live elements.
     for (Cause &cause : found)
-      if (cause.kind == CauseKind::LocalArray) // so far it has counted bytes
+      if (cause.kind == CauseKind::LocalArray)
         cause.count = cause.total == 0
                           ? 0
                           : std::min(cause.total, cause.count / elementBytes[cause.location]);
@@ -96,7 +97,8 @@ public:
     for (const LiveValue &live : peak.live) {
       const SourceVariable *variable = variableOf(*live.value);
       LiveVariable named{variable ? variable->name : "",
-                         variable ? variable->location : source.authorsLine(originOf(*live.value))};
+                         variable ? variable->location
+                                  : source.userLocation(originOf(*live.value))};
       named.location.column = variable ? named.location.column : 0;
       auto same = llvm::find_if(variables, [&](const LiveVariable &other) {
         return other.name == named.name && other.location == named.location;
@@ -107,9 +109,9 @@ public:
   }
 
 private:
-  /// A value that several variables hold belongs to the largest, and the author's before a
-  /// library's.
-  void noteRecord(const llvm::DbgVariableRecord &record) {
+  /// If several variables have the same value, it is attributed to one in user code before one in a
+  /// library, and then to the largest.
+  void recordOwner(const llvm::DbgVariableRecord &record) {
     const SourceVariable *variable = source.variable(record.getVariable());
     if (variable == nullptr || !record.isDbgValue() || record.getNumVariableLocationOps() != 1)
       return;
@@ -121,7 +123,8 @@ private:
       owner = variable;
   }
 
-  /// A phi, or a vector that is taken apart, may be named only by its neighbours.
+  /// A phi, or a vector whose elements are extracted, may have no debug record. Its users or its
+  /// incoming values then give the variable.
   const SourceVariable *variableOf(const llvm::Value &value) const {
     if (const SourceVariable *owner = owners.lookup(&value))
       return owner;
@@ -137,7 +140,7 @@ private:
     return nullptr;
   }
 
-  /// Whether it is a double only because a literal or an overload has widened a float.
+  /// Whether the value is a double only because a literal or an overload has widened a float.
   bool isWidenedFloat(const llvm::Value &value) const {
     if (!value.getType()->isDoubleTy())
       return false;
@@ -148,7 +151,7 @@ private:
       const llvm::Value *operand = pending[at];
       if (llvm::isa<llvm::Constant>(operand) || !operand->getType()->isDoubleTy())
         continue;
-      if (at >= widestSearch || owners.contains(operand) ||
+      if (at >= maxSearchedValues || owners.contains(operand) ||
           llvm::isa<llvm::Argument, llvm::LoadInst, llvm::PHINode>(operand))
         return false;
       widened |= llvm::isa<llvm::FPExtInst>(operand);
@@ -169,16 +172,16 @@ private:
          .total = variable.elements});
   }
 
-  /// Only the upper half is the width's doing.
+  /// The width costs one register, since a 32-bit index would need the other one too.
   void addWide(const LiveValue &live, const SourceVariable *variable) {
     add({.kind = CauseKind::WideIndex,
-         .location = variable ? variable->location : source.authorsLine(originOf(*live.value)),
+         .location = variable ? variable->location : source.userLocation(originOf(*live.value)),
          .subject = variable ? variable->name : "",
          .registers = 1,
          .count = 1});
   }
 
-  /// Live values that come from one expression are copies of it.
+  /// Several live values with the same debug location are copies that unrolling has made.
   void addUnrolledLoops() {
     struct Copies {
       unsigned count = 0;
@@ -198,11 +201,12 @@ private:
              .count = copies.count});
   }
 
-  /// The outermost of the loops that are gone, or else one that a pragma has unrolled in part.
+  /// The outermost fully unrolled loop around the origin, or else one that a pragma has partially
+  /// unrolled.
   const SourceLoop *unrolledLoopAround(const llvm::DILocation *origin) const {
     const SourceLoop *unrolled = nullptr;
     for (const SourceLoop *loop : source.loopsAround(origin)) {
-      if (standingLoops.contains(keyOf(*loop->start)))
+      if (remainingLoops.contains(keyOf(*loop->start)))
         return unrolled == nullptr && loop->pragma ? loop : unrolled;
       unrolled = loop;
     }
@@ -210,7 +214,7 @@ private:
   }
 
   void addRoutine() {
-    const Location at = source.authorsLine(peak.at->getDebugLoc().get());
+    const Location at = source.userLocation(peak.at->getDebugLoc().get());
     if (peak.math) {
       add({.kind = peak.math->cause,
            .location = at,
@@ -218,7 +222,8 @@ private:
            .registers = peak.registers - std::min(peak.registers, peak.withoutMath),
            .accidentalDouble = isWidenedFloat(*peak.at)});
     } else if (peak.callee != nullptr) {
-      // Inlined, the callee's values could have been scheduled among the caller's.
+      // The call costs the smaller side: inlined, the callee's values and the caller's could have
+      // been scheduled to share registers.
       const unsigned across = peak.registers - peak.callee->registers;
       add({.kind = CauseKind::OutOfLineCall,
            .location = at,
@@ -240,20 +245,21 @@ private:
     same->count += cause.count;
   }
 
-  const Pressure &peak;
+  const PressurePoint &peak;
   SourceIndex &source;
   llvm::DenseMap<const llvm::Value *, const SourceVariable *> owners;
-  std::set<LoopKey> standingLoops;
+  std::set<LoopKey> remainingLoops;
   std::map<Location, unsigned> elementBytes;
   std::vector<Cause> found;
 };
 
 } // namespace
 
-void attribute(const Pressure &peak, SourceIndex &source, bool detailed, Estimate &estimate) {
-  for (const Pressure *point = &peak; point != nullptr && point->at != nullptr;
+void attributePeak(const PressurePoint &peak, SourceIndex &source, bool detailed,
+                   Estimate &estimate) {
+  for (const PressurePoint *point = &peak; point != nullptr && point->at != nullptr;
        point = point->callee) {
-    estimate.peak = source.authorsLine(point->at->getDebugLoc().get());
+    estimate.peak = source.userLocation(point->at->getDebugLoc().get());
     estimate.peakLoop = source.locate(startOfLoop(point->loop));
     Attribution attribution(*point, source);
     llvm::append_range(estimate.causes, attribution.causes());

@@ -1,3 +1,5 @@
+// Traces the values that are live at a kernel's peak back to variables, loops, calls and indices in
+// the source, through debug information. Start at attributePeak().
 #pragma once
 
 #include "pressure/Pressure.h"
@@ -5,8 +7,9 @@
 
 namespace cuspill {
 
-/// Fills in where the peak is and which constructs of the source hold its registers; if detailed,
-/// also the variables that are live there.
-void attribute(const Pressure &peak, SourceIndex &source, bool detailed, Estimate &estimate);
+/// Sets the estimate's peak location and its causes. If `detailed`, it also lists the variables
+/// that are live at the peak.
+void attributePeak(const PressurePoint &peak, SourceIndex &source, bool detailed,
+                   Estimate &estimate);
 
 } // namespace cuspill

@@ -14,13 +14,13 @@
 namespace cuspill {
 namespace {
 
-class Survey {
+class FeatureExtractor {
 public:
-  Survey(const MathMode &math, Features &features) : math(math), features(features) {}
+  FeatureExtractor(const MathMode &math, Features &features) : math(math), features(features) {}
 
   void run(llvm::Function &kernel) {
     functions.insert(&kernel);
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the list
     for (size_t at = 0; at < functions.size(); ++at) {
       const llvm::DominatorTree dominators(*functions[at]);
       const llvm::LoopInfo loops(dominators);
@@ -62,14 +62,14 @@ private:
     features.raise(Feature::LargestInnerLoop, size);
     features.raise(Feature::InnerLoopLoads, words);
     // nvcc and ptxas unroll a short, straight loop more than LLVM does.
-    constexpr unsigned longestUnrolled = 100;
-    if (loop.getNumBlocks() > 1 || size > longestUnrolled ||
+    constexpr unsigned maxUnrolledSize = 100;
+    if (loop.getNumBlocks() > 1 || size > maxUnrolledSize ||
         llvm::hasUnrollTransformation(&loop) == llvm::TM_SuppressedByUser)
       return;
     const unsigned stores = llvm::count_if(*loop.getHeader(), llvm::IsaPred<llvm::StoreInst>);
     features.raise(Feature::UnrollableLoads, words);
     features.raise(Feature::UnrollableStores, stores);
-    // LLVM does not divide to count the trips of a loop with a run-time stride.
+    // LLVM does not unroll a loop with a run-time stride, whose trip count needs a division.
     for (const llvm::PHINode &counter : loop.getHeader()->phis()) {
       using namespace llvm::PatternMatch;
       llvm::Value *stride = nullptr;
@@ -91,20 +91,20 @@ private:
     for (const llvm::Value *operand : instruction.operand_values()) {
       const auto *load = llvm::dyn_cast<llvm::LoadInst>(operand);
       if (llvm::isa<llvm::Argument>(operand) ||
-          (load && memoryOf(*load->getPointerOperand()) == Memory::Constant))
+          (load && memorySpaceOf(*load->getPointerOperand()) == MemorySpace::Constant))
         addConstant(*operand, registersFor(*operand, layout), inLoop);
     }
     const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
     if (address == nullptr)
       return;
-    const Memory memory = memoryOf(*address);
+    const MemorySpace memory = memorySpaceOf(*address);
     if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
       features[Feature::Stores] += registersFor(*store->getValueOperand(), layout);
-    else if (memory != Memory::Constant)
-      features[memory == Memory::Shared ? Feature::SharedLoads : Feature::GlobalLoads] +=
+    else if (memory != MemorySpace::Constant)
+      features[memory == MemorySpace::Shared ? Feature::SharedLoads : Feature::GlobalLoads] +=
           registersFor(instruction, layout);
     const auto *array = llvm::dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(address, 0));
-    if (memory == Memory::Shared && array != nullptr && sharedArrays.insert(array).second)
+    if (memory == MemorySpace::Shared && array != nullptr && sharedArrays.insert(array).second)
       features[Feature::SharedBytes] += layout.getTypeAllocSize(array->getValueType());
   }
 
@@ -152,31 +152,32 @@ private:
   Features &features;
   llvm::SetVector<llvm::Function *> functions;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> loads;
-  Values constants;
-  Values constantsInLoops;
-  Values sharedArrays;
+  ValueSet constants;
+  ValueSet constantsInLoops;
+  ValueSet sharedArrays;
 };
 
 } // namespace
 
-Features featuresOf(llvm::Function &kernel, PressureAnalysis &pressure, const MathMode &math) {
+Features extractFeatures(llvm::Function &kernel, PressureAnalysis &pressure, const MathMode &math) {
   Features features;
-  const Pressures &tight = pressure.of(kernel, Schedule::Tight);
+  const FunctionPressure &tight = pressure.of(kernel, RematPolicy::Full);
   features[Feature::Tight] = tight.peak.registers;
   features[Feature::TightWithoutMath] = tight.peak.withoutMath;
   features[Feature::TightLate] = tight.late;
   features[Feature::TightEarly] = tight.early;
   features[Feature::TightAcrossBlocks] = tight.acrossBlocks;
   features[Feature::TightInLoops] = tight.inLoops;
-  features[Feature::Recomputing] = pressure.of(kernel, Schedule::Recomputing).peak.registers;
-  const Pressures &eager = pressure.of(kernel, Schedule::Eager);
+  features[Feature::Recomputing] =
+      pressure.of(kernel, RematPolicy::NoUniformRegisters).peak.registers;
+  const FunctionPressure &eager = pressure.of(kernel, RematPolicy::None);
   features[Feature::Eager] = eager.peak.registers;
   features[Feature::EagerWithoutMath] = eager.peak.withoutMath;
   features[Feature::EagerLate] = eager.late;
   features[Feature::EagerEarly] = eager.early;
   features[Feature::EagerEarlyGlobal] = eager.earlyGlobal;
   features[Feature::EagerAcrossBlocks] = eager.acrossBlocks;
-  Survey(math, features).run(kernel);
+  FeatureExtractor(math, features).run(kernel);
   return features;
 }
 

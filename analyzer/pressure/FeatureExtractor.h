@@ -1,3 +1,5 @@
+// Collects the register model's inputs from optimised IR: peak pressures, the shape of the code,
+// and counts of memory accesses and operations. Start at extractFeatures().
 #pragma once
 
 #include "pressure/Features.h"
@@ -5,7 +7,8 @@
 
 namespace cuspill {
 
-/// Of a kernel and the functions that it calls. Its target, limits and frame are left at zero.
-Features featuresOf(llvm::Function &kernel, PressureAnalysis &pressure, const MathMode &math);
+/// Covers the kernel and the functions that it calls. The features for the target, the limits and
+/// the stack frame are left at zero, for the caller to set.
+Features extractFeatures(llvm::Function &kernel, PressureAnalysis &pressure, const MathMode &math);
 
 } // namespace cuspill

@@ -1,22 +1,26 @@
+// The counts that describe a kernel's optimised IR to the register model. Start at
+// CUSPILL_FEATURES, which lists them; Features holds one kernel's values.
 #pragma once
 
 #include "model/Estimate.h"
 
 namespace cuspill {
 
-// What the IR says of a kernel. The fitted coefficients refer to these by position.
+// Coefficients.inc refers to the features by position, and bench/samples.tsv by name. In the names
+// of the pressures, Tight is RematPolicy::Full, Recomputing is RematPolicy::NoUniformRegisters and
+// Eager is RematPolicy::None. The rest of such a name is a member of FunctionPressure or its peak.
 // clang-format off
 #define CUSPILL_FEATURES(X) \
-  /* Its target and its limits */ \
+  /* The target and the limits */ \
   X(Architecture) X(Cap) X(BoundThreads) X(BoundBlocks) \
-  /* Peak pressures, as in Schedule, Order and Pressure */ \
+  /* Peak pressures, as in RematPolicy, SchedulingPolicy and PressurePoint */ \
   X(Tight) X(TightWithoutMath) X(TightLate) X(TightEarly) X(TightAcrossBlocks) X(TightInLoops) \
   X(Recomputing) X(Eager) X(EagerWithoutMath) X(EagerLate) X(EagerEarly) X(EagerEarlyGlobal) \
   X(EagerAcrossBlocks) \
-  /* The shape of its code */ \
+  /* The shape of the code */ \
   X(Instructions) X(Blocks) X(LargestBlock) X(Loops) X(LoopDepth) X(LargestInnerLoop) \
   X(InnerLoopLoads) X(UnrollableLoads) X(UnrollableStores) X(StridedAccesses) \
-  /* Memory, in 32-bit words */ \
+  /* MemorySpace, in 32-bit words */ \
   X(GlobalLoads) X(SharedLoads) X(MostLoadsInBlock) X(Stores) X(Constants) X(ConstantsInLoops) \
   X(Selected) X(FrameBytes) X(SharedBytes) \
   /* Operations */ \

@@ -22,13 +22,14 @@ size_t rankOf(const Location &line, llvm::ArrayRef<Location> lines) {
 
 } // namespace
 
-/// LLVM's own structural hash leaves out flags, metadata and most constants.
-class KernelKeys::Writer {
+/// Hashes one global value. llvm::StructuralHash would leave out flags, metadata and most
+/// constants.
+class KernelKeys::Hasher {
 public:
-  explicit Writer(KernelKeys &keys) : keys(keys) {}
+  explicit Hasher(KernelKeys &keys) : keys(keys) {}
 
-  Part write(const llvm::GlobalValue &global) {
-    // String literals are numbered in the order of the file.
+  Part hash(const llvm::GlobalValue &global) {
+    // A string literal's name is left out, since it is numbered by its position in the file.
     text(global.hasPrivateLinkage() ? "" : global.getName());
     type(global.getValueType());
     number(global.getAddressSpace());
@@ -68,7 +69,7 @@ private:
     number(entry->second);
   }
 
-  /// By its layout, since a struct's name says nothing of that.
+  /// Prints a type's layout, since a struct keeps its name when its members change.
   static void spell(const llvm::Type *type, llvm::raw_ostream &out) {
     if (const auto *record = llvm::dyn_cast<llvm::StructType>(type))
       out << (record->isPacked() ? "<{" : "{");
@@ -146,7 +147,7 @@ private:
       value(operand);
   }
 
-  void particulars(const llvm::Instruction &instruction) {
+  void opcodeDetails(const llvm::Instruction &instruction) {
     number(instruction.isVolatile() + 2 * instruction.isAtomic());
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
       attributes(call->getAttributes());
@@ -182,10 +183,11 @@ private:
     llvm::SmallVector<std::pair<unsigned, llvm::MDNode *>> attached;
     for (const llvm::Instruction &instruction : llvm::instructions(function)) {
       operation(instruction);
-      particulars(instruction);
+      opcodeDetails(instruction);
       instruction.getAllMetadata(attached);
+      // Custom metadata kinds are numbered in order of first use, so their numbers are not stable.
       for (const auto &[kind, node] : attached)
-        if (kind < llvm::LLVMContext::MD_DIAssignID) // the later kinds are numbered as they appear
+        if (kind < llvm::LLVMContext::MD_DIAssignID)
           number(kind), metadata(node);
       for (const llvm::DbgVariableRecord &record :
            llvm::filterDbgVars(instruction.getDbgRecordRange())) {
@@ -207,11 +209,11 @@ KnownKernel KernelKeys::of(const llvm::Function &kernel) {
   llvm::SetVector<const llvm::GlobalValue *> reached;
   reached.insert(&kernel);
   std::set<Location> lines;
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the list
   for (size_t at = 0; at < reached.size(); ++at) {
     const auto [entry, added] = parts.try_emplace(reached[at]);
     if (added)
-      entry->second = Writer(*this).write(*reached[at]);
+      entry->second = Hasher(*this).hash(*reached[at]);
     reached.insert_range(entry->second.references);
     lines.insert(entry->second.lines.begin(), entry->second.lines.end());
   }
@@ -232,7 +234,7 @@ KnownKernel KernelKeys::of(const llvm::Function &kernel) {
   return known;
 }
 
-std::optional<Estimate> movedTo(const KnownKernel &known, llvm::ArrayRef<Location> lines) {
+std::optional<Estimate> remapLines(const KnownKernel &known, llvm::ArrayRef<Location> lines) {
   Estimate estimate = known.estimate;
   bool complete = true;
   forEachPart<Location>(estimate, [&](Location &place) {

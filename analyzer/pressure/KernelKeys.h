@@ -1,3 +1,5 @@
+// Hashes a kernel's unoptimised IR, so that its estimate can be reused after an edit elsewhere in
+// the file. Start at KernelKeys::of().
 #pragma once
 
 #include "pressure/SourceIndex.h"
@@ -7,31 +9,32 @@
 
 namespace cuspill {
 
-/// Knows a kernel again after an edit elsewhere in its file, from its code before optimisation.
+/// Computes the keys of one module's kernels. A function that several of them call is hashed once.
 class KernelKeys {
 public:
   explicit KernelKeys(SourceIndex &source) : source(source) {}
 
-  /// The key covers all that the kernel can reach, and the order but not the numbers of its lines.
-  /// The estimate is left empty.
+  /// The key covers every function and variable that the kernel can reach. It depends on the order
+  /// of their source lines, but not on the line numbers. The estimate is left empty.
   KnownKernel of(const llvm::Function &kernel);
 
 private:
-  /// Of one function or variable.
+  /// The hash of one function or global variable, and what it refers to.
   struct Part {
     std::string digest;
     std::vector<Location> lines;
     std::vector<const llvm::GlobalValue *> references;
   };
-  class Writer;
+  class Hasher;
 
   SourceIndex &source;
   std::map<const llvm::GlobalValue *, Part> parts;
-  /// Types and attributes, which are slow to print and much shared.
+  /// Caches the hashes of types, attributes and constants, which are slow to print and often recur.
   llvm::DenseMap<const void *, uint64_t> hashes;
 };
 
-/// The estimate, with its places moved to the lines that the kernel has now.
-std::optional<Estimate> movedTo(const KnownKernel &known, llvm::ArrayRef<Location> lines);
+/// The known estimate, with each location moved from `known.lines` to the same position in `lines`.
+/// Returns nothing if the estimate has a location that is not in `known.lines`.
+std::optional<Estimate> remapLines(const KnownKernel &known, llvm::ArrayRef<Location> lines);
 
 } // namespace cuspill

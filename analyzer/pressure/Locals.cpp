@@ -16,7 +16,7 @@
 namespace cuspill {
 namespace {
 
-/// What is done with an object's address.
+/// The instructions that use an object's address, by the kind of use.
 struct AddressUses {
   std::vector<const llvm::Instruction *> indexed;
   std::vector<const llvm::Instruction *> choices;
@@ -47,7 +47,7 @@ void noteCall(const llvm::CallBase &call, const llvm::Use &use, AddressUses &use
     (call.isInlineAsm() ? uses.escapes : uses.calls).push_back(&call);
 }
 
-bool mayLeadElsewhere(const llvm::Instruction &pointer, const llvm::Value &object) {
+bool mayPointToOtherObject(const llvm::Instruction &pointer, const llvm::Value &object) {
   llvm::SmallVector<const llvm::Value *> objects;
   llvm::getUnderlyingObjects(&pointer, objects);
   return llvm::any_of(objects, [&](const llvm::Value *other) { return other != &object; });
@@ -66,7 +66,7 @@ AddressUses followAddress(const llvm::Value &object) {
         uses.accesses.push_back(user);
       if (llvm::isa<llvm::PHINode, llvm::SelectInst>(user) ||
           (address && !address->hasAllConstantIndices()))
-        (mayLeadElsewhere(*user, object) ? uses.choices : uses.indexed).push_back(user);
+        (mayPointToOtherObject(*user, object) ? uses.choices : uses.indexed).push_back(user);
       if (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 1)
         uses.written = true;
       else if (llvm::isa<llvm::StoreInst, llvm::PtrToIntInst>(user))
@@ -82,11 +82,11 @@ AddressUses followAddress(const llvm::Value &object) {
 /// ptxas turns the run-time indices of a small array of words into selects, where those cost less
 /// than the memory would. The weights are from its behaviour on small kernels.
 bool becomesSelects(const llvm::AllocaInst &array, unsigned words, const AddressUses &uses) {
-  constexpr unsigned mostCost = 48;
+  constexpr unsigned maxCost = 48;
   constexpr unsigned loopWeight = 4;
-  /// Constants cost nothing to store, and a register each to keep.
+  // An array of constants needs no registers in memory, and one for each element as selects.
   constexpr unsigned constantsWeight = 6;
-  if (words > mostCost || uses.isVolatile || !uses.choices.empty() || !uses.calls.empty() ||
+  if (words > maxCost || uses.isVolatile || !uses.choices.empty() || !uses.calls.empty() ||
       !uses.escapes.empty())
     return false;
   const auto isIndexed = [&](const llvm::Instruction *access) {
@@ -98,7 +98,8 @@ bool becomesSelects(const llvm::AllocaInst &array, unsigned words, const Address
   });
   const llvm::DominatorTree dominators(const_cast<llvm::Function &>(*array.getFunction()));
   const llvm::LoopInfo loops(dominators);
-  std::set<std::pair<const llvm::DILocation *, bool>> counted; // unrolled copies count once
+  // The unrolled copies of an access count once.
+  std::set<std::pair<const llvm::DILocation *, bool>> counted;
   unsigned cost = 0;
   for (const llvm::Instruction *access : llvm::make_filter_range(uses.accesses, isIndexed)) {
     const bool writes = llvm::isa<llvm::StoreInst>(access);
@@ -108,7 +109,7 @@ bool becomesSelects(const llvm::AllocaInst &array, unsigned words, const Address
       cost += words * (writes && !holdsValues ? constantsWeight : 1) *
               (loops.getLoopFor(access->getParent()) ? loopWeight : 1);
   }
-  return cost > 0 && cost <= mostCost;
+  return cost > 0 && cost <= maxCost;
 }
 
 class FrameBuilder {
@@ -117,15 +118,16 @@ public:
 
   Frame build(llvm::Function &kernel) {
     functions.insert(&kernel);
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop appends to the list
     for (size_t at = 0; at < functions.size(); ++at)
-      survey(*functions[at]);
+      scanFunction(*functions[at]);
     for (const llvm::Argument &parameter : kernel.args())
       if (parameter.hasByValAttr())
         addParameter(parameter);
     for (const llvm::AllocaInst *local : allocas)
       addLocal(*local);
-    if (onlySelects && printfBytes + slowPathBytes == 0) // ptxas keeps a frame whole, or not at all
+    // ptxas uses selects only if that removes the whole frame.
+    if (onlySelects && printfBytes + slowPathBytes == 0)
       for (LocalVariable &local : frame.locals)
         if (local.parameter == 0 && local.reason != MemoryReason::None) {
           local.reason = MemoryReason::None;
@@ -138,7 +140,7 @@ public:
   }
 
 private:
-  void survey(llvm::Function &function) {
+  void scanFunction(llvm::Function &function) {
     for (llvm::Instruction &instruction : llvm::instructions(function)) {
       if (const auto *local = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
         allocas.push_back(local);
@@ -176,13 +178,13 @@ private:
       mentioned.remove(variable);
     }
     if (!uses.calls.empty())
-      force(local, MemoryReason::PassedToCall, uses.calls);
+      setReason(local, MemoryReason::PassedToCall, uses.calls);
     else if (!uses.indexed.empty())
-      force(local, MemoryReason::RunTimeIndex, uses.indexed);
+      setReason(local, MemoryReason::RunTimeIndex, uses.indexed);
     else if (!uses.choices.empty())
-      force(local, MemoryReason::ChosenAtRunTime, uses.choices);
+      setReason(local, MemoryReason::ChosenAtRunTime, uses.choices);
     else if (!uses.escapes.empty())
-      force(local, MemoryReason::AddressEscapes, uses.escapes);
+      setReason(local, MemoryReason::AddressEscapes, uses.escapes);
     else if (uses.isVolatile)
       local.reason = MemoryReason::Other;
     if (!local.location.known())
@@ -191,21 +193,20 @@ private:
   }
 
   /// An address that was hoisted has lost its line, but the accesses through it have theirs.
-  void addLines(const llvm::Instruction &culprit, std::vector<Location> &lines,
-                unsigned depth = 0) {
-    constexpr unsigned deepest = 3;
-    lines.push_back(source.authorsLine(culprit.getDebugLoc().get()));
-    if (!lines.back().known() && culprit.getType()->isPointerTy() && depth < deepest)
-      for (const llvm::User *user : culprit.users())
+  void addLines(const llvm::Instruction &cause, std::vector<Location> &lines, unsigned depth = 0) {
+    constexpr unsigned maxDepth = 3;
+    lines.push_back(source.userLocation(cause.getDebugLoc().get()));
+    if (!lines.back().known() && cause.getType()->isPointerTy() && depth < maxDepth)
+      for (const llvm::User *user : cause.users())
         addLines(*llvm::cast<llvm::Instruction>(user), lines, depth + 1);
   }
 
-  /// Blames the first in the source.
-  void force(LocalVariable &local, MemoryReason reason,
-             llvm::ArrayRef<const llvm::Instruction *> culprits) {
+  /// Records why the variable is in memory, and locates that at the first cause in source order.
+  void setReason(LocalVariable &local, MemoryReason reason,
+                 llvm::ArrayRef<const llvm::Instruction *> causes) {
     std::vector<Location> lines;
-    for (const llvm::Instruction *culprit : culprits)
-      addLines(*culprit, lines);
+    for (const llvm::Instruction *cause : causes)
+      addLines(*cause, lines);
     keepDistinctLines(lines);
     local.reason = reason;
     local.forcedAt = lines.empty() ? Location{} : lines.front();
@@ -213,9 +214,9 @@ private:
       local.indexedAt = std::move(lines);
     if (reason != MemoryReason::PassedToCall)
       return;
-    for (const llvm::Instruction *call : culprits)
+    for (const llvm::Instruction *call : causes)
       if (const llvm::Function *callee = llvm::cast<llvm::CallBase>(call)->getCalledFunction();
-          callee != nullptr && source.authorsLine(call->getDebugLoc().get()) == local.forcedAt)
+          callee != nullptr && source.userLocation(call->getDebugLoc().get()) == local.forcedAt)
         local.callee = KernelName::ofSymbol(callee->getName()).name;
   }
 
@@ -250,18 +251,19 @@ private:
   }
 
   void add(LocalVariable local) {
-    if (llvm::is_contained(frame.locals, local)) // inlined twice, the copies share their space
+    // The copies of a variable whose function is inlined twice share one stack slot.
+    if (llvm::is_contained(frame.locals, local))
       return;
     frame.bytes += local.reason == MemoryReason::None ? 0 : local.bytes;
     frame.locals.push_back(std::move(local));
   }
 
   void addPromoted() {
-    constexpr size_t mostPromoted = 48;
+    constexpr size_t maxPromoted = 48;
     auto promoted = mentioned.takeVector();
     llvm::erase_if(promoted, [](const SourceVariable *variable) { return !variable->aggregate; });
     std::ranges::stable_sort(promoted, std::greater(), &SourceVariable::bytes);
-    for (const SourceVariable *variable : llvm::ArrayRef(promoted).take_front(mostPromoted))
+    for (const SourceVariable *variable : llvm::ArrayRef(promoted).take_front(maxPromoted))
       add({.name = variable->name,
            .location = variable->location,
            .bytes = variable->bytes,

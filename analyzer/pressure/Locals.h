@@ -1,3 +1,5 @@
+// Predicts a kernel's stack frame: which variables stay in local memory, and what keeps each of
+// them there. Start at frameOf().
 #pragma once
 
 #include "pressure/SourceIndex.h"
@@ -6,16 +8,17 @@
 namespace cuspill {
 
 struct Frame {
-  /// Variables in memory and runtime frames; spills come on top.
+  /// The size of the variables in local memory and of the runtime frames. It excludes spills.
   unsigned bytes = 0;
-  /// Of the arrays that ptxas is expected to keep in registers in spite of a run-time index.
+  /// The size, in 32-bit words, of the arrays whose run-time indices ptxas is expected to turn into
+  /// selects, so that they stay in registers.
   unsigned selectedWords = 0;
-  /// Those in memory, then the largest of those that were promoted, since nvcc may decide
-  /// otherwise.
+  /// The variables in local memory, then the largest ones that LLVM promoted to registers, since
+  /// nvcc may not promote them.
   std::vector<LocalVariable> locals;
 };
 
-/// Of a kernel and the functions that it calls.
+/// Covers the kernel and the functions that it calls.
 Frame frameOf(llvm::Function &kernel, SourceIndex &source, const MathMode &math);
 
 } // namespace cuspill

@@ -6,16 +6,16 @@
 namespace cuspill {
 namespace {
 
-/// The part of the mode that, when it is off, makes the single-precision form cheap.
+/// The MathMode flag that, when it is off, replaces the float routine with a fast approximation.
 using Precision = bool MathMode::*;
 
 struct Routine {
   StringRef name;
-  /// Registers above those of a kernel that only loads and stores its argument, by ptxas.
+  /// What ptxas allocates beyond the registers of a kernel that only loads and stores the argument.
   unsigned floatRegisters;
   unsigned doubleRegisters;
   Precision precision = nullptr;
-  /// It reduces large arguments in a stack array.
+  /// The routine's range reduction for large arguments uses an array on the stack.
   bool trigonometric = false;
 };
 

@@ -1,3 +1,5 @@
+// The registers and stack that math routines and divisions need for their temporaries, from a table
+// of ptxas's results. Start at mathCostOf().
 #pragma once
 
 #include "worker/Estimator.h"
@@ -8,10 +10,10 @@ namespace cuspill {
 
 /// An operation that ptxas or libdevice expands into a routine with temporaries of its own.
 struct MathCost {
-  /// As the author knows it: "sinf", "division".
+  /// The name in messages, such as "sinf" or "division".
   std::string name;
   unsigned registers = 0;
-  /// The slow path's stack frame.
+  /// The size of the slow path's stack frame.
   unsigned frameBytes = 0;
   CauseKind cause = CauseKind::PreciseMath;
 };
@@ -20,7 +22,7 @@ struct MathCost {
 /// its line in the optimised code.
 bool isCostedByTable(StringRef symbol);
 
-/// Nothing for an ordinary instruction, or where the mode makes the operation a cheap one.
+/// Returns nothing for an ordinary instruction, or if the mode selects a fast approximation.
 std::optional<MathCost> mathCostOf(const llvm::Instruction &instruction, const MathMode &mode);
 
 } // namespace cuspill

@@ -32,7 +32,7 @@ constexpr std::pair<const char *, const char *> llvmOptions[] = {
     {"unroll-max-upperbound", "32"},
 };
 
-/// After -O3: the steps of the NVPTX back end that give addresses the form base + constant.
+/// These passes of the NVPTX back end run after -O3, to give addresses the form base + constant.
 constexpr const char *addressPasses =
     "function(sroa,infer-address-spaces,separate-const-offset-from-gep,early-cse,dce)";
 
@@ -85,7 +85,8 @@ void makePure(llvm::Function &function) {
       call->setAttributes({});
 }
 
-/// Nothing is left internal, so that no kernel's code depends on which others the module has.
+/// Removes internal linkage, which would let the optimiser specialise a function for its callers. A
+/// kernel's code then does not depend on which other kernels the module has.
 void prepareFunctions(llvm::Module &module) {
   for (llvm::GlobalVariable &variable : module.globals())
     if (variable.hasLocalLinkage() && !variable.isConstant())
@@ -104,12 +105,12 @@ void prepareFunctions(llvm::Module &module) {
   }
 }
 
-/// These take a time that grows with the square of a function's blocks.
-bool isAffordable(StringRef pass, const llvm::Any &code) {
-  constexpr size_t mostBlocks = 1500;
+/// Skips GVN and jump threading on a huge function, since they are quadratic in its blocks.
+bool shouldRunPass(StringRef pass, const llvm::Any &code) {
+  constexpr size_t maxBlocks = 1500;
   const auto *function = llvm::any_cast<const llvm::Function *>(&code);
   return function == nullptr || (pass != "GVNPass" && pass != "JumpThreadingPass") ||
-         (*function)->size() <= mostBlocks;
+         (*function)->size() <= maxBlocks;
 }
 
 Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module) {
@@ -145,7 +146,7 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
   llvm::PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback(isAffordable);
+  callbacks.registerShouldRunOptionalPassCallback(shouldRunPass);
   llvm::PassBuilder builder(machine->get(), tuning, std::nullopt, &callbacks);
   builder.registerLateLoopOptimizationsEPCallback(
       [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
@@ -158,7 +159,7 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   builder.crossRegisterProxies(loops, functions, components, modules);
   llvm::ModulePassManager passes;
   passes.addPass(llvm::GlobalDCEPass());
-  // By its name, default<O3> would turn the vectorisers on again.
+  // Parsing the pipeline name default<O3> instead would turn the vectorisers on again.
   passes.addPass(builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3));
   if (Error error = builder.parsePassPipeline(passes, addressPasses))
     return error;

@@ -1,3 +1,4 @@
+// LLVM's -O3 pipeline, tuned to inline and unroll as nvcc does. Start at optimise().
 #pragma once
 
 #include "worker/Estimator.h"

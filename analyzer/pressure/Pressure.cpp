@@ -12,7 +12,7 @@
 namespace cuspill {
 namespace {
 
-/// The return address, which a call keeps beside the callee's own values.
+/// A call keeps its return address in registers, in addition to the callee's own values.
 constexpr unsigned callRegisters = 2;
 
 } // namespace
@@ -23,13 +23,13 @@ llvm::Function *outOfLineCallee(const llvm::Instruction &instruction) {
   return callee && !callee->isDeclaration() ? callee : nullptr;
 }
 
-class PressureAnalysis::Scan {
+class PressureAnalysis::LivenessScan {
 public:
-  Scan(PressureAnalysis &analysis, llvm::Function &function, Schedule schedule)
-      : analysis(analysis), function(function), schedule(schedule),
-        holders(function, analysis.uniform.at(&function), analysis.arch, schedule) {}
+  LivenessScan(PressureAnalysis &analysis, llvm::Function &function, RematPolicy remat)
+      : analysis(analysis), function(function), remat(remat),
+        assignment(function, analysis.uniform.at(&function), analysis.arch, remat) {}
 
-  Pressures run() {
+  FunctionPressure run() {
     numberValues();
     findLiveOut();
     live.setUniverse(values.size());
@@ -45,8 +45,9 @@ public:
 private:
   void numberValues() {
     const auto add = [&](const llvm::Value &value) {
-      const unsigned registers =
-          holders.of(&value) == &value ? registersFor(value, function.getDataLayout()) : 0;
+      const unsigned registers = assignment.storageOf(&value) == &value
+                                     ? registersFor(value, function.getDataLayout())
+                                     : 0;
       if (registers == 0)
         return;
       numbers[&value] = values.size();
@@ -62,35 +63,35 @@ private:
   }
 
   bool readsOperands(const llvm::Instruction &instruction) const {
-    return !holders.isDeferred(instruction) && !llvm::isa<llvm::AssumeInst>(instruction);
+    return !assignment.isDeferred(instruction) && !llvm::isa<llvm::AssumeInst>(instruction);
   }
 
-  /// For each value, the blocks at whose end it is needed.
-  std::vector<std::vector<const llvm::BasicBlock *>> neededAtEnds() const {
+  /// For each value, the blocks from which it flows directly into a use in another block or a phi.
+  std::vector<std::vector<const llvm::BasicBlock *>> liveOutSeeds() const {
     std::vector<std::vector<const llvm::BasicBlock *>> needed(values.size());
     for (const llvm::Instruction &instruction : llvm::instructions(function)) {
       if (!readsOperands(instruction))
         continue;
       const auto *phi = llvm::dyn_cast<llvm::PHINode>(&instruction);
       for (const llvm::Use &use : instruction.operands()) {
-        const auto number = numberOf(holders.of(use.get()));
+        const auto number = numberOf(assignment.storageOf(use.get()));
         if (number && phi != nullptr)
           needed[*number].push_back(phi->getIncomingBlock(use));
-        else if (number && homeOf(*number) != instruction.getParent())
+        else if (number && definingBlock(*number) != instruction.getParent())
           llvm::append_range(needed[*number], llvm::predecessors(instruction.getParent()));
       }
     }
     return needed;
   }
 
-  const llvm::BasicBlock *homeOf(unsigned number) const {
+  const llvm::BasicBlock *definingBlock(unsigned number) const {
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(values[number].value);
     return instruction ? instruction->getParent() : &function.getEntryBlock();
   }
 
   /// Walks from each value's uses back to its definition.
   void findLiveOut() {
-    auto needed = neededAtEnds();
+    auto needed = liveOutSeeds();
     for (auto [number, pending] : llvm::enumerate(needed))
       while (!pending.empty()) {
         const llvm::BasicBlock *block = pending.back();
@@ -99,27 +100,30 @@ private:
         if (!out.empty() && out.back() == number)
           continue;
         out.push_back(number);
-        if (block != homeOf(number))
+        if (block != definingBlock(number))
           llvm::append_range(pending, llvm::predecessors(block));
       }
   }
 
   void scanBlock(const llvm::BasicBlock &block) {
-    const unsigned written = scan(block, Order::AsWritten);
-    if (schedule == Schedule::Recomputing)
+    const unsigned written = scan(block, SchedulingPolicy::AsWritten);
+    if (remat == RematPolicy::NoUniformRegisters)
       return;
     if (written > result.late)
-      result.late = std::max(result.late, std::min({written, scan(block, Order::LoadsLate),
-                                                    scan(block, Order::OnDemand)}));
+      result.late =
+          std::max(result.late, std::min({written, scan(block, SchedulingPolicy::LoadsLate),
+                                          scan(block, SchedulingPolicy::OnDemand)}));
     const bool loads = llvm::any_of(block, llvm::IsaPred<llvm::LoadInst>);
-    result.early = std::max({result.early, written, loads ? scan(block, Order::LoadsEarly) : 0});
-    if (schedule == Schedule::Eager)
-      result.earlyGlobal =
-          std::max({result.earlyGlobal, written, loads ? scan(block, Order::GlobalLoadsEarly) : 0});
+    result.early =
+        std::max({result.early, written, loads ? scan(block, SchedulingPolicy::LoadsEarly) : 0});
+    if (remat == RematPolicy::None)
+      result.earlyGlobal = std::max({result.earlyGlobal, written,
+                                     loads ? scan(block, SchedulingPolicy::GlobalLoadsEarly) : 0});
   }
 
-  /// Gives the block's peak. Only the written order is one that the author can be shown.
-  unsigned scan(const llvm::BasicBlock &block, Order order) {
+  /// Walks the block backwards and returns its peak. Only the written order updates the function's
+  /// peak, since the other orders have no position in the source.
+  unsigned scan(const llvm::BasicBlock &block, SchedulingPolicy policy) {
     live.clear();
     registers = 0;
     for (const unsigned number : liveOut[&block])
@@ -127,13 +131,13 @@ private:
     result.acrossBlocks = std::max(result.acrossBlocks, registers);
     result.inLoops =
         std::max(result.inLoops, loop != nullptr && loop->isLoopLatch(&block) ? registers : 0);
-    unsigned most = 0;
-    const auto note = [&](Pressure point) {
-      most = std::max(most, point.registers);
-      if (order == Order::AsWritten)
-        consider(std::move(point));
+    unsigned blockPeak = 0;
+    const auto note = [&](PressurePoint point) {
+      blockPeak = std::max(blockPeak, point.registers);
+      if (policy == SchedulingPolicy::AsWritten)
+        updatePeak(std::move(point));
     };
-    const auto instructions = inOrder(block, order);
+    const auto instructions = scheduleBlock(block, policy);
     for (const llvm::Instruction *instruction : llvm::reverse(instructions)) {
       if (const auto number = numberOf(instruction); number && live.erase(*number))
         registers -= values[*number].registers;
@@ -142,11 +146,11 @@ private:
       if (auto point = insideRoutine(*instruction))
         note(std::move(*point));
       for (const llvm::Value *operand : instruction->operand_values())
-        if (const auto number = numberOf(holders.of(operand)))
+        if (const auto number = numberOf(assignment.storageOf(operand)))
           makeLive(*number);
       note({.registers = registers, .withoutMath = registers, .at = instruction});
     }
-    return most;
+    return blockPeak;
   }
 
   void makeLive(unsigned number) {
@@ -154,29 +158,29 @@ private:
       registers += values[number].registers;
   }
 
-  /// What runs inside the instruction comes on top of the values that are live across it.
-  std::optional<Pressure> insideRoutine(const llvm::Instruction &instruction) {
+  /// The pressure inside a math routine or a callee: its own, plus the values live across it.
+  std::optional<PressurePoint> insideRoutine(const llvm::Instruction &instruction) {
     if (auto cost = mathCostOf(instruction, analysis.math))
-      return Pressure{.registers = registers + cost->registers,
-                      .withoutMath = registers,
-                      .at = &instruction,
-                      .math = std::move(cost)};
+      return PressurePoint{.registers = registers + cost->registers,
+                           .withoutMath = registers,
+                           .at = &instruction,
+                           .math = std::move(cost)};
     llvm::Function *callee = outOfLineCallee(instruction);
     if (callee == nullptr)
       return std::nullopt;
-    const Pressure &inside = analysis.of(*callee, schedule).peak;
-    return Pressure{.registers = registers + callRegisters + inside.registers,
-                    .withoutMath = registers + callRegisters + inside.withoutMath,
-                    .at = &instruction,
-                    .callee = inside.at == nullptr ? nullptr : &inside};
+    const PressurePoint &inside = analysis.of(*callee, remat).peak;
+    return PressurePoint{.registers = registers + callRegisters + inside.registers,
+                         .withoutMath = registers + callRegisters + inside.withoutMath,
+                         .at = &instruction,
+                         .callee = inside.at == nullptr ? nullptr : &inside};
   }
 
-  void consider(Pressure point) {
-    Pressure &peak = result.peak;
-    if (schedule == Schedule::Tight)
+  void updatePeak(PressurePoint point) {
+    PressurePoint &peak = result.peak;
+    if (remat == RematPolicy::Full)
       result.trace.emplace_back(point.at, point.registers);
     peak.withoutMath = point.withoutMath = std::max(point.withoutMath, peak.withoutMath);
-    // Of two points that are as good as equal, the one in a loop tells the author more.
+    // A point in a loop is more useful to report, so it wins even with one register fewer.
     const unsigned rank = 2 * point.registers + (loop == nullptr ? 0 : 3);
     if (rank <= peakRank)
       return;
@@ -189,8 +193,8 @@ private:
 
   PressureAnalysis &analysis;
   llvm::Function &function;
-  Schedule schedule;
-  Holders holders;
+  RematPolicy remat;
+  RegisterAssignment assignment;
 
   std::vector<LiveValue> values;
   llvm::DenseMap<const llvm::Value *, unsigned> numbers;
@@ -199,17 +203,17 @@ private:
   llvm::SparseSet<unsigned> live;
   unsigned registers = 0;
   const llvm::Loop *loop = nullptr;
-  Pressures result;
+  FunctionPressure result;
   unsigned peakRank = 0;
 };
 
-const Pressures &PressureAnalysis::of(llvm::Function &function, Schedule schedule) {
+const FunctionPressure &PressureAnalysis::of(llvm::Function &function, RematPolicy remat) {
   if (!uniform.contains(&function))
     uniform[&function] = uniformValuesOf(function);
-  // A recursive call finds the empty entry, and so adds nothing.
-  const auto [entry, added] = results.try_emplace({&function, schedule});
+  // A recursive call finds this entry still empty, so the callee's values count only once.
+  const auto [entry, added] = results.try_emplace({&function, remat});
   if (added)
-    entry->second = Scan(*this, function, schedule).run();
+    entry->second = LivenessScan(*this, function, remat).run();
   return entry->second;
 }
 

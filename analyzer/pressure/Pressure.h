@@ -1,3 +1,5 @@
+// Liveness over optimised NVPTX IR: how many 32-bit registers are live at each instruction, and
+// where that number peaks. Start at PressureAnalysis::of().
 #pragma once
 
 #include "pressure/MathCost.h"
@@ -12,52 +14,56 @@ struct LiveValue {
   unsigned registers = 0;
 };
 
-/// The point of a function where the most registers are in use. They add up: the live values, and
-/// the math routine or the callee that runs there.
-struct Pressure {
+/// The register pressure at one instruction.
+struct PressurePoint {
+  /// The sum of the live values' registers and those of the math routine or callee that runs here.
   unsigned registers = 0;
   /// The peak if math routines needed no temporaries.
   unsigned withoutMath = 0;
   const llvm::Instruction *at = nullptr;
-  /// The metadata of the innermost loop around that place.
+  /// The metadata of the innermost loop around the instruction.
   const llvm::MDNode *loop = nullptr;
   std::vector<LiveValue> live;
   std::optional<MathCost> math;
-  /// Of a function that is called there, out of line.
-  const Pressure *callee = nullptr;
+  /// The peak of the function that the instruction calls out of line, if it calls one.
+  const PressurePoint *callee = nullptr;
 };
 
-/// What else the scan of a function finds.
-struct Pressures {
-  Pressure peak;
-  /// The peak with each block in its most frugal order, and in the two that load early.
+/// The liveness results for one function under one RematPolicy, in registers.
+struct FunctionPressure {
+  /// The highest pressure with the instructions in their written order.
+  PressurePoint peak;
+  /// The peak if each block has the SchedulingPolicy that needs the fewest registers. This and
+  /// `early` are not computed for RematPolicy::NoUniformRegisters.
   unsigned late = 0;
+  /// The peak under SchedulingPolicy::LoadsEarly, or as written if that is higher.
   unsigned early = 0;
+  /// The same for SchedulingPolicy::GlobalLoadsEarly. It is computed only for RematPolicy::None.
   unsigned earlyGlobal = 0;
-  /// The most that is live at the end of a block, and of a loop's. No order changes these.
+  /// The largest live-out set of any block, and of any loop latch. Scheduling changes neither.
   unsigned acrossBlocks = 0;
   unsigned inLoops = 0;
-  /// At each instruction, as written.
+  /// The pressure at each instruction as written. It is recorded only for RematPolicy::Full.
   std::vector<std::pair<const llvm::Instruction *, unsigned>> trace;
 };
 
-/// Liveness over optimised IR, for each function once.
+/// Computes each function's liveness on demand, once for each policy.
 class PressureAnalysis {
 public:
   PressureAnalysis(const Architecture &arch, const MathMode &math) : arch(arch), math(math) {}
 
-  const Pressures &of(llvm::Function &function, Schedule schedule);
+  const FunctionPressure &of(llvm::Function &function, RematPolicy remat);
 
 private:
-  class Scan;
+  class LivenessScan;
 
   const Architecture &arch;
   MathMode math;
-  std::map<std::pair<const llvm::Function *, Schedule>, Pressures> results;
-  std::map<const llvm::Function *, Values> uniform;
+  std::map<std::pair<const llvm::Function *, RematPolicy>, FunctionPressure> results;
+  std::map<const llvm::Function *, ValueSet> uniform;
 };
 
-/// The function that the instruction calls out of line, if its body is at hand.
+/// The function that the instruction calls out of line, or null if the module lacks its body.
 llvm::Function *outOfLineCallee(const llvm::Instruction &instruction);
 
 } // namespace cuspill

@@ -9,9 +9,11 @@
 namespace cuspill {
 namespace {
 
+/// A 128-bit load or a matrix operand needs a quad: four consecutive, aligned registers.
 constexpr unsigned quad = 4;
 
-/// The load or matrix operation that gives a value as one of four neighbouring registers, if any.
+/// Identifies the quad that a vector load or a matrix operation puts the value in, by a base and an
+/// index. The base is null if the value is in no quad.
 std::pair<const llvm::Value *, int64_t> quadOf(const llvm::Value &value) {
   if (const auto *part = llvm::dyn_cast<llvm::ExtractValueInst>(&value);
       part != nullptr && registersFor(*part->getAggregateOperand(), part->getDataLayout()) >= quad)
@@ -20,26 +22,28 @@ std::pair<const llvm::Value *, int64_t> quadOf(const llvm::Value &value) {
   if (load == nullptr)
     return {};
   constexpr int64_t quadBytes = 16;
-  const auto placeOf = [](const llvm::LoadInst &each) {
+  const auto alignedAddressOf = [](const llvm::LoadInst &each) {
     llvm::APInt offset(each.getDataLayout().getIndexTypeSizeInBits(each.getPointerOperandType()),
                        0);
     const llvm::Value *base = each.getPointerOperand()->stripAndAccumulateConstantOffsets(
         each.getDataLayout(), offset, true);
     return std::pair(base, llvm::divideFloorSigned(offset.getSExtValue(), quadBytes));
   };
-  constexpr unsigned furthest = 16;
+  constexpr unsigned maxDistance = 16;
   const llvm::Instruction *earlier = load;
-  for (unsigned steps = 0; earlier != nullptr && steps < furthest;
+  for (unsigned steps = 0; earlier != nullptr && steps < maxDistance;
        ++steps, earlier = earlier->getPrevNode())
     if (const auto *first = llvm::dyn_cast<llvm::LoadInst>(earlier);
-        first && first->getAlign().value() >= quadBytes && placeOf(*first) == placeOf(*load))
-      return placeOf(*load);
+        first && first->getAlign().value() >= quadBytes &&
+        alignedAddressOf(*first) == alignedAddressOf(*load))
+      return alignedAddressOf(*load);
   return {};
 }
 
-/// The stack pointer spoils one quad, and a quad that is live in part spoils its rest. Only values
-/// that are in no quad can fill those gaps.
-unsigned alignmentLoss(const Pressure &peak) {
+/// The registers that alignment leaves unused. The stack pointer leaves a gap of three, and a
+/// partly live quad leaves the rest of its four. Only values that are in no quad can fill those
+/// gaps.
+unsigned alignmentLoss(const PressurePoint &peak) {
   std::map<std::pair<const llvm::Value *, int64_t>, unsigned> quads;
   for (const LiveValue &live : peak.live)
     quads[live.registers >= quad ? std::pair(live.value, int64_t{0}) : quadOf(*live.value)] +=
@@ -56,21 +60,21 @@ public:
   Profiler(PressureAnalysis &pressure, SourceIndex &source, const MathMode &math)
       : pressure(pressure), source(source), math(math) {}
 
-  /// `below` is what the callers hold, and `depth` their loops.
-  void add(llvm::Function &function, unsigned below, unsigned depth) {
+  /// `callerRegisters` are live across the calls that lead here, and `depth` loops surround them.
+  void add(llvm::Function &function, unsigned callerRegisters, unsigned depth) {
     if (!seen.insert(&function).second)
       return;
-    for (const auto &[instruction, registers] : pressure.of(function, Schedule::Tight).trace) {
+    for (const auto &[instruction, registers] : pressure.of(function, RematPolicy::Full).trace) {
       const llvm::DILocation *location = instruction->getDebugLoc().get();
       for (const llvm::DILocation *at = location; at != nullptr; at = at->getInlinedAt())
-        addLine(at, below + registers, depth);
+        addLine(at, callerRegisters + registers, depth);
       if (const auto cost = mathCostOf(*instruction, math)) {
-        addRoutine({cost->cause, source.authorsLine(location), cost->name, cost->registers});
+        addRoutine({cost->cause, source.userLocation(location), cost->name, cost->registers});
       } else if (llvm::Function *callee = outOfLineCallee(*instruction)) {
-        const unsigned inside = pressure.of(*callee, Schedule::Tight).peak.registers;
-        addRoutine({CauseKind::OutOfLineCall, source.authorsLine(location),
+        const unsigned inside = pressure.of(*callee, RematPolicy::Full).peak.registers;
+        addRoutine({CauseKind::OutOfLineCall, source.userLocation(location),
                     KernelName::ofSymbol(callee->getName()).name, inside});
-        add(*callee, below + registers - std::min(registers, inside),
+        add(*callee, callerRegisters + registers - std::min(registers, inside),
             depth + source.loopsAround(location).size());
       }
     }
@@ -98,7 +102,7 @@ private:
   PressureAnalysis &pressure;
   SourceIndex &source;
   const MathMode &math;
-  Values seen;
+  ValueSet seen;
 };
 
 } // namespace
@@ -113,7 +117,7 @@ void addProfile(llvm::Function &kernel, PressureAnalysis &pressure, SourceIndex 
     return std::tie(b.registers, a.location, a.subject) <
            std::tie(a.registers, b.location, b.subject);
   });
-  profile.alignmentRegisters = alignmentLoss(pressure.of(kernel, Schedule::Tight).peak);
+  profile.alignmentRegisters = alignmentLoss(pressure.of(kernel, RematPolicy::Full).peak);
 }
 
 } // namespace cuspill

@@ -1,3 +1,5 @@
+// The detail that `explain` and `suggest` use: the pressure on each source line, the cost of each
+// routine, and the registers lost to alignment. Start at addProfile().
 #pragma once
 
 #include "pressure/Pressure.h"

@@ -32,7 +32,7 @@ bool readsConstantBank(const llvm::Value *value) {
          (isKernelParameter(object) && llvm::cast<llvm::Argument>(object)->hasByValAttr());
 }
 
-bool readsBlockConstant(const llvm::Value *value) {
+bool readsUniformSpecialRegister(const llvm::Value *value) {
   const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
   StringRef name = call ? call->getCalledFunction()->getName() : "";
   return name.consume_front("llvm.nvvm.read.ptx.sreg.") &&
@@ -40,11 +40,11 @@ bool readsBlockConstant(const llvm::Value *value) {
           name == "warpsize");
 }
 
-/// NVPTX's own model calls every call divergent, even the read of blockIdx.
-class DivergenceSources final : public llvm::TargetTransformInfoImplCRTPBase<DivergenceSources> {
+/// Replaces NVPTX's own TTI, which treats every call as divergent, even the read of blockIdx.
+class DivergenceSources final : public llvm::TargetTransformInfoImplBase {
 public:
   explicit DivergenceSources(const llvm::DataLayout &layout)
-      : TargetTransformInfoImplCRTPBase(layout) {}
+      : TargetTransformInfoImplBase(layout) {}
 
   bool hasBranchDivergence(const llvm::Function * /*function*/) const override { return true; }
 
@@ -59,7 +59,7 @@ private:
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
     if (instruction == nullptr)
       return !isKernelParameter(value);
-    if (readsConstantBank(value) || readsBlockConstant(value))
+    if (readsConstantBank(value) || readsUniformSpecialRegister(value))
       return false;
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(value)) {
       const llvm::Function *callee = call->getCalledFunction();
@@ -70,7 +70,7 @@ private:
   }
 };
 
-/// Whether ptxas folds it into an addressing mode or gives it no instruction at all.
+/// Whether ptxas folds the instruction into an addressing mode, or emits nothing for it.
 bool isFolded(const llvm::Instruction &instruction) {
   if (const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
     return address->hasAllConstantIndices();
@@ -98,7 +98,7 @@ unsigned registersFor(llvm::Type *type, const llvm::DataLayout &layout) {
 }
 
 /// Shared, local and constant memory have 32-bit addresses.
-bool isShortPointer(const llvm::Value &pointer) {
+bool is32BitPointer(const llvm::Value &pointer) {
   llvm::SmallVector<const llvm::Value *> objects;
   llvm::getUnderlyingObjects(&pointer, objects);
   return !objects.empty() && llvm::all_of(objects, [](const llvm::Value *object) {
@@ -112,11 +112,11 @@ bool isShortPointer(const llvm::Value &pointer) {
 
 unsigned registersFor(const llvm::Value &value, const llvm::DataLayout &layout) {
   if (value.getType()->isPointerTy())
-    return isShortPointer(value) ? 1 : 2;
+    return is32BitPointer(value) ? 1 : 2;
   return registersFor(value.getType(), layout);
 }
 
-Values uniformValuesOf(llvm::Function &function) {
+ValueSet uniformValuesOf(llvm::Function &function) {
   llvm::FunctionAnalysisManager analyses;
   analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
   analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
@@ -131,51 +131,51 @@ Values uniformValuesOf(llvm::Function &function) {
   const llvm::UniformityInfo &uniformity =
       analyses.getResult<llvm::UniformityInfoAnalysis>(function);
 
-  Values uniform;
+  ValueSet uniform;
   for (const llvm::Value &instruction : llvm::instructions(function))
     if (uniformity.isUniform(&instruction))
       uniform.insert(&instruction);
   return uniform;
 }
 
-Holders::Holders(const llvm::Function &function, const Values &uniform, const Architecture &arch,
-                 Schedule schedule)
-    : arch(arch), schedule(schedule) {
+RegisterAssignment::RegisterAssignment(const llvm::Function &function, const ValueSet &uniform,
+                                       const Architecture &arch, RematPolicy remat)
+    : arch(arch), remat(remat) {
   for (const llvm::Argument &argument : function.args())
     if (!isKernelParameter(&argument))
-      holders[&argument] = &argument;
-  // In this order an operand comes before its user, except in a phi.
+      storage[&argument] = &argument;
+  // In reverse post-order an operand comes before its user, except in a phi.
   for (const llvm::BasicBlock *block : llvm::ReversePostOrderTraversal(&function))
     for (const llvm::Instruction &instruction : *block)
       if (!instruction.getType()->isVoidTy() && !llvm::isa<llvm::AllocaInst>(instruction))
         classify(instruction, uniform.contains(&instruction));
 }
 
-void Holders::classify(const llvm::Instruction &instruction, bool uniform) {
+void RegisterAssignment::classify(const llvm::Instruction &instruction, bool uniform) {
   const llvm::DataLayout &layout = instruction.getDataLayout();
-  const bool tight = schedule != Schedule::Eager;
+  const bool rematerialises = remat != RematPolicy::None;
   if (uniform) {
     const bool fitsUniformRegister =
         arch.hasUniformRegisters() && instruction.getType()->isIntOrPtrTy();
-    if (readsBlockConstant(&instruction) || readsConstantBank(&instruction) ||
-        (fitsUniformRegister && schedule == Schedule::Tight))
+    if (readsUniformSpecialRegister(&instruction) || readsConstantBank(&instruction) ||
+        (fitsUniformRegister && remat == RematPolicy::Full))
       return;
   }
-  if (isFolded(instruction) || (tight && isCheapInteger(instruction))) {
+  if (isFolded(instruction) || (rematerialises && isCheapInteger(instruction))) {
     llvm::SmallPtrSet<const llvm::Value *, 2> inputs;
     for (const llvm::Value *operand : instruction.operand_values())
-      if (const llvm::Value *holder = of(operand))
-        inputs.insert(holder);
+      if (const llvm::Value *source = storageOf(operand))
+        inputs.insert(source);
     const llvm::Value *input = inputs.empty() ? nullptr : *inputs.begin();
-    const bool pays =
+    const bool profitable =
         input == nullptr || registersFor(*input, layout) <= registersFor(instruction, layout);
-    if (inputs.size() <= 1 && pays) {
-      holders[&instruction] = input;
+    if (inputs.size() <= 1 && profitable) {
+      storage[&instruction] = input;
       deferred.insert(&instruction);
       return;
     }
   }
-  holders[&instruction] = &instruction;
+  storage[&instruction] = &instruction;
 }
 
 } // namespace cuspill

@@ -1,3 +1,6 @@
+// Maps each IR value to the registers that it occupies. Many values occupy none: ptxas reads them
+// from a constant bank or a uniform register, folds them into an addressing mode, or rematerialises
+// them at each use. Start at RegisterAssignment::storageOf().
 #pragma once
 
 #include "gpu/Architecture.h"
@@ -8,32 +11,35 @@
 
 namespace cuspill {
 
-/// ptxas trades registers for instructions, so a kernel has several pressures.
-enum class Schedule : uint8_t {
-  /// Short of registers: addresses and other cheap integer results are recomputed at each use.
-  Tight,
-  /// The same where ptxas makes no use of the uniform registers.
-  Recomputing,
-  /// With room to spare: whatever the optimiser has hoisted stays where it is.
-  Eager,
+/// How much ptxas rematerialises. It recomputes values when registers are scarce, so a kernel has
+/// one pressure for each policy.
+enum class RematPolicy : uint8_t {
+  /// Addresses and other cheap integer results are recomputed at each use, and uniform integers are
+  /// kept in uniform registers.
+  Full,
+  /// Like Full, but the uniform registers are not used.
+  NoUniformRegisters,
+  /// Registers are plentiful, so whatever the optimiser has hoisted stays live.
+  None,
 };
 
-using Values = llvm::DenseSet<const llvm::Value *>;
+using ValueSet = llvm::DenseSet<const llvm::Value *>;
 
-/// The instructions whose result is the same in all threads of a warp, and known to be.
-Values uniformValuesOf(llvm::Function &function);
+/// The instructions whose result is provably the same in all threads of a warp.
+ValueSet uniformValuesOf(llvm::Function &function);
 
-/// Says for each value of a function which value's registers keep it available, and how many.
-class Holders {
+class RegisterAssignment {
 public:
-  Holders(const llvm::Function &function, const Values &uniform, const Architecture &arch,
-          Schedule schedule);
+  RegisterAssignment(const llvm::Function &function, const ValueSet &uniform,
+                     const Architecture &arch, RematPolicy remat);
 
-  /// The value itself, the one from which it is recomputed, or null if it needs no register: a
-  /// constant, a kernel parameter, an operand in a constant bank or a uniform register.
-  const llvm::Value *of(const llvm::Value *value) const { return holders.lookup(value); }
+  /// The value that must be live for this one to be used: itself, or the one from which it is
+  /// rematerialised. It is null if no register is needed, as for a constant, a kernel parameter, or
+  /// an operand in a constant bank or a uniform register.
+  const llvm::Value *storageOf(const llvm::Value *value) const { return storage.lookup(value); }
 
-  /// Whether it is recomputed or folded where it is used, so that its operands are not read here.
+  /// Whether the instruction is rematerialised or folded at its uses, so that its operands are read
+  /// there and not at its own position.
   bool isDeferred(const llvm::Instruction &instruction) const {
     return deferred.contains(&instruction);
   }
@@ -42,12 +48,13 @@ private:
   void classify(const llvm::Instruction &instruction, bool uniform);
 
   const Architecture &arch;
-  Schedule schedule;
-  llvm::DenseMap<const llvm::Value *, const llvm::Value *> holders;
+  RematPolicy remat;
+  llvm::DenseMap<const llvm::Value *, const llvm::Value *> storage;
   llvm::DenseSet<const llvm::Instruction *> deferred;
 };
 
-/// The 32-bit registers that the value fills. Predicates have a file of their own.
+/// The number of 32-bit registers that the value fills. A predicate fills none, since predicates
+/// have their own register file.
 unsigned registersFor(const llvm::Value &value, const llvm::DataLayout &layout);
 
 } // namespace cuspill

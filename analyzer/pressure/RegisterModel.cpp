@@ -15,10 +15,12 @@ unsigned scaled(unsigned registers, double factor) { return std::lround(register
 
 unsigned demandOf(const Features &features) { return features[Feature::Tight] + fixedRegisters; }
 
-/// Three to two: a false warning costs more than a missed one, which the measurement then finds.
+/// A spill is predicted above odds of three to two. A false warning costs more than a missed spill,
+/// which the measurement finds anyway.
 constexpr double likelyLogOdds = 0.4;
 
-/// Even in the order that needs the fewest registers.
+/// Whether the pressure is above 95% of the cap even in the schedule that needs the fewest
+/// registers.
 bool fillsCap(const Features &features) {
   return 20 * (features[Feature::TightLate] + fixedRegisters) > 19 * features[Feature::Cap];
 }
@@ -65,15 +67,17 @@ const Model &fittedModel() {
 
 unsigned expectedRegisters(const Features &features) {
   using enum Feature;
-  /// Loads are issued early where there is room, but never more than these.
-  constexpr unsigned mostHoisted = 24;
-  /// printf and assert follow the call ABI.
-  constexpr unsigned leastForCalls = 24;
+  // ptxas hoists loads when registers are free, and spends at most this many on that.
+  constexpr unsigned maxHoisted = 24;
+  // A kernel that calls printf or assert follows the call ABI, which takes at least this many.
+  constexpr unsigned minForCalls = 24;
   const unsigned hoisted =
-      std::min(std::max(features[EagerEarly], features[Eager]) - features[Eager], mostHoisted);
-  const unsigned roomy = (features[EagerLate] + features[Eager] + hoisted) / 2 + features[Selected];
-  const unsigned least = features[ExternalCalls] > 0 ? leastForCalls : 0;
-  return std::min(std::max(roomy + fixedRegisters + std::min(roomy, 6U), least), features[Cap]);
+      std::min(std::max(features[EagerEarly], features[Eager]) - features[Eager], maxHoisted);
+  const unsigned uncapped =
+      (features[EagerLate] + features[Eager] + hoisted) / 2 + features[Selected];
+  const unsigned minimum = features[ExternalCalls] > 0 ? minForCalls : 0;
+  return std::min(std::max(uncapped + fixedRegisters + std::min(uncapped, 6U), minimum),
+                  features[Cap]);
 }
 
 std::vector<unsigned> inputsOf(const Features &features) {
@@ -98,7 +102,7 @@ Estimate predict(const Features &features, const Model &model) {
       .features = features.values};
   const unsigned middle = std::min(estimate.registers, features[Feature::Cap]);
   const double spread = std::exp(std::abs(valueOf(model.spread, inputs)));
-  // ptxas's counts are mostly even.
+  // ptxas's register counts are mostly even, so the range is narrowed to even numbers.
   setRange(estimate, llvm::alignTo(scaled(middle, 1 / spread), 2),
            llvm::alignDown(scaled(middle, spread), 2), features[Feature::Cap]);
   setSpill(estimate, fillsCap(features) || valueOf(model.spill, inputs) > likelyLogOdds, features);

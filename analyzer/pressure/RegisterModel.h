@@ -1,3 +1,6 @@
+// Turns a kernel's features into the figures of its estimate: the registers that ptxas will use, a
+// range for them, and whether it will spill. Boosted trees, fitted to ptxas's results, correct what
+// liveness gives. Start at predict().
 #pragma once
 
 #include "pressure/Features.h"
@@ -6,10 +9,12 @@
 
 namespace cuspill {
 
-/// A full decision tree. A node's children are at 2n + 1 and, above its threshold, at 2n + 2.
+/// A complete decision tree. Node n leads to node 2n + 2 if its input is above its threshold, and
+/// otherwise to node 2n + 1.
 struct Tree {
   static constexpr unsigned depth = 4;
   static constexpr unsigned nodes = (1 << depth) - 1;
+  /// The leaves are fixed-point numbers in this unit.
   static constexpr double unit = 1e-4;
   std::array<uint8_t, nodes> inputs{};
   std::array<unsigned, nodes> thresholds{};
@@ -19,31 +24,31 @@ struct Tree {
   bool operator==(const Tree &) const = default;
 };
 
-/// The sum of its trees' leaves.
+/// The sum of the leaves that the inputs select, one from each tree.
 double valueOf(llvm::ArrayRef<Tree> forest, llvm::ArrayRef<unsigned> inputs);
 
-/// The fitted layer, which corrects what liveness says for what ptxas does.
+/// The three fitted forests.
 struct Model {
-  /// The logarithm of the registers that are taken over those that are expected.
+  /// Predicts log(registers that ptxas uses / expectedRegisters()).
   std::vector<Tree> use;
-  /// The same for the ends of the range, over the estimate.
+  /// Predicts the logarithm of the ratio between each end of the range and the estimate.
   std::vector<Tree> spread;
-  /// The log-odds of a spill.
+  /// Predicts the log-odds of a spill.
   std::vector<Tree> spill;
 
   bool operator==(const Model &) const = default;
 };
 
-/// From Coefficients.inc.
+/// The model in Coefficients.inc.
 const Model &fittedModel();
 
-/// From liveness alone.
+/// The registers that ptxas would use, judged from liveness alone, with no fitted correction.
 unsigned expectedRegisters(const Features &features);
 
-/// The features, and ratios of them in percent.
+/// The trees' inputs: the features, expectedRegisters(), and ratios of those in percent.
 std::vector<unsigned> inputsOf(const Features &features);
 
-/// The figures of an estimate: what ptxas is expected to make of those features.
+/// An estimate with its figures set, and with no locations or causes.
 Estimate predict(const Features &features, const Model &model = fittedModel());
 
 /// A kernel's last measurement, and the features that it had then.
@@ -54,7 +59,8 @@ struct Anchor {
 };
 inline auto fields(Anchor &v) { return std::tie(v.features, v.registers, v.spill); }
 
-/// The measurement plus the estimated change since. If the cap has changed, the estimate as it is.
+/// Rebases an estimate on the last measurement: the measured registers plus the estimated change
+/// since then. If the register cap has changed, the estimate is returned as it is.
 Estimate anchored(Estimate now, const Anchor &last);
 
 } // namespace cuspill

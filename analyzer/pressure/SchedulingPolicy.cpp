@@ -15,8 +15,9 @@ namespace {
 
 using Instructions = std::vector<const llvm::Instruction *>;
 
-/// The memory that a plain load reads; constant for what nothing in the kernel can change.
-std::optional<Memory> readBy(const llvm::Instruction &instruction) {
+/// The memory space that a simple load reads. Memory that the kernel cannot change counts as
+/// constant.
+std::optional<MemorySpace> spaceReadBy(const llvm::Instruction &instruction) {
   const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
   if (load == nullptr || !load->isSimple())
     return std::nullopt;
@@ -24,11 +25,12 @@ std::optional<Memory> readBy(const llvm::Instruction &instruction) {
       llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(load->getPointerOperand(), 0));
   if (load->hasMetadata(llvm::LLVMContext::MD_invariant_load) ||
       (parameter && parameter->hasNoAliasAttr() && parameter->onlyReadsMemory()))
-    return Memory::Constant;
-  return memoryOf(*load->getPointerOperand());
+    return MemorySpace::Constant;
+  return memorySpaceOf(*load->getPointerOperand());
 }
 
-/// The block's instructions by position, with what keeps each in its place.
+/// A block's instructions by position, with the data and memory dependences that limit their
+/// motion.
 class Dependences {
 public:
   explicit Dependences(Instructions written)
@@ -37,11 +39,12 @@ public:
     std::array<std::vector<size_t>, 4> openReads;
     for (const auto [at, instruction] : llvm::enumerate(all)) {
       positions[instruction] = at;
-      if (const auto memory = readBy(*instruction)) {
+      if (const auto memory = spaceReadBy(*instruction)) {
         after[at] = lastWrite[static_cast<size_t>(*memory)];
         openReads[static_cast<size_t>(*memory)].push_back(at);
       }
-      for (const Memory memory : {Memory::Global, Memory::Shared, Memory::Local})
+      for (const MemorySpace memory :
+           {MemorySpace::Global, MemorySpace::Shared, MemorySpace::Local})
         if (writes(*instruction, memory)) {
           lastWrite[static_cast<size_t>(memory)] = at;
           for (const size_t read : std::exchange(openReads[static_cast<size_t>(memory)], {}))
@@ -50,14 +53,15 @@ public:
     }
   }
 
-  /// Those of `moves` go just before the first instruction that needs them.
-  Instructions delayed(llvm::function_ref<bool(const llvm::Instruction &)> moves) const {
+  /// Sinks each selected instruction to just before the first instruction that depends on it.
+  Instructions delayed(llvm::function_ref<bool(const llvm::Instruction &)> shouldMove) const {
     std::vector<std::vector<size_t>> due(all.size());
     for (size_t at = 0; at < all.size(); ++at)
-      due[!isPinned(*all[at]) && moves(*all[at]) ? before[at] : at].push_back(at);
+      due[!isPinned(*all[at]) && shouldMove(*all[at]) ? before[at] : at].push_back(at);
     Instructions order;
     std::vector<bool> placed(all.size());
-    std::vector<std::pair<size_t, unsigned>> path; // an instruction, and its next operand
+    // The depth-first stack holds an instruction's position and its next operand to visit.
+    std::vector<std::pair<size_t, unsigned>> path;
     const auto visit = [&](std::optional<size_t> at) {
       if (at && !placed[*at]) {
         placed[*at] = true;
@@ -77,12 +81,12 @@ public:
     return order;
   }
 
-  /// The loads of `moves`, and what their addresses are computed from, go as far up as they can.
-  Instructions hoisted(llvm::function_ref<bool(const llvm::LoadInst &)> moves) const {
+  /// Hoists each selected load, with the computation of its address, as far as it can go.
+  Instructions hoisted(llvm::function_ref<bool(const llvm::LoadInst &)> shouldMove) const {
     std::vector<bool> moving(all.size());
     for (size_t at = all.size(); at-- > 0;) {
       const auto *load = llvm::dyn_cast<llvm::LoadInst>(all[at]);
-      moving[at] = !isPinned(*all[at]) && (moving[at] || (load != nullptr && moves(*load)));
+      moving[at] = !isPinned(*all[at]) && (moving[at] || (load != nullptr && shouldMove(*load)));
       for (const llvm::Value *operand : all[at]->operand_values())
         if (const auto source = moving[at] ? positionOf(operand) : std::nullopt)
           moving[*source] = true;
@@ -105,14 +109,14 @@ private:
     const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return instruction.isTerminator() ||
            (call != nullptr && !call->isInlineAsm() && call->isConvergent()) ||
-           (instruction.mayReadOrWriteMemory() && !readBy(instruction));
+           (instruction.mayReadOrWriteMemory() && !spaceReadBy(instruction));
   }
 
-  static bool writes(const llvm::Instruction &instruction, Memory memory) {
+  static bool writes(const llvm::Instruction &instruction, MemorySpace memory) {
     if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-      return memoryOf(*store->getPointerOperand()) == memory;
+      return memorySpaceOf(*store->getPointerOperand()) == memory;
     const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    // ptxas sees through `asm volatile`, and LLVM's markers are no instructions.
+    // ptxas moves loads across `asm volatile`, and LLVM's marker intrinsics emit no code.
     if (call != nullptr && call->isInlineAsm())
       return llvm::StringRef(
                  llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->getConstraintString())
@@ -127,7 +131,7 @@ private:
   }
 
   Instructions all;
-  /// The writes between which a load must stay.
+  /// For each load, the positions of the two writes between which it must stay.
   std::vector<size_t> after;
   std::vector<size_t> before;
   llvm::DenseMap<const llvm::Value *, size_t> positions;
@@ -135,35 +139,36 @@ private:
 
 } // namespace
 
-Memory memoryOf(const llvm::Value &pointer) {
+MemorySpace memorySpaceOf(const llvm::Value &pointer) {
   const llvm::Value *object = llvm::getUnderlyingObject(&pointer, 0);
   for (const llvm::Value *value : {&pointer, object}) {
     if (value->getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_SHARED)
-      return Memory::Shared;
+      return MemorySpace::Shared;
     if (value->getType()->getPointerAddressSpace() == llvm::NVPTXAS::ADDRESS_SPACE_CONST)
-      return Memory::Constant;
+      return MemorySpace::Constant;
   }
   if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(object);
       parameter && parameter->hasByValAttr())
-    return Memory::Constant;
-  return llvm::isa<llvm::AllocaInst>(object) ? Memory::Local : Memory::Global;
+    return MemorySpace::Constant;
+  return llvm::isa<llvm::AllocaInst>(object) ? MemorySpace::Local : MemorySpace::Global;
 }
 
-Instructions inOrder(const llvm::BasicBlock &block, Order order) {
+Instructions scheduleBlock(const llvm::BasicBlock &block, SchedulingPolicy policy) {
   Instructions written;
   for (const llvm::Instruction &instruction : block)
     if (!llvm::isa<llvm::PHINode>(instruction))
       written.push_back(&instruction);
-  if (order == Order::AsWritten)
+  if (policy == SchedulingPolicy::AsWritten)
     return written;
   const Dependences dependences(std::move(written));
-  if (order == Order::LoadsLate || order == Order::OnDemand)
+  if (policy == SchedulingPolicy::LoadsLate || policy == SchedulingPolicy::OnDemand)
     return dependences.delayed([&](const llvm::Instruction &each) {
-      return order == Order::OnDemand ||
+      return policy == SchedulingPolicy::OnDemand ||
              llvm::isa<llvm::LoadInst, llvm::GetElementPtrInst, llvm::CastInst>(each);
     });
   return dependences.hoisted([&](const llvm::LoadInst &load) {
-    return order == Order::LoadsEarly || memoryOf(*load.getPointerOperand()) == Memory::Global;
+    return policy == SchedulingPolicy::LoadsEarly ||
+           memorySpaceOf(*load.getPointerOperand()) == MemorySpace::Global;
   });
 }
 

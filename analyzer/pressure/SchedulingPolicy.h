@@ -1,3 +1,5 @@
+// Reorders a block's instructions as ptxas's scheduler might, so that liveness can bound the
+// pressure from below and from above. Start at scheduleBlock().
 #pragma once
 
 #include <llvm/IR/BasicBlock.h>
@@ -6,25 +8,27 @@
 
 namespace cuspill {
 
-/// ptxas moves instructions within a block. These are the ends of what it can do.
-enum class Order : uint8_t {
+/// The extremes of how ptxas can move instructions within a block.
+enum class SchedulingPolicy : uint8_t {
+  /// Nothing moves.
   AsWritten,
-  /// Each load just before its first use.
+  /// Each load sinks to just before its first use.
   LoadsLate,
-  /// Everything only when its result is needed.
+  /// Every movable instruction sinks to just before its first use.
   OnDemand,
-  /// Each load as soon as its address is known and no store is in its way.
+  /// Each load is hoisted as far as its address and earlier stores allow.
   LoadsEarly,
-  /// The same for global memory alone, whose latency is the one worth hiding.
+  /// Only loads from global memory are hoisted, since theirs is the latency worth hiding.
   GlobalLoadsEarly,
 };
 
-/// The block's instructions, without its phis.
-std::vector<const llvm::Instruction *> inOrder(const llvm::BasicBlock &block, Order order);
+/// The block's instructions in the policy's order, without its phis.
+std::vector<const llvm::Instruction *> scheduleBlock(const llvm::BasicBlock &block,
+                                                     SchedulingPolicy policy);
 
-enum class Memory : uint8_t { Global, Shared, Local, Constant };
+enum class MemorySpace : uint8_t { Global, Shared, Local, Constant };
 
-/// Where a pointer leads. One that cannot be followed is taken to be global.
-Memory memoryOf(const llvm::Value &pointer);
+/// The memory space that a pointer points into. An unknown one is taken to be global.
+MemorySpace memorySpaceOf(const llvm::Value &pointer);
 
 } // namespace cuspill

@@ -91,7 +91,7 @@ void SourceIndex::indexLoop(const llvm::MDNode &metadata) {
   if (loop.end == nullptr)
     return;
   std::vector<SourceLoop> &inFunction = loops[loop.start->getScope()->getSubprogram()];
-  // A later start lies further inside.
+  // Sorting by descending start puts an inner loop before the loops around it.
   const auto place = llvm::find_if(inFunction, [&](const SourceLoop &other) {
     return positionOf(other.start) <= positionOf(loop.start);
   });
@@ -111,7 +111,7 @@ Location SourceIndex::locate(const llvm::DILocation *location) {
   return result;
 }
 
-Location SourceIndex::authorsLine(const llvm::DILocation *location) {
+Location SourceIndex::userLocation(const llvm::DILocation *location) {
   for (const llvm::DILocation *at = location; at != nullptr; at = at->getInlinedAt())
     if (Location line = locate(at); line.known() && !line.library)
       return line;

@@ -1,3 +1,5 @@
+// Records the source's variables and loops from debug information, before the optimiser removes
+// them, and turns debug locations into Locations. Start at SourceIndex.
 #pragma once
 
 #include "model/Location.h"
@@ -13,28 +15,28 @@ struct SourceVariable {
   Location location;
   unsigned bytes = 0;
   bool aggregate = false;
-  /// Of the innermost element type, for an array; else zero.
+  /// The number of elements over all dimensions, or zero if the variable is not an array.
   unsigned elements = 0;
   std::vector<Location> uses;
 };
 
 struct SourceLoop {
-  /// The `for`, `while` or `do`.
+  /// The location of the `for`, `while` or `do` keyword.
   const llvm::DILocation *start = nullptr;
   const llvm::DILocation *end = nullptr;
   /// A pragma asks for unrolling.
   bool pragma = false;
 };
 
-/// The variables and loops of the source, noted before the optimiser dissolves them.
 class SourceIndex {
 public:
-  /// Also drops the debug records that no finding could use, which makes optimising cheaper.
+  /// The module must not be optimised yet. The debug records that no finding could use are erased
+  /// from it, which makes optimising it faster.
   SourceIndex(llvm::Module &module, const PathContext &paths);
 
   Location locate(const llvm::DILocation *location);
-  /// The innermost line that is the author's, among the location and the calls that inlined it.
-  Location authorsLine(const llvm::DILocation *location);
+  /// The innermost location in user code, not in a library, along the location's inlined-at chain.
+  Location userLocation(const llvm::DILocation *location);
 
   const SourceVariable *variable(const llvm::DILocalVariable *variable) const;
   /// The loops around the location, through inlined calls too, from the inside out.

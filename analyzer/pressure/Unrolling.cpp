@@ -8,8 +8,8 @@
 namespace cuspill {
 namespace {
 
-/// In instructions, after unrolling.
-constexpr uint64_t largestForArrays = 2400;
+/// The most instructions that a loop may have after it is unrolled.
+constexpr uint64_t maxUnrolledSize = 2400;
 
 bool indexesLocalArray(const llvm::Instruction &instruction, const llvm::Loop &loop) {
   return llvm::isa<llvm::GetElementPtrInst>(instruction) &&
@@ -30,7 +30,7 @@ llvm::PreservedAnalyses UnrollForArrays::run(llvm::Loop &loop, llvm::LoopAnalysi
       size += llvm::isa<llvm::PHINode, llvm::CastInst, llvm::BranchInst>(instruction) ? 0 : 1;
       arrays |= indexesLocalArray(instruction, loop);
     }
-  if (arrays && trips != 0 && trips * size <= largestForArrays &&
+  if (arrays && trips != 0 && trips * size <= maxUnrolledSize &&
       llvm::hasUnrollTransformation(&loop) == llvm::TM_Unspecified)
     llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
   return llvm::PreservedAnalyses::all();

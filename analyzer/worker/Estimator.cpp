@@ -26,7 +26,7 @@ Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
                         const EstimateRequest &request, PressureAnalysis &pressure,
                         SourceIndex &source) {
   Frame frame = frameOf(function, source, request.math);
-  Features features = featuresOf(function, pressure, request.math);
+  Features features = extractFeatures(function, pressure, request.math);
   features[Feature::Architecture] = request.arch.number;
   features[Feature::Cap] =
       registerCap(architectureOf(request.arch), bounds, request.maxRegisters).registers;
@@ -36,7 +36,7 @@ Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
   features[Feature::Selected] = frame.selectedWords;
   Estimate estimate = predict(features);
   estimate.locals = std::move(frame.locals);
-  attribute(pressure.of(function, Schedule::Tight).peak, source, request.detailed, estimate);
+  attributePeak(pressure.of(function, RematPolicy::Full).peak, source, request.detailed, estimate);
   if (request.detailed)
     addProfile(function, pressure, source, request.math, estimate.profile);
   return estimate;
@@ -58,7 +58,7 @@ std::vector<size_t> reuseKnown(const EstimateRequest &request, llvm::Module &mod
   std::vector<size_t> unknown;
   for (auto [at, now] : llvm::enumerate(result.known)) {
     const KnownKernel *before = byKey.lookup(now.key);
-    if (auto estimate = before ? movedTo(*before, now.lines) : std::nullopt) {
+    if (auto estimate = before ? remapLines(*before, now.lines) : std::nullopt) {
       now.estimate = std::move(*estimate);
       module.getFunction(result.kernels[at].symbol)->deleteBody();
     } else {
