@@ -2,8 +2,8 @@
 // the file. Start at KernelKeys::of().
 #pragma once
 
+#include "pressure/KnownKernel.h"
 #include "pressure/SourceIndex.h"
-#include "worker/Estimator.h"
 
 #include <map>
 

@@ -2,8 +2,9 @@
 // them there. Start at frameOf().
 #pragma once
 
+#include "model/Estimate.h"
+#include "pressure/MathMode.h"
 #include "pressure/SourceIndex.h"
-#include "worker/Estimator.h"
 
 namespace cuspill {
 

@@ -2,7 +2,8 @@
 // of ptxas's results. Start at mathCostOf().
 #pragma once
 
-#include "worker/Estimator.h"
+#include "model/Estimate.h"
+#include "pressure/MathMode.h"
 
 #include <llvm/IR/Instruction.h>
 

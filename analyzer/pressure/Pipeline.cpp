@@ -2,6 +2,7 @@
 
 #include "pressure/MathCost.h"
 #include "pressure/Unrolling.h"
+#include "support/Log.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IRReader/IRReader.h>
@@ -129,13 +130,14 @@ Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Modu
 
 } // namespace
 
-Error optimise(llvm::Module &module, const EstimateRequest &request) {
+Error optimise(llvm::Module &module, const std::string &libdevice) {
+  const PhaseTimer timer("optimising");
   static std::once_flag initialised;
   std::call_once(initialised, initialiseLlvm);
   auto machine = targetMachineFor(module);
   if (!machine)
     return machine.takeError();
-  if (Error error = linkLibdevice(module, request.libdevice))
+  if (Error error = linkLibdevice(module, libdevice))
     return error;
   prepareFunctions(module);
 

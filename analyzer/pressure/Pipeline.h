@@ -1,13 +1,16 @@
 // LLVM's -O3 pipeline, tuned to inline and unroll as nvcc does. Start at optimise().
 #pragma once
 
-#include "worker/Estimator.h"
+#include "support/Error.h"
 
-#include <llvm/IR/Module.h>
+namespace llvm {
+class Module;
+} // namespace llvm
 
 namespace cuspill {
 
-/// Links libdevice and optimises, inlining and unrolling as eagerly as nvcc does.
-Error optimise(llvm::Module &module, const EstimateRequest &request);
+/// Links the libdevice bitcode at that path, and optimises the module, which must define a kernel.
+/// It sets LLVM's process-wide options, so only one thread may call it at a time.
+Error optimise(llvm::Module &module, const std::string &libdevice);
 
 } // namespace cuspill

@@ -2,28 +2,11 @@
 
 #include "model/Estimate.h"
 #include "model/Target.h"
+#include "pressure/KnownKernel.h"
+#include "pressure/MathMode.h"
 #include "support/Files.h"
 
 namespace cuspill {
-
-/// Which operations keep their correctly rounded slow paths.
-struct MathMode {
-  bool preciseFunctions = true;
-  bool preciseDivision = true;
-  bool preciseSqrt = true;
-};
-inline auto fields(MathMode &v) {
-  return std::tie(v.preciseFunctions, v.preciseDivision, v.preciseSqrt);
-}
-
-/// An estimate that holds for any kernel with the same key, wherever its lines have moved.
-struct KnownKernel {
-  std::string key;
-  /// The lines that the kernel was made of, in order.
-  std::vector<Location> lines;
-  Estimate estimate;
-};
-inline auto fields(KnownKernel &v) { return std::tie(v.key, v.lines, v.estimate); }
 
 /// One file on one target, for Clang in process.
 struct EstimateRequest {
