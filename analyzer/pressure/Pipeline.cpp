@@ -1,5 +1,6 @@
 #include "pressure/Pipeline.h"
 
+#include "pressure/LlvmOptions.h"
 #include "pressure/MathCost.h"
 #include "pressure/Unrolling.h"
 #include "support/Log.h"
@@ -9,13 +10,10 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
-
-#include <mutex>
 
 namespace cuspill {
 namespace {
@@ -23,9 +21,9 @@ namespace {
 /// nvcc inlines nearly everything that is not marked __noinline__.
 constexpr const char *inlineThreshold = "200000";
 
-/// LLVM takes these only as process-wide options.
-constexpr std::pair<const char *, const char *> llvmOptions[] = {
-    {"inline-cost-full", "true"}, // or it gives up on a large callee before it reads the threshold
+constexpr LlvmOption llvmOptions[] = {
+    // Without this, the inliner gives up on a large callee before it reads that callee's threshold.
+    {"inline-cost-full", "true"},
     {"unroll-threshold", "700"},
     {"pragma-unroll-threshold", "1000000"},
     {"pragma-unroll-full-max-iterations", "16384"},
@@ -37,13 +35,14 @@ constexpr std::pair<const char *, const char *> llvmOptions[] = {
 constexpr const char *addressPasses =
     "function(sroa,infer-address-spaces,separate-const-offset-from-gep,early-cse,dce)";
 
-void initialiseLlvm() {
+/// The class names of the passes whose time is quadratic in a function's blocks.
+constexpr StringRef quadraticPasses[] = {"GVNPass", "JumpThreadingPass"};
+
+Error initialiseLlvm() {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
-  for (const auto &[name, value] : llvmOptions)
-    if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name))
-      option->addOccurrence(0, name, value);
+  return setLlvmOptions(llvmOptions);
 }
 
 /// sincos returns through pointers, which would put its caller's variables in memory.
@@ -106,11 +105,11 @@ void prepareFunctions(llvm::Module &module) {
   }
 }
 
-/// Skips GVN and jump threading on a huge function, since they are quadratic in its blocks.
+/// Skips the quadratic passes on a huge function.
 bool shouldRunPass(StringRef pass, const llvm::Any &code) {
   constexpr size_t maxBlocks = 1500;
   const auto *function = llvm::any_cast<const llvm::Function *>(&code);
-  return function == nullptr || (pass != "GVNPass" && pass != "JumpThreadingPass") ||
+  return function == nullptr || !llvm::is_contained(quadraticPasses, pass) ||
          (*function)->size() <= maxBlocks;
 }
 
@@ -132,8 +131,8 @@ Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Modu
 
 Error optimise(llvm::Module &module, const std::string &libdevice) {
   const PhaseTimer timer("optimising");
-  static std::once_flag initialised;
-  std::call_once(initialised, initialiseLlvm);
+  if (Error error = initialiseLlvm())
+    return error;
   auto machine = targetMachineFor(module);
   if (!machine)
     return machine.takeError();
@@ -150,6 +149,9 @@ Error optimise(llvm::Module &module, const std::string &libdevice) {
   llvm::PassInstrumentationCallbacks callbacks;
   callbacks.registerShouldRunOptionalPassCallback(shouldRunPass);
   llvm::PassBuilder builder(machine->get(), tuning, std::nullopt, &callbacks);
+  for (const StringRef pass : quadraticPasses)
+    if (callbacks.getPassNameForClassName(pass).empty())
+      return missingFromLlvm(formatted("pass {0}", pass));
   builder.registerLateLoopOptimizationsEPCallback(
       [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
         each.addPass(UnrollForArrays());
