@@ -13,14 +13,14 @@ namespace cuspill {
 #define CUSPILL_FEATURES(X) \
   /* The target and the limits */ \
   X(Architecture) X(Cap) X(BoundThreads) X(BoundBlocks) \
-  /* Peak pressures, as in RematPolicy, SchedulingPolicy and PressurePoint */ \
+  /* Peak pressures, in registers */ \
   X(Tight) X(TightWithoutMath) X(TightLate) X(TightEarly) X(TightAcrossBlocks) X(TightInLoops) \
   X(Recomputing) X(Eager) X(EagerWithoutMath) X(EagerLate) X(EagerEarly) X(EagerEarlyGlobal) \
   X(EagerAcrossBlocks) \
   /* The shape of the code */ \
   X(Instructions) X(Blocks) X(LargestBlock) X(Loops) X(LoopDepth) X(LargestInnerLoop) \
   X(InnerLoopLoads) X(UnrollableLoads) X(UnrollableStores) X(StridedAccesses) \
-  /* MemorySpace, in 32-bit words */ \
+  /* Memory, in 32-bit words unless the name says bytes */ \
   X(GlobalLoads) X(SharedLoads) X(MostLoadsInBlock) X(Stores) X(Constants) X(ConstantsInLoops) \
   X(Selected) X(FrameBytes) X(SharedBytes) \
   /* Operations */ \
