@@ -13,27 +13,27 @@ public:
   explicit Watcher(ArchConditions &conditions) : conditions(conditions) {}
 
   void If(SourceLocation directive, clang::SourceRange, ConditionValueKind) override {
-    note(directive, directive);
+    noteCondition(directive, directive);
   }
   void Elif(SourceLocation directive, clang::SourceRange, ConditionValueKind,
             SourceLocation opening) override {
-    note(directive, opening);
+    noteCondition(directive, opening);
   }
   void Ifdef(SourceLocation directive, const clang::Token &,
              const clang::MacroDefinition &) override {
-    note(directive, directive);
+    noteCondition(directive, directive);
   }
   void Ifndef(SourceLocation directive, const clang::Token &,
               const clang::MacroDefinition &) override {
-    note(directive, directive);
+    noteCondition(directive, directive);
   }
   void Endif(SourceLocation directive, SourceLocation opening) override {
     if (open.erase(opening))
-      conditions.stretches.emplace_back(opening, directive);
+      conditions.regions.emplace_back(opening, directive);
   }
 
 private:
-  void note(SourceLocation directive, SourceLocation opening) {
+  void noteCondition(SourceLocation directive, SourceLocation opening) {
     const clang::SourceManager &sources = *conditions.sources;
     if (sources.isInSystemHeader(directive))
       return;
@@ -53,14 +53,14 @@ void ArchConditions::watch(clang::Preprocessor &preprocessor) {
 
 bool ArchConditions::affect(const clang::Stmt *statement) const {
   llvm::DenseSet<const clang::Stmt *> seen;
-  return !stretches.empty() && affect(statement, seen);
+  return !regions.empty() && affect(statement, seen);
 }
 
 bool ArchConditions::affect(const clang::Stmt *statement,
                             llvm::DenseSet<const clang::Stmt *> &seen) const {
   if (statement == nullptr || !seen.insert(statement).second)
     return false;
-  if (govern(statement->getBeginLoc()))
+  if (contains(statement->getBeginLoc()))
     return true;
   if (const auto *reference = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
     const clang::ValueDecl *declaration = reference->getDecl();
@@ -74,12 +74,12 @@ bool ArchConditions::affect(const clang::Stmt *statement,
                       [&](const clang::Stmt *part) { return affect(part, seen); });
 }
 
-bool ArchConditions::govern(SourceLocation place) const {
+bool ArchConditions::contains(SourceLocation place) const {
   if (place.isMacroID())
-    return govern(sources->getImmediateSpellingLoc(place)) ||
-           govern(sources->getImmediateExpansionRange(place).getBegin());
-  return llvm::any_of(stretches,
-                      [&](clang::SourceRange stretch) { return stretch.fullyContains(place); });
+    return contains(sources->getImmediateSpellingLoc(place)) ||
+           contains(sources->getImmediateExpansionRange(place).getBegin());
+  return llvm::any_of(regions,
+                      [&](clang::SourceRange region) { return region.fullyContains(place); });
 }
 
 } // namespace cuspill

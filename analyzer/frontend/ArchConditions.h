@@ -1,3 +1,6 @@
+// Tracks the regions of source that are under a preprocessor condition on __CUDA_ARCH__. cuspill
+// parses only the device side, so what it sees there may not be what the host compiler sees. Start
+// at ArchConditions::affect().
 #pragma once
 
 #include <clang/Basic/SourceLocation.h>
@@ -12,23 +15,21 @@ class Stmt;
 
 namespace cuspill {
 
-/// The stretches of source that a condition on __CUDA_ARCH__ governs. The host's compiler reads
-/// them otherwise than the device's, which is the only one that cuspill has.
 class ArchConditions {
 public:
-  /// It must outlive the preprocessor's run.
+  /// Starts recording the regions. This object must outlive the preprocessor's run.
   void watch(clang::Preprocessor &preprocessor);
 
-  /// Whether the statement, or a macro, constant or function that it uses, is spelt in one.
+  /// Whether the statement, or a macro, constant or function that it uses, is in such a region.
   bool affect(const clang::Stmt *statement) const;
 
 private:
   class Watcher;
   bool affect(const clang::Stmt *statement, llvm::DenseSet<const clang::Stmt *> &seen) const;
-  bool govern(clang::SourceLocation place) const;
+  bool contains(clang::SourceLocation place) const;
 
   const clang::SourceManager *sources = nullptr;
-  std::vector<clang::SourceRange> stretches;
+  std::vector<clang::SourceRange> regions;
 };
 
 } // namespace cuspill

@@ -2,6 +2,7 @@
 
 #include "frontend/ArchConditions.h"
 #include "frontend/HostConstants.h"
+#include "frontend/Locations.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
@@ -25,7 +26,7 @@ bool queriesLimits(const clang::Stmt *statement) {
   return llvm::any_of(statement->children(), queriesLimits);
 }
 
-/// Whether a condition looks at a runtime call's status, and so says nothing of the GPU.
+/// Whether a condition tests a cudaError, which is error handling and not a choice between GPUs.
 bool checksStatus(const clang::Stmt *statement) {
   const auto *expression = llvm::dyn_cast_or_null<clang::Expr>(statement);
   if (expression == nullptr)
@@ -35,12 +36,12 @@ bool checksStatus(const clang::Stmt *statement) {
          llvm::any_of(statement->children(), checksStatus);
 }
 
-/// Whether control never reaches the statement after it.
-bool leaves(const clang::Stmt *statement) {
+/// Whether control never passes from the statement to the next one.
+bool neverFallsThrough(const clang::Stmt *statement) {
   if (const auto *block = llvm::dyn_cast_or_null<clang::CompoundStmt>(statement))
-    return llvm::any_of(block->body(), leaves);
+    return llvm::any_of(block->body(), neverFallsThrough);
   if (const auto *label = llvm::dyn_cast_or_null<clang::SwitchCase>(statement))
-    return leaves(label->getSubStmt());
+    return neverFallsThrough(label->getSubStmt());
   if (const auto *expression = llvm::dyn_cast_or_null<clang::Expr>(statement)) {
     const auto *call = llvm::dyn_cast<clang::CallExpr>(expression->IgnoreImplicit());
     return llvm::isa<clang::CXXThrowExpr>(expression->IgnoreImplicit()) ||
@@ -51,20 +52,20 @@ bool leaves(const clang::Stmt *statement) {
                                clang::GotoStmt>(statement);
 }
 
-class LaunchFinder : public clang::DynamicRecursiveASTVisitor {
+class KernelLaunchFinder : public clang::DynamicRecursiveASTVisitor {
 public:
-  LaunchFinder(const clang::ASTContext &ast, const ArchConditions &archConditions,
-               const PathContext &paths)
+  KernelLaunchFinder(const clang::ASTContext &ast, const ArchConditions &archConditions,
+                     const PathContext &paths)
       : sources(ast.getSourceManager()), constants(ast), archConditions(archConditions),
         paths(paths) {
     ShouldVisitTemplateInstantiations = true;
-    ShouldVisitImplicitCode = true; // the instantiations of a generic lambda
+    ShouldVisitImplicitCode = true; // A generic lambda's instantiations are implicit code.
   }
 
   std::map<const clang::FunctionDecl *, std::vector<KernelLaunch>> launches() const {
     std::map<const clang::FunctionDecl *, std::vector<KernelLaunch>> byKernel;
     for (auto [kernel, host, launch] : found) {
-      launch.conditional |= isDispatchedTo(host, 0);
+      launch.conditional |= isOnlyCalledConditionally(host, 0);
       if (!llvm::is_contained(byKernel[kernel], launch))
         byKernel[kernel].push_back(launch);
     }
@@ -85,10 +86,11 @@ public:
     for (clang::Stmt *statement : block->body()) {
       TraverseStmt(statement);
       auto *guard = llvm::dyn_cast<clang::IfStmt>(statement);
-      if (guard == nullptr || (!leaves(guard->getThen()) && !leaves(guard->getElse())))
+      if (guard == nullptr ||
+          (!neverFallsThrough(guard->getThen()) && !neverFallsThrough(guard->getElse())))
         continue;
       if (const auto taken = constant(guard->getCond())) {
-        if (leaves(*taken != 0 ? guard->getThen() : guard->getElse()))
+        if (neverFallsThrough(*taken != 0 ? guard->getThen() : guard->getElse()))
           break;
       } else if (queriesLimits(guard->getCond())) {
         break;
@@ -124,7 +126,7 @@ public:
       for (auto *label = llvm::dyn_cast<clang::SwitchCase>(statement); label != nullptr && !reached;
            label = llvm::dyn_cast<clang::SwitchCase>(label->getSubStmt()))
         reached = label == chosen;
-      if (reached && TraverseStmt(statement) && leaves(statement))
+      if (reached && TraverseStmt(statement) && neverFallsThrough(statement))
         break;
     }
     return true;
@@ -132,7 +134,7 @@ public:
 
   bool VisitDeclRefExpr(clang::DeclRefExpr *reference) override {
     if (const auto *function = llvm::dyn_cast<clang::FunctionDecl>(reference->getDecl()))
-      mentions[function->getCanonicalDecl()].push_back(
+      uses[function->getCanonicalDecl()].push_back(
           {current, conditional || !callees.contains(reference)});
     return true;
   }
@@ -141,13 +143,13 @@ public:
     callees.insert(call->getCallee()->IgnoreParenImpCasts());
     if (const auto *member = llvm::dyn_cast<clang::CXXMemberCallExpr>(call);
         member && member->getMethodDecl())
-      mentions[member->getMethodDecl()->getCanonicalDecl()].push_back({current, conditional});
+      uses[member->getMethodDecl()->getCanonicalDecl()].push_back({current, conditional});
     if (const auto *launch = llvm::dyn_cast<clang::CUDAKernelCallExpr>(call)) {
       if (const clang::CallExpr *config = launch->getConfig(); config && config->getNumArgs() >= 3)
         add(*call, call->getCallee(), config->getArg(1), config->getArg(2));
       return true;
     }
-    // (kernel, grid, block, arguments, shared bytes, stream)
+    // These functions take the kernel, grid, block, arguments, shared bytes and stream.
     const clang::FunctionDecl *callee = call->getDirectCallee();
     if (callee && callee->getIdentifier() && call->getNumArgs() == 6 &&
         (callee->getName().starts_with("cudaLaunchKernel") ||
@@ -157,13 +159,13 @@ public:
   }
 
 private:
-  struct Found {
+  struct FoundLaunch {
     const clang::FunctionDecl *kernel;
     const clang::FunctionDecl *host;
     KernelLaunch launch;
   };
   /// A call of a function, or its address being taken, which counts as a conditional call.
-  struct Mention {
+  struct FunctionUse {
     const clang::FunctionDecl *caller;
     bool conditional;
   };
@@ -195,27 +197,28 @@ private:
   }
 
   /// Whether the file calls the function, and only behind run-time conditions.
-  bool isDispatchedTo(const clang::FunctionDecl *function, unsigned depth) const {
-    constexpr unsigned deepest = 6;
-    const auto calls = mentions.find(function);
-    return depth < deepest && calls != mentions.end() &&
+  bool isOnlyCalledConditionally(const clang::FunctionDecl *function, unsigned depth) const {
+    constexpr unsigned maxDepth = 6;
+    const auto calls = uses.find(function);
+    return depth < maxDepth && calls != uses.end() &&
            llvm::all_of(
                calls->second,
-               [&](const Mention &call) {
-                 return call.conditional || isDispatchedTo(call.caller, depth + 1);
+               [&](const FunctionUse &call) {
+                 return call.conditional || isOnlyCalledConditionally(call.caller, depth + 1);
                });
   }
 
   void add(const clang::CallExpr &call, const clang::Expr *callee, const clang::Expr *block,
            const clang::Expr *shared) {
-    constexpr int64_t largest = 1 << 20; // far beyond any limit, and safe to multiply
+    // Sizes saturate here, which is far beyond any GPU's limit and cannot overflow when multiplied.
+    constexpr int64_t maxThreads = 1 << 20;
     const clang::FunctionDecl *kernel = constants.kernel(callee);
     const auto sizes = constants.dim3(block);
     if (kernel == nullptr || !sizes || archConditions.affect(block))
       return;
     int64_t threads = 1;
     for (const int64_t size : *sizes)
-      threads = std::min(threads * std::clamp<int64_t>(size, 0, largest), largest);
+      threads = std::min(threads * std::clamp<int64_t>(size, 0, maxThreads), maxThreads);
     const auto bytes = constant(shared);
     const KernelLaunch launch{
         locationOf(call.getBeginLoc(), sources, paths), static_cast<unsigned>(threads),
@@ -229,8 +232,8 @@ private:
   HostConstants constants;
   const ArchConditions &archConditions;
   const PathContext &paths;
-  std::vector<Found> found;
-  llvm::DenseMap<const clang::FunctionDecl *, std::vector<Mention>> mentions;
+  std::vector<FoundLaunch> found;
+  llvm::DenseMap<const clang::FunctionDecl *, std::vector<FunctionUse>> uses;
   llvm::DenseSet<const clang::Expr *> callees;
   const clang::FunctionDecl *current = nullptr;
   bool conditional = false;
@@ -238,20 +241,10 @@ private:
 
 } // namespace
 
-Location locationOf(clang::SourceLocation location, const clang::SourceManager &sources,
-                    const PathContext &paths) {
-  const clang::PresumedLoc presumed = sources.getPresumedLoc(sources.getExpansionLoc(location));
-  if (presumed.isInvalid())
-    return {};
-  Location result = paths.locate(presumed.getFilename());
-  result.line = presumed.getLine();
-  result.column = presumed.getColumn();
-  return result;
-}
-
 std::map<const clang::FunctionDecl *, std::vector<KernelLaunch>>
-findLaunches(clang::ASTContext &ast, const ArchConditions &conditions, const PathContext &paths) {
-  LaunchFinder finder(ast, conditions, paths);
+findKernelLaunches(clang::ASTContext &ast, const ArchConditions &conditions,
+                   const PathContext &paths) {
+  KernelLaunchFinder finder(ast, conditions, paths);
   finder.TraverseAST(ast);
   return finder.launches();
 }

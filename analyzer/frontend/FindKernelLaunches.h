@@ -1,3 +1,5 @@
+// Finds the kernel launches in host code whose block size is known at compile time, and notes which
+// of them are behind a run-time condition. Start at findKernelLaunches().
 #pragma once
 
 #include "model/KernelLaunch.h"
@@ -8,20 +10,15 @@
 namespace clang {
 class ASTContext;
 class FunctionDecl;
-class SourceLocation;
-class SourceManager;
 } // namespace clang
 
 namespace cuspill {
 
 class ArchConditions;
 
-/// Where a macro is involved, the place of its use.
-Location locationOf(clang::SourceLocation location, const clang::SourceManager &sources,
-                    const PathContext &paths);
-
-/// The launches whose block size is a constant, by each kernel's canonical declaration.
+/// The map's keys are the kernels' canonical declarations.
 std::map<const clang::FunctionDecl *, std::vector<KernelLaunch>>
-findLaunches(clang::ASTContext &ast, const ArchConditions &conditions, const PathContext &paths);
+findKernelLaunches(clang::ASTContext &ast, const ArchConditions &conditions,
+                   const PathContext &paths);
 
 } // namespace cuspill

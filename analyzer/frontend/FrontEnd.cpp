@@ -2,6 +2,7 @@
 
 #include "frontend/ArchConditions.h"
 #include "frontend/FindKernelLaunches.h"
+#include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
 #include "model/KernelName.h"
 #include "rewrite/Fixes.h"
@@ -26,37 +27,37 @@
 namespace cuspill {
 namespace {
 
-std::optional<Cure> cureFor(unsigned diagnostic) {
+std::optional<FixupKind> fixupFor(unsigned diagnostic) {
   switch (diagnostic) {
   case clang::diag::err_shared_var_init:
-    return Cure::SharedInitialiser;
+    return FixupKind::SharedInitialiser;
   case clang::diag::err_pragma_loop_precedes_nonloop:
   case clang::diag::err_pragma_loop_compatibility:
   case clang::diag::err_pragma_loop_invalid_argument_type:
   case clang::diag::err_requires_positive_value:
-    return Cure::UnrollPragma;
+    return FixupKind::UnrollPragma;
   case clang::diag::err_pp_file_not_found:
   case clang::diag::err_pp_hash_error:
-    return Cure::NvccMacro;
+    return FixupKind::NvccMacro;
   case clang::diag::err_deduction_guide_target_attr:
-    return Cure::DeductionGuide;
+    return FixupKind::DeductionGuide;
   case clang::diag::err_asm_invalid_escape:
-    return Cure::AssemblyRegister;
+    return FixupKind::AssemblyRegister;
   case clang::diag::err_expected:
-    return Cure::AssemblyComma;
+    return FixupKind::AssemblyComma;
   default:
     return std::nullopt;
   }
 }
 
-/// Keeps the first errors, and cures those that have a cure for the next attempt.
+/// Keeps the text of the first errors, and applies any fixup for an error to the next attempt.
 class ErrorCollector : public clang::DiagnosticConsumer {
 public:
   ErrorCollector(SourceFiles &files, const PathContext &paths) : files(files), paths(paths) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &info) override {
-    constexpr unsigned mostErrors = 3;
+    constexpr unsigned maxErrorsShown = 3;
     if (level < clang::DiagnosticsEngine::Error)
       return;
     DiagnosticConsumer::HandleDiagnostic(level, info);
@@ -67,25 +68,27 @@ public:
       const clang::SourceManager &sources = info.getSourceManager();
       const Location at = locationOf(info.getLocation(), sources, paths);
       place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
-      const auto cure = cureFor(info.getID());
-      const clang::SourceLocation inFile = cure >= Cure::AssemblyRegister
-                                               ? sources.getSpellingLoc(info.getLocation())
-                                               : sources.getFileLoc(info.getLocation());
-      // Each instantiation repeats the error, and the cure must not move on to another line.
-      if (cure && treated.insert(inFile).second)
-        cured |= files.cure(*cure, sources.getFilename(inFile), sources.getFileOffset(inFile));
+      const auto fixup = fixupFor(info.getID());
+      // The text of an asm often comes from a macro, and must be fixed up where it is spelt.
+      const bool inAssembly =
+          fixup == FixupKind::AssemblyRegister || fixup == FixupKind::AssemblyComma;
+      const clang::SourceLocation inFile = inAssembly ? sources.getSpellingLoc(info.getLocation())
+                                                      : sources.getFileLoc(info.getLocation());
+      // Each instantiation repeats the error, and the fixup must not move on to another line.
+      if (fixup && fixupLocations.insert(inFile).second)
+        fixedUp |= files.fixUp(*fixup, sources.getFilename(inFile), sources.getFileOffset(inFile));
     }
-    if (getNumErrors() <= mostErrors)
+    if (getNumErrors() <= maxErrorsShown)
       errors += formatted("\n  {0}error: {1}", place, message.str().take_front(400));
   }
 
   std::string errors;
-  bool cured = false;
+  bool fixedUp = false;
 
 private:
   SourceFiles &files;
   const PathContext &paths;
-  std::set<clang::SourceLocation> treated;
+  std::set<clang::SourceLocation> fixupLocations;
 };
 
 unsigned valueOf(const clang::Expr *expression, const clang::ASTContext &ast) {
@@ -122,7 +125,7 @@ public:
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
       return;
-    auto launches = findLaunches(ast, archConditions, paths);
+    auto launches = findKernelLaunches(ast, archConditions, paths);
     for (const llvm::Function &function : *generator.GetModule()) {
       const bool isKernel = function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
       if (function.isDeclaration() ||
@@ -232,14 +235,16 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
       clang::createInvocation(arguments, options);
   if (!invocation)
     return nullptr;
-  // The driver allows optimised NVPTX code line tables only, and attribution needs the variables.
+  // For optimised NVPTX code the driver allows only line tables, but attribution needs variables.
   clang::CodeGenOptions &code = invocation->getCodeGenOpts();
   code.setDebugInfo(llvm::codegenoptions::DebugInfoConstructor);
   code.setDebugSimpleTemplateNames(llvm::codegenoptions::DebugTemplateNamesKind::Simple);
   code.DebugColumnInfo = true;
   invocation->getLangOpts().GPUAllowDeviceInit = true;
-  invocation->getFrontendOpts().DisableFree = true;   // the process ends soon
-  invocation->getDiagnosticOpts().ShowCarets = false; // or Clang prints a count of the errors
+  // The process exits soon, so freeing the AST would only delay the reply.
+  invocation->getFrontendOpts().DisableFree = true;
+  // With carets on, Clang prints a count of the errors to standard error.
+  invocation->getDiagnosticOpts().ShowCarets = false;
   return invocation;
 }
 
@@ -247,7 +252,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
 
 Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context,
                            Pause pause) {
-  constexpr unsigned mostAttempts = 4;
+  constexpr unsigned maxAttempts = 4;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
   for (unsigned attempt = 1;; ++attempt) {
     ErrorCollector errors(*files, request.paths);
@@ -263,7 +268,7 @@ Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &co
       result.lookups = files->lookups();
       return result;
     }
-    if (!errors.cured || attempt == mostAttempts)
+    if (!errors.fixedUp || attempt == maxAttempts)
       return failure("Clang cannot parse it:{0}", errors.errors);
   }
 }

@@ -10,27 +10,27 @@ namespace {
 using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 
-/// Bounds the chase through variables, which `int n = n;` would never end.
-constexpr unsigned deepest = 16;
+/// Limits the recursion through initialisers, which would not end for `int n = n;`.
+constexpr unsigned maxDepth = 16;
 
 /// Whether the expression is the variable, or a member or an element of it. The indices on the way
 /// are collected.
-bool names(const clang::Expr *expression, const clang::VarDecl &variable,
-           std::vector<const clang::Stmt *> &indices) {
+bool refersTo(const clang::Expr *expression, const clang::VarDecl &variable,
+              std::vector<const clang::Stmt *> &indices) {
   expression = expression->IgnoreParens();
   if (const auto *member = dyn_cast<clang::MemberExpr>(expression))
-    return names(member->getBase(), variable, indices);
+    return refersTo(member->getBase(), variable, indices);
   if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(expression)) {
     const auto *decay = dyn_cast<clang::ImplicitCastExpr>(element->getBase());
     indices.push_back(element->getIdx());
     return decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay &&
-           names(decay->getSubExpr(), variable, indices);
+           refersTo(decay->getSubExpr(), variable, indices);
   }
   const auto *reference = dyn_cast<clang::DeclRefExpr>(expression);
   return reference != nullptr && reference->getDecl() == &variable;
 }
 
-/// What an expression that loads, or adds const, is applied to; null for any other.
+/// The operand of an lvalue-to-rvalue conversion or of a cast that adds const; otherwise null.
 const clang::Expr *readOperand(const clang::Stmt &statement) {
   const auto *cast = dyn_cast<clang::ImplicitCastExpr>(&statement);
   if (cast == nullptr)
@@ -53,7 +53,7 @@ const clang::Expr *readOperand(const clang::Stmt &statement) {
 }
 
 /// The initialiser of the variable that the expression names, if it keeps that value.
-const clang::Expr *settledValue(const clang::Expr *expression) {
+const clang::Expr *unchangedInitialiser(const clang::Expr *expression) {
   const auto *reference = dyn_cast<clang::DeclRefExpr>(expression);
   const auto *variable = reference ? dyn_cast<clang::VarDecl>(reference->getDecl()) : nullptr;
   if (variable == nullptr || llvm::isa<clang::ParmVarDecl>(variable))
@@ -62,9 +62,9 @@ const clang::Expr *settledValue(const clang::Expr *expression) {
     return variable->getAnyInitializer();
   const auto *function =
       dyn_cast_or_null<clang::FunctionDecl>(variable->getParentFunctionOrMethod());
-  const bool settled = function != nullptr && !variable->getType()->isReferenceType() &&
-                       isOnlyRead(*variable, function->getBody());
-  return settled ? variable->getInit() : nullptr;
+  const bool unchanged = function != nullptr && !variable->getType()->isReferenceType() &&
+                         isOnlyRead(*variable, function->getBody());
+  return unchanged ? variable->getInit() : nullptr;
 }
 
 const clang::Expr *stripped(const clang::Expr *expression) {
@@ -116,7 +116,7 @@ bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *statement) {
   const auto reads = [&](const clang::Stmt *part) { return isOnlyRead(variable, part); };
   std::vector<const clang::Stmt *> indices;
   if (const clang::Expr *operand = readOperand(*statement);
-      operand && names(operand, variable, indices))
+      operand && refersTo(operand, variable, indices))
     return llvm::all_of(indices, reads);
   if (const auto *reference = dyn_cast<clang::DeclRefExpr>(statement))
     return reference->getDecl() != &variable;
@@ -124,7 +124,7 @@ bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *statement) {
 }
 
 std::optional<int64_t> HostConstants::integer(const clang::Expr *expression, unsigned depth) const {
-  if (expression == nullptr || depth > deepest || expression->isValueDependent() ||
+  if (expression == nullptr || depth > maxDepth || expression->isValueDependent() ||
       !expression->getType()->isIntegralOrEnumerationType())
     return std::nullopt;
   if (clang::Expr::EvalResult result; expression->EvaluateAsInt(result, ast))
@@ -140,12 +140,12 @@ std::optional<int64_t> HostConstants::integer(const clang::Expr *expression, uns
     const auto whole = dim3(member->getBase(), depth + 1);
     return whole && field ? std::optional(whole->at(field->getFieldIndex())) : std::nullopt;
   }
-  return integer(settledValue(expression), depth + 1);
+  return integer(unchangedInitialiser(expression), depth + 1);
 }
 
 std::optional<std::array<int64_t, 3>> HostConstants::dim3(const clang::Expr *expression,
                                                           unsigned depth) const {
-  if (expression == nullptr || depth > deepest || expression->isValueDependent())
+  if (expression == nullptr || depth > maxDepth || expression->isValueDependent())
     return std::nullopt;
   const clang::CXXRecordDecl *type = expression->getType()->getAsCXXRecordDecl();
   if (type == nullptr || type->getIdentifier() == nullptr || type->getName() != "dim3")
@@ -160,7 +160,7 @@ std::optional<std::array<int64_t, 3>> HostConstants::dim3(const clang::Expr *exp
   expression = stripped(expression);
   const auto *construction = dyn_cast<clang::CXXConstructExpr>(expression);
   if (construction == nullptr)
-    return dim3(settledValue(expression), depth + 1);
+    return dim3(unchangedInitialiser(expression), depth + 1);
   if (construction->getNumArgs() != sizes.size())
     return construction->getNumArgs() == 1 ? dim3(construction->getArg(0), depth + 1)
                                            : std::nullopt;
@@ -175,7 +175,7 @@ std::optional<std::array<int64_t, 3>> HostConstants::dim3(const clang::Expr *exp
 
 const clang::FunctionDecl *HostConstants::kernel(const clang::Expr *expression,
                                                  unsigned depth) const {
-  if (expression == nullptr || depth > deepest)
+  if (expression == nullptr || depth > maxDepth)
     return nullptr;
   expression = stripped(expression);
   if (const auto *unary = dyn_cast<clang::UnaryOperator>(expression))
@@ -183,7 +183,7 @@ const clang::FunctionDecl *HostConstants::kernel(const clang::Expr *expression,
   if (const auto *reference = dyn_cast<clang::DeclRefExpr>(expression))
     if (const auto *function = dyn_cast<clang::FunctionDecl>(reference->getDecl()))
       return function->getCanonicalDecl();
-  return kernel(settledValue(expression), depth + 1);
+  return kernel(unchangedInitialiser(expression), depth + 1);
 }
 
 } // namespace cuspill

@@ -1,3 +1,6 @@
+// Evaluates expressions in host code whose value never changes, even if C++ does not call them
+// constant. It sees through local variables that are initialised once and then only read. Start at
+// HostConstants.
 #pragma once
 
 #include <array>
@@ -17,8 +20,7 @@ namespace cuspill {
 /// Whether every use under the statement loads the variable, or a part of it, or views it as const.
 bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *statement);
 
-/// Values in host code that never change, though C++ does not call them constant: it sees through
-/// local variables that are initialised once and afterwards only read.
+/// Each method returns nothing if the value may vary. `depth` counts its own recursion.
 class HostConstants {
 public:
   explicit HostConstants(const clang::ASTContext &ast) : ast(ast) {}

@@ -9,7 +9,8 @@
 namespace cuspill {
 namespace {
 
-/// The length of three brackets with only blanks between them, or zero.
+/// The length of the three brackets at `start` with any blanks between them, or zero if there are
+/// not three.
 size_t tripleAt(StringRef text, size_t start, char bracket) {
   size_t at = start;
   for (int count = 0; count < 3; ++count, ++at) {
@@ -25,8 +26,8 @@ void joinTriple(std::string &text, size_t start, size_t length) {
   text.replace(start, length, std::string(3, text[start]) + std::string(length - 3, ' '));
 }
 
-/// As in `k << <1, 32>> >()`.
-void mendLaunchBrackets(std::string &text) {
+/// Moves the spaces out of launch brackets that are spelt as in `k << <1, 32>> >()`.
+void joinLaunchBrackets(std::string &text) {
   for (size_t open = text.find('<'); open != std::string::npos; open = text.find('<', open + 1)) {
     const size_t length = tripleAt(text, open, '<');
     if (length == 0 || StringRef(text).take_front(open).rtrim().ends_with("operator"))
@@ -44,9 +45,9 @@ void mendLaunchBrackets(std::string &text) {
   }
 }
 
-bool cureSharedInitialiser(std::string &text, size_t offset) {
+bool fixSharedInitialiser(std::string &text, size_t offset) {
   const StringRef before = StringRef(text).take_front(offset);
-  const size_t start = before.rfind(';') + 1; // zero if there is none
+  const size_t start = before.rfind(';') + 1; // npos + 1 is the start of the text.
   const size_t keyword = before.rfind("__shared__");
   if (keyword == StringRef::npos || keyword < start)
     return false;
@@ -57,7 +58,7 @@ bool cureSharedInitialiser(std::string &text, size_t offset) {
 }
 
 /// The error is on the pragma's line or on the statement after it.
-bool cureUnrollPragma(std::string &text, size_t offset) {
+bool fixUnrollPragma(std::string &text, size_t offset) {
   const StringRef upToLineEnd = StringRef(text).take_front(text.find('\n', offset));
   const size_t word = upToLineEnd.rfind("unroll");
   if (word == StringRef::npos)
@@ -70,10 +71,11 @@ bool cureUnrollPragma(std::string &text, size_t offset) {
   return true;
 }
 
-/// Drops the percent sign of each register that is named in the string literals from a quote up to
-/// the first of the ends outside them. The text of an asm is never assembled here.
-bool mendRegisterNames(std::string &text, size_t quote, StringRef ends) {
-  bool mended = false;
+/// Replaces the percent sign of each register name in the string literals that start at `quote`,
+/// and stops at the first of `ends` outside a literal. That is harmless, since the asm is never
+/// assembled.
+bool maskRegisterNames(std::string &text, size_t quote, StringRef ends) {
+  bool changed = false;
   bool inLiteral = false;
   for (size_t at = quote; at + 2 < text.size() && (inLiteral || !ends.contains(text[at])); ++at) {
     const char next = text[at + 1];
@@ -84,30 +86,30 @@ bool mendRegisterNames(std::string &text, size_t quote, StringRef ends) {
     } else if (inLiteral && text[at] == '%' &&
                (llvm::isAlpha(next) || next == '_' || next == '$')) {
       text[at] = '_';
-      mended = true;
+      changed = true;
     }
   }
-  return mended;
+  return changed;
 }
 
-/// Before the first attempt, because CUDA 12.0's own headers need it in every file.
-void mendAssemblyStatements(std::string &text) {
+/// This runs before the first parse, because CUDA 12.0's own headers need it for every file.
+void fixAssemblyStatements(std::string &text) {
   constexpr StringRef keyword = "asm";
   for (size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1)) {
     StringRef rest = StringRef(text).drop_front(at + keyword.size()).ltrim("_ \t\r\n");
     rest.consume_front("volatile");
     if (rest = rest.ltrim("_ \t\r\n"); rest.consume_front("(") && rest.ltrim().starts_with("\""))
-      mendRegisterNames(text, rest.ltrim().data() - text.data(), ":;");
+      maskRegisterNames(text, rest.ltrim().data() - text.data(), ":;");
   }
 }
 
-/// For a text that reaches its asm through a macro.
-bool cureAssemblyRegister(std::string &text, size_t offset) {
+/// Handles a string that reaches its asm through a macro, which fixAssemblyStatements() misses.
+bool fixAssemblyRegister(std::string &text, size_t offset) {
   const size_t quote = text.rfind('"', offset);
-  return quote != std::string::npos && mendRegisterNames(text, quote, "\n");
+  return quote != std::string::npos && maskRegisterNames(text, quote, "\n");
 }
 
-bool cureNvccMacro(std::string &text, size_t offset) {
+bool fixNvccMacro(std::string &text, size_t offset) {
   constexpr StringRef macro = "__NVCC__";
   const size_t at = text.rfind(macro, offset);
   if (at != std::string::npos)
@@ -115,8 +117,8 @@ bool cureNvccMacro(std::string &text, size_t offset) {
   return at != std::string::npos;
 }
 
-/// The error is at the guide's name. The mark is the word before it, and may be a macro.
-bool cureDeductionGuide(std::string &text, size_t offset) {
+/// The error is at the guide's name. The word before it is the attribute, or a macro for it.
+bool fixDeductionGuide(std::string &text, size_t offset) {
   StringRef before = StringRef(text).take_front(offset).rtrim();
   if (before.consume_back("explicit"))
     before = before.rtrim();
@@ -128,7 +130,7 @@ bool cureDeductionGuide(std::string &text, size_t offset) {
   return length > 0;
 }
 
-bool cureAssemblyComma(std::string &text, size_t offset) {
+bool fixAssemblyComma(std::string &text, size_t offset) {
   const StringRef before = StringRef(text).take_front(offset);
   if (text[offset] != '"' || !before.ends_with(" ") || !before.rtrim().ends_with(")"))
     return false;
@@ -138,15 +140,15 @@ bool cureAssemblyComma(std::string &text, size_t offset) {
 
 } // namespace
 
-void mendOnSight(std::string &text) {
-  mendLaunchBrackets(text);
-  mendAssemblyStatements(text);
+void applyUnconditionalFixups(std::string &text) {
+  joinLaunchBrackets(text);
+  fixAssemblyStatements(text);
 }
 
-bool mendAt(Cure cure, std::string &text, size_t offset) {
-  constexpr std::array cures{cureSharedInitialiser, cureUnrollPragma,     cureNvccMacro,
-                             cureDeductionGuide,    cureAssemblyRegister, cureAssemblyComma};
-  return cures.at(static_cast<size_t>(cure))(text, offset);
+bool applyFixup(FixupKind kind, std::string &text, size_t offset) {
+  constexpr std::array fixups{fixSharedInitialiser, fixUnrollPragma,     fixNvccMacro,
+                              fixDeductionGuide,    fixAssemblyRegister, fixAssemblyComma};
+  return fixups.at(static_cast<size_t>(kind))(text, offset);
 }
 
 } // namespace cuspill

@@ -8,9 +8,10 @@
 namespace cuspill {
 namespace {
 
-constexpr size_t roomToGrow = size_t{64} << 10;
+/// The spaces after the pausable file's text, which let a longer text replace it in place.
+constexpr size_t paddingBytes = size_t{64} << 10;
 
-/// Just after the last #include that comes before any device code.
+/// The offset just after the last #include that comes before any device code.
 size_t endOfLeadingIncludes(StringRef text) {
   const StringRef head =
       text.take_front(std::min(text.find("__global__"), text.find("__device__")));
@@ -72,12 +73,12 @@ std::string *SourceFiles::load(const std::string &name) {
     if (name != entry)
       seen[name] = {name, Lookup::Found::File, digest({*bytes})};
     if (contents.try_emplace(key, std::move(*bytes)).second)
-      mendOnSight(contents[key]);
+      applyUnconditionalFixups(contents[key]);
   }
   std::string &text = contents[key];
-  if (open.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
-    open = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
-    text += '\n' + std::string(roomToGrow, ' ');
+  if (pausable.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
+    pausable = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
+    text += '\n' + std::string(paddingBytes, ' ');
   }
   return &text;
 }
@@ -101,37 +102,40 @@ SourceFiles::openFileForRead(const llvm::Twine &path) {
   const auto found = status(path);
   const std::string *text = found && !found->isDirectory() ? load(absolute(path)) : nullptr;
   if (text == nullptr)
-    return ProxyFileSystem::openFileForRead(path); // for its error
+    return ProxyFileSystem::openFileForRead(path); // This fails with the right error code.
   return std::make_unique<FileInMemory>(llvm::vfs::Status::copyWithNewSize(*found, text->size()),
                                         *text);
 }
 
-bool SourceFiles::holdAfter(const char *position) {
-  if (open.text == nullptr || std::less_equal()(position, open.text->data() + open.afterIncludes) ||
-      std::greater()(position, open.text->data() + open.text->size()))
+bool SourceFiles::freezeUpTo(const char *position) {
+  if (pausable.text == nullptr ||
+      std::less_equal()(position, pausable.text->data() + pausable.afterIncludes) ||
+      std::greater()(position, pausable.text->data() + pausable.text->size()))
     return false;
-  constexpr size_t lookahead = 4; // what the lexer may have read of the line to end the token
-  const size_t end = position - open.text->data();
-  open.fixed = std::min(open.text->find('\n', end) + 1, end + lookahead);
+  // The lexer may have read this many more bytes of the line to find the token's end.
+  constexpr size_t lookahead = 4;
+  const size_t end = position - pausable.text->data();
+  pausable.frozen = std::min(pausable.text->find('\n', end) + 1, end + lookahead);
   return true;
 }
 
 bool SourceFiles::adoptRequest() {
-  auto bytes = bytesOf(open.key);
-  if (!bytes || bytes->size() >= open.text->size())
+  auto bytes = bytesOf(pausable.key);
+  if (!bytes || bytes->size() >= pausable.text->size())
     return false;
   const std::string now = digest({*bytes});
-  mendOnSight(*bytes += '\n');
-  if (bytes->compare(0, open.fixed, *open.text, 0, open.fixed) != 0)
+  applyUnconditionalFixups(*bytes += '\n');
+  if (bytes->compare(0, pausable.frozen, *pausable.text, 0, pausable.frozen) != 0)
     return false;
   for (auto &[name, lookup] : seen)
-    if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(open.key) &&
-        resolvePath(name) == open.key)
+    if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(pausable.key) &&
+        resolvePath(name) == pausable.key)
       lookup.digest = now;
     else if (!stillHolds(lookup, request.buffers))
       return false;
-  bytes->resize(open.text->size(), ' ');
-  std::ranges::copy(*bytes, open.text->begin()); // in place, since the lexer points into it
+  bytes->resize(pausable.text->size(), ' ');
+  // The lexer points into the text, so it must not be reallocated.
+  std::ranges::copy(*bytes, pausable.text->begin());
   return true;
 }
 
@@ -144,10 +148,10 @@ bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers) {
   return summary && (lookup.digest.empty() || summary->digest == lookup.digest);
 }
 
-bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
+bool SourceFiles::fixUp(FixupKind kind, StringRef path, size_t offset) {
   const Buffer *buffer = findBuffer(request.buffers, absolute(path));
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
-  return file != contents.end() && mendAt(cure, file->second, offset);
+  return file != contents.end() && applyFixup(kind, file->second, offset);
 }
 
 std::vector<Lookup> SourceFiles::lookups() const {

@@ -24,13 +24,13 @@ public:
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override;
 
   /// Applies the cure near a byte of a file that was read; false if there is nothing to mend there.
-  bool cure(Cure cure, StringRef path, size_t offset);
+  bool fixUp(FixupKind kind, StringRef path, size_t offset);
 
   std::vector<Lookup> lookups() const;
 
   /// Whether the lexer, having read up to there, is where the parse can pause. If so, the text up
   /// to there is fixed from now on.
-  bool holdAfter(const char *position);
+  bool freezeUpTo(const char *position);
   /// Puts the rest of the present request's text after that, if all before it is still the same.
   bool adoptRequest();
 
@@ -47,8 +47,8 @@ private:
     std::string key;
     std::string *text = nullptr;
     size_t afterIncludes = 0;
-    size_t fixed = 0;
-  } open;
+    size_t frozen = 0;
+  } pausable;
   std::map<std::string, Lookup> seen;
   std::map<std::string, std::string> contents;
 };

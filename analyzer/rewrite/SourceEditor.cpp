@@ -1,6 +1,6 @@
 #include "rewrite/SourceEditor.h"
 
-#include "frontend/FindKernelLaunches.h"
+#include "frontend/Locations.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>

@@ -112,22 +112,23 @@ TEST(Nolint, WorksAsInClangTidy) {
                         3));
 }
 
-std::string mended(std::string text) {
-  mendOnSight(text);
+std::string fixedUp(std::string text) {
+  applyUnconditionalFixups(text);
   return text;
 }
 
-TEST(Mends, ChangeRegisterNamesInTheTextOfAnAsmAlone) {
+TEST(NvccCompat, ChangesRegisterNamesInTheTextOfAnAsmAlone) {
   EXPECT_EQ(
-      mended(R"(__asm__ __volatile__ ("a %0, %p; b %%tid, %_q" "\"%r" : "r"(i %n)); f("%d");)"),
+      fixedUp(R"(__asm__ __volatile__ ("a %0, %p; b %%tid, %_q" "\"%r" : "r"(i %n)); f("%d");)"),
       R"(__asm__ __volatile__ ("a %0, _p; b %%tid, __q" "\"_r" : "r"(i %n)); f("%d");)");
-  EXPECT_EQ(mended(R"(plasma("%d", i %n);)"), R"(plasma("%d", i %n);)");
+  EXPECT_EQ(fixedUp(R"(plasma("%d", i %n);)"), R"(plasma("%d", i %n);)");
 }
 
-TEST(Mends, JoinLaunchBracketsWithoutMovingAColumn) {
-  EXPECT_EQ(mended("k<A<B<int>> > << <g, n >> 1 >> >(p);"), "k<A<B<int>> > <<< g, n >> 1 >>> (p);");
-  EXPECT_EQ(mended("k < < <1, 2> > > (p);"), "k <<<  1, 2>>>   (p);");
-  EXPECT_EQ(mended("friend T operator<< <A<B<C>> >(T);"), "friend T operator<< <A<B<C>> >(T);");
+TEST(NvccCompat, JoinsLaunchBracketsWithoutMovingAColumn) {
+  EXPECT_EQ(fixedUp("k<A<B<int>> > << <g, n >> 1 >> >(p);"),
+            "k<A<B<int>> > <<< g, n >> 1 >>> (p);");
+  EXPECT_EQ(fixedUp("k < < <1, 2> > > (p);"), "k <<<  1, 2>>>   (p);");
+  EXPECT_EQ(fixedUp("friend T operator<< <A<B<C>> >(T);"), "friend T operator<< <A<B<C>> >(T);");
 }
 
 } // namespace
