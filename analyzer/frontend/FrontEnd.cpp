@@ -4,9 +4,7 @@
 #include "frontend/FindKernelLaunches.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
-#include "model/KernelName.h"
-#include "rewrite/Fixes.h"
-#include "rewrite/Rewrites.h"
+#include "support/Log.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -21,6 +19,7 @@
 #include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/IR/Module.h>
 
 #include <set>
 
@@ -115,83 +114,86 @@ LaunchBounds boundsOf(const clang::FunctionDecl &kernel, const PathContext &path
   return bounds;
 }
 
+DeviceFunction describeFunction(const llvm::Function &function,
+                                const clang::FunctionDecl &declaration) {
+  DeviceFunction result{.declaration = &declaration,
+                        .symbol = function.getName().str(),
+                        .isKernel = function.getCallingConv() == llvm::CallingConv::PTX_Kernel};
+  result.callsItself = llvm::any_of(function.users(), [&](const llvm::User *user) {
+    const auto *call = llvm::dyn_cast<llvm::Instruction>(user);
+    return call != nullptr && call->getFunction() == &function;
+  });
+  if (function.arg_size() == declaration.getNumParams())
+    for (const llvm::Argument &parameter : function.args())
+      if (parameter.hasByValAttr())
+        result.byValParameters.push_back(parameter.getArgNo() + 1);
+  return result;
+}
+
 /// Runs after code generation, while the AST is still there.
 class KernelCollector : public clang::ASTConsumer {
 public:
-  KernelCollector(clang::CodeGenerator &generator, const EstimateRequest &request,
-                  ParsedFile &result)
-      : generator(generator), paths(request.paths), detailed(request.detailed), result(result) {}
+  KernelCollector(clang::CodeGenerator &generator, const PathContext &paths,
+                  const ParseCallbacks &callbacks, ParsedFile &result)
+      : generator(generator), paths(paths), callbacks(callbacks), result(result) {}
 
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
       return;
     auto launches = findKernelLaunches(ast, archConditions, paths);
-    for (const llvm::Function &function : *generator.GetModule()) {
-      const bool isKernel = function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
-      if (function.isDeclaration() ||
-          (!isKernel && !function.hasFnAttribute(llvm::Attribute::NoInline)))
-        continue;
-      const auto *declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
-          generator.GetDeclForMangledName(function.getName()));
-      if (declaration != nullptr && isKernel)
-        addKernel(function, *declaration, std::move(launches[declaration->getCanonicalDecl()]));
-      else if (declaration != nullptr)
-        addOutOfLine(function, *declaration);
-    }
+    const std::vector<DeviceFunction> functions = deviceFunctions();
+    for (const DeviceFunction &function : functions)
+      if (function.isKernel)
+        addKernel(function, std::move(launches[function.declaration->getCanonicalDecl()]));
+    if (callbacks.inspect)
+      callbacks.inspect(functions);
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
   }
 
   ArchConditions archConditions;
 
 private:
-  void addKernel(const llvm::Function &function, const clang::FunctionDecl &kernel,
-                 std::vector<KernelLaunch> launches) {
+  std::vector<DeviceFunction> deviceFunctions() const {
+    std::vector<DeviceFunction> functions;
+    for (const llvm::Function &function : *generator.GetModule()) {
+      if (function.isDeclaration() || (function.getCallingConv() != llvm::CallingConv::PTX_Kernel &&
+                                       !function.hasFnAttribute(llvm::Attribute::NoInline)))
+        continue;
+      if (const auto *declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+              generator.GetDeclForMangledName(function.getName())))
+        functions.push_back(describeFunction(function, *declaration));
+    }
+    return functions;
+  }
+
+  void addKernel(const DeviceFunction &function, std::vector<KernelLaunch> launches) {
+    const clang::FunctionDecl &kernel = *function.declaration;
     const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
     const clang::SourceLocation name = (pattern ? *pattern : kernel).getLocation();
     result.kernels.push_back(
-        {.symbol = function.getName().str(),
+        {.symbol = function.symbol,
          .location = locationOf(name, kernel.getASTContext().getSourceManager(), paths),
          .bounds = boundsOf(kernel, paths),
-         .launches = std::move(launches),
-         .roomForBounds = roomForBounds(kernel, paths)});
-    if (const clang::FunctionDecl *definition = kernel.getDefinition();
-        detailed && definition != nullptr)
-      result.rewrites[function.getName().str()] = rewritesOf(*definition, paths);
-    for (const llvm::Argument &parameter : function.args())
-      if (const unsigned position = parameter.getArgNo() + 1;
-          parameter.hasByValAttr() && function.arg_size() == kernel.getNumParams())
-        result.parameterFixes[{function.getName().str(), position}] =
-            gridConstantFix(kernel, position, paths);
-  }
-
-  /// A recursive function stays out of line anyway, and of two overloads either may be meant.
-  void addOutOfLine(const llvm::Function &function, const clang::FunctionDecl &declaration) {
-    const bool recursive = llvm::any_of(function.users(), [&](const llvm::User *user) {
-      const auto *call = llvm::dyn_cast<llvm::Instruction>(user);
-      return call != nullptr && call->getFunction() == &function;
-    });
-    const auto [entry, added] =
-        result.inliningFixes.try_emplace(KernelName::ofSymbol(function.getName()).name);
-    entry->second = added && !recursive ? inliningFix(declaration, paths) : Fix{};
+         .launches = std::move(launches)});
   }
 
   clang::CodeGenerator &generator;
   const PathContext &paths;
-  bool detailed;
+  const ParseCallbacks &callbacks;
   ParsedFile &result;
 };
 
 class DeviceCodeAction : public clang::ASTFrontendAction {
 public:
-  DeviceCodeAction(llvm::LLVMContext &context, const EstimateRequest &request, SourceFiles &files,
-                   Pause pause, ParsedFile &result)
-      : context(context), request(request), files(files), pause(pause), result(result) {}
+  DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, SourceFiles &files,
+                   ParseCallbacks callbacks, ParsedFile &result)
+      : context(context), paths(paths), files(files), callbacks(callbacks), result(result) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
     auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
-    auto collector = std::make_unique<KernelCollector>(*generator, request, result);
+    auto collector = std::make_unique<KernelCollector>(*generator, paths, callbacks, result);
     collector->archConditions.watch(compiler.getPreprocessor());
     compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
       pauseAt(token, compiler.getSourceManager());
@@ -205,34 +207,39 @@ protected:
 private:
   void pauseAt(const clang::Token &token, const clang::SourceManager &sources) {
     const clang::SourceLocation place = token.getLocation();
-    if (!pause || token.isAnnotation() || token.is(clang::tok::eof) || place.isInvalid() ||
-        !place.isFileID() || !files.holdAfter(sources.getCharacterData(place) + token.getLength()))
+    if (!callbacks.pause || token.isAnnotation() || token.is(clang::tok::eof) ||
+        place.isInvalid() || !place.isFileID() ||
+        !files.freezeUpTo(sources.getCharacterData(place) + token.getLength()))
       return;
-    std::exchange(pause, nullptr)([&] { return files.adoptRequest(); });
+    std::exchange(callbacks.pause,
+                  nullptr)([&](SourceInput next) { return files.adopt(std::move(next)); });
+    // The text may have been replaced, so Clang must compute the file's line offsets again.
     sources.getSLocEntry(sources.getFileID(place)).getFile().getContentCache().SourceLineCache = {};
   }
 
   llvm::LLVMContext &context;
-  const EstimateRequest &request;
+  const PathContext &paths;
   SourceFiles &files;
-  Pause pause;
+  ParseCallbacks callbacks;
   ParsedFile &result;
 };
 
-std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &request,
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const Strings &arguments,
+                                                         const std::string &folder,
+                                                         const SourceInput &input,
                                                          ErrorCollector &errors) {
-  std::vector<const char *> arguments;
-  for (const std::string &argument : request.arguments)
-    arguments.push_back(argument.c_str());
-  arguments.push_back(SourceFiles::entry);
+  std::vector<const char *> argv;
+  for (const std::string &argument : arguments)
+    argv.push_back(argument.c_str());
+  argv.push_back(SourceFiles::entry);
   clang::DiagnosticOptions diagnosticOptions;
   clang::CreateInvocationOptions options;
-  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
+  // The driver gets a file system of its own, so that its probes are not recorded as lookups.
+  options.VFS = llvm::makeIntrusiveRefCnt<SourceFiles>(folder, input);
   options.Diags =
       clang::CompilerInstance::createDiagnostics(*options.VFS, diagnosticOptions, &errors,
                                                  /*ShouldOwnClient=*/false);
-  std::shared_ptr<clang::CompilerInvocation> invocation =
-      clang::createInvocation(arguments, options);
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(argv, options);
   if (!invocation)
     return nullptr;
   // For optimised NVPTX code the driver allows only line tables, but attribution needs variables.
@@ -250,18 +257,18 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const EstimateRequest &
 
 } // namespace
 
-Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context,
-                           Pause pause) {
+Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
+                           llvm::LLVMContext &context, ParseCallbacks callbacks) {
   constexpr unsigned maxAttempts = 4;
-  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request);
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(paths.folder, std::move(input));
   for (unsigned attempt = 1;; ++attempt) {
-    ErrorCollector errors(*files, request.paths);
+    ErrorCollector errors(*files, paths);
     ParsedFile result;
-    if (auto invocation = invocationFor(request, errors)) {
+    if (auto invocation = invocationFor(arguments, paths.folder, files->currentInput(), errors)) {
       clang::CompilerInstance compiler(std::move(invocation));
       compiler.setVirtualFileSystem(files);
       compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-      DeviceCodeAction action(context, request, *files, std::exchange(pause, nullptr), result);
+      DeviceCodeAction action(context, paths, *files, callbacks, result);
       compiler.ExecuteAction(action);
     }
     if (result.module && errors.getNumErrors() == 0) {
@@ -270,6 +277,9 @@ Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &co
     }
     if (!errors.fixedUp || attempt == maxAttempts)
       return failure("Clang cannot parse it:{0}", errors.errors);
+    vlog("parsing {0} again with fixups for nvcc's dialect, after {1}:{2}",
+         files->currentInput().source, counted(errors.getNumErrors(), "error"), errors.errors);
+    callbacks.pause = nullptr;
   }
 }
 

@@ -1,28 +1,44 @@
+// Runs Clang in process on the device side of one CUDA file, and returns its unoptimised IR and its
+// kernels. Start at parse().
 #pragma once
 
-#include "worker/Estimator.h"
+#include "frontend/DeviceFunction.h"
+#include "frontend/Lookup.h"
+#include "frontend/SourceInput.h"
+#include "model/Estimate.h"
 
-#include <llvm/IR/Module.h>
+#include <memory>
 
-#include <map>
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
 
 namespace cuspill {
 
 struct ParsedFile {
   /// The device code, not yet optimised, with debug information.
   std::unique_ptr<llvm::Module> module;
-  /// With all that the AST tells; their estimates are still empty.
+  /// Each has its symbol, location, bounds and launches, and nothing else.
   std::vector<EstimatedKernel> kernels;
-  /// By a kernel's symbol and a parameter's position.
-  std::map<std::pair<std::string, unsigned>, Fix> parameterFixes;
-  /// By a function's name.
-  std::map<std::string, Fix> inliningFixes;
-  /// By a kernel's symbol, if the request is detailed.
-  std::map<std::string, Rewrites> rewrites;
   std::vector<Lookup> lookups;
 };
 
-/// The error holds Clang's first complaints.
-Expected<ParsedFile> parse(const EstimateRequest &request, llvm::LLVMContext &context, Pause pause);
+/// Asks a paused parse to continue with another input, and returns whether it can.
+using AdoptInput = llvm::function_ref<bool(SourceInput)>;
+
+/// Either callback may be null.
+struct ParseCallbacks {
+  /// Called at most once, at the pause that worker/EstimateService.h describes.
+  llvm::function_ref<void(AdoptInput)> pause;
+  /// Called after a parse with no errors. The declarations are valid only during the call.
+  llvm::function_ref<void(llvm::ArrayRef<DeviceFunction>)> inspect;
+};
+
+/// `arguments` are a command for Clang's driver, without an input, to run in `paths.folder`. A
+/// parse that fails is repeated if NvccCompat has a fixup for an error. The result's error quotes
+/// Clang's first errors.
+Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
+                           llvm::LLVMContext &context, ParseCallbacks callbacks);
 
 } // namespace cuspill

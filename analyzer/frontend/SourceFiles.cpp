@@ -1,6 +1,7 @@
 #include "frontend/SourceFiles.h"
 
 #include "support/Cache.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -43,28 +44,28 @@ private:
 
 } // namespace
 
-SourceFiles::SourceFiles(const EstimateRequest &request)
-    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), request(request) {
-  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(request.paths.folder);
+SourceFiles::SourceFiles(const std::string &folder, SourceInput input)
+    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), input(std::move(input)) {
+  logIfError(getUnderlyingFS().setCurrentWorkingDirectory(folder), "cannot enter " + folder);
 }
 
 std::string SourceFiles::absolute(const llvm::Twine &path) const {
   llvm::SmallString<256> result;
   path.toVector(result);
-  std::ignore = makeAbsolute(result);
+  logIfError(makeAbsolute(result), "cannot resolve " + path);
   return result.str().str();
 }
 
 std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
   if (key != entry)
-    return currentBytes(request.buffers, key);
-  return formatted(StringRef(request.source).contains('"') ? ";\n#include <{0}>\n"
-                                                           : ";\n#include \"{0}\"\n",
-                   request.source);
+    return currentBytes(input.buffers, key);
+  return formatted(StringRef(input.source).contains('"') ? ";\n#include <{0}>\n"
+                                                         : ";\n#include \"{0}\"\n",
+                   input.source);
 }
 
 std::string *SourceFiles::load(const std::string &name) {
-  const Buffer *buffer = findBuffer(request.buffers, name);
+  const Buffer *buffer = findBuffer(input.buffers, name);
   const std::string &key = buffer ? buffer->path : name;
   if (!contents.contains(key) || buffer != nullptr) {
     auto bytes = bytesOf(key);
@@ -76,7 +77,7 @@ std::string *SourceFiles::load(const std::string &name) {
       applyUnconditionalFixups(contents[key]);
   }
   std::string &text = contents[key];
-  if (pausable.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
+  if (pausable.text == nullptr && (input.buffers.empty() ? name == entry : buffer != nullptr)) {
     pausable = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
     text += '\n' + std::string(paddingBytes, ' ');
   }
@@ -86,7 +87,7 @@ std::string *SourceFiles::load(const std::string &name) {
 llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine &path) {
   const std::string name = absolute(path);
   // A buffer's file may never have been saved.
-  if (const Buffer *buffer = findBuffer(request.buffers, name); buffer != nullptr || name == entry)
+  if (const Buffer *buffer = findBuffer(input.buffers, name); buffer != nullptr || name == entry)
     return llvm::vfs::Status(
         path, {/*Device=*/UINT64_MAX, llvm::hash_value(buffer ? buffer->path : name)}, {}, 0, 0,
         load(name)->size(), llvm::sys::fs::file_type::regular_file, llvm::sys::fs::all_read);
@@ -119,20 +120,27 @@ bool SourceFiles::freezeUpTo(const char *position) {
   return true;
 }
 
-bool SourceFiles::adoptRequest() {
-  auto bytes = bytesOf(pausable.key);
-  if (!bytes || bytes->size() >= pausable.text->size())
+bool SourceFiles::adopt(SourceInput next) {
+  const auto decline = [](StringRef path, StringRef reason) {
+    vlog("cannot resume the paused parse: {0} {1}", path, reason);
     return false;
+  };
+  input = std::move(next);
+  auto bytes = bytesOf(pausable.key);
+  if (!bytes)
+    return decline(pausable.key, "cannot be read");
+  if (bytes->size() >= pausable.text->size())
+    return decline(pausable.key, "has grown too much");
   const std::string now = digest({*bytes});
   applyUnconditionalFixups(*bytes += '\n');
   if (bytes->compare(0, pausable.frozen, *pausable.text, 0, pausable.frozen) != 0)
-    return false;
+    return decline(pausable.key, "has changed before the pause");
   for (auto &[name, lookup] : seen)
     if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(pausable.key) &&
         resolvePath(name) == pausable.key)
       lookup.digest = now;
-    else if (!stillHolds(lookup, request.buffers))
-      return false;
+    else if (!stillHolds(lookup, input.buffers))
+      return decline(name, "has changed");
   bytes->resize(pausable.text->size(), ' ');
   // The lexer points into the text, so it must not be reallocated.
   std::ranges::copy(*bytes, pausable.text->begin());
@@ -149,7 +157,7 @@ bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers) {
 }
 
 bool SourceFiles::fixUp(FixupKind kind, StringRef path, size_t offset) {
-  const Buffer *buffer = findBuffer(request.buffers, absolute(path));
+  const Buffer *buffer = findBuffer(input.buffers, absolute(path));
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
   return file != contents.end() && applyFixup(kind, file->second, offset);
 }

@@ -1,7 +1,11 @@
+// The file system as Clang sees it: the editor's buffers over the disk, with NvccCompat's fixups
+// applied. It records every lookup, and can replace the text under a paused lexer as
+// worker/EstimateService.h describes. Start at SourceFiles.
 #pragma once
 
+#include "frontend/Lookup.h"
 #include "frontend/NvccCompat.h"
-#include "worker/Estimator.h"
+#include "frontend/SourceInput.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -9,47 +13,49 @@
 
 namespace cuspill {
 
-/// The disk and the buffers as Clang sees them. It notes every lookup, and mends what only nvcc
-/// accepts, keeping every line and column where it is.
 class SourceFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  /// What Clang is told to compile. It only includes the request's source, so that a paused parse
-  /// can go on with another.
+  /// The main file that Clang is given. It exists only here, and includes the input's source.
   static constexpr const char *entry = "/cuspill-entry.cu";
 
-  /// The request must outlive it.
-  explicit SourceFiles(const EstimateRequest &request);
+  /// Relative paths start from `folder`.
+  SourceFiles(const std::string &folder, SourceInput input);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override;
 
-  /// Applies the cure near a byte of a file that was read; false if there is nothing to mend there.
+  /// Applies a fixup near a byte offset of a file that was read. Returns false if it does not
+  /// apply.
   bool fixUp(FixupKind kind, StringRef path, size_t offset);
 
+  const SourceInput &currentInput() const { return input; }
   std::vector<Lookup> lookups() const;
 
-  /// Whether the lexer, having read up to there, is where the parse can pause. If so, the text up
-  /// to there is fixed from now on.
+  /// Whether the parse can pause with the lexer at this position. If so, the text that the lexer
+  /// has read is frozen.
   bool freezeUpTo(const char *position);
-  /// Puts the rest of the present request's text after that, if all before it is still the same.
-  bool adoptRequest();
+  /// Replaces the input after freezeUpTo(). If it returns false, the parse must not continue.
+  bool adopt(SourceInput next);
 
 private:
   std::string absolute(const llvm::Twine &path) const;
 
   std::optional<std::string> bytesOf(const std::string &key) const;
-  /// The text is null if the file cannot be read.
+  /// Returns the text with its fixups, or null if the file cannot be read.
   std::string *load(const std::string &name);
 
-  const EstimateRequest &request;
-  /// The file in which the parse can pause. Its text has room to grow.
+  SourceInput input;
+  /// The file in which the parse can pause.
   struct {
     std::string key;
     std::string *text = nullptr;
+    /// The parse pauses at the first token after this offset.
     size_t afterIncludes = 0;
+    /// The length of the prefix that an adopted text must share.
     size_t frozen = 0;
   } pausable;
   std::map<std::string, Lookup> seen;
+  /// The texts that were read, by a buffer's own path or else by the path that Clang asked for.
   std::map<std::string, std::string> contents;
 };
 

@@ -1,7 +1,7 @@
+// The changes that a finding offers without a trial compile: gridConstantFix() and inliningFix().
+// Each takes a variable out of local memory and keeps the program's meaning. The result is empty
+// if the change would not be safe, or if a macro spells the text to edit.
 #pragma once
-
-// Edits that take a variable out of memory and leave the program's meaning alone. Each is empty
-// where it would not be safe, or where a macro spells the place.
 
 #include "model/Location.h"
 
@@ -11,14 +11,13 @@ class FunctionDecl;
 
 namespace cuspill {
 
-/// Declares a kernel's parameter, by its position from 1, `const __grid_constant__`.
+class SourceEditor;
+
+/// Declares a kernel's parameter, given by its position from 1, `const __grid_constant__`.
 Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
-                    const PathContext &paths);
+                    const SourceEditor &editor);
 
-/// Removes `__noinline__` from every declaration.
-Fix inliningFix(const clang::FunctionDecl &function, const PathContext &paths);
-
-/// Before the name of a kernel that is no template and has no bounds.
-Location roomForBounds(const clang::FunctionDecl &kernel, const PathContext &paths);
+/// Removes `__noinline__` from every declaration of the function.
+Fix inliningFix(const clang::FunctionDecl &function, const SourceEditor &editor);
 
 } // namespace cuspill

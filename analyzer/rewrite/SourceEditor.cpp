@@ -2,15 +2,19 @@
 
 #include "frontend/Locations.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
+#include <set>
+
 namespace cuspill {
 namespace {
 
-void descend(std::vector<const clang::Stmt *> &path, llvm::function_ref<void(Ancestry)> visit) {
+void descend(std::vector<const clang::Stmt *> &path,
+             llvm::function_ref<void(StatementPath)> visit) {
   if (path.back() != nullptr && !llvm::isa<clang::LambdaExpr>(path.back())) {
     visit(path);
     for (const clang::Stmt *child : path.back()->children()) {
@@ -23,6 +27,9 @@ void descend(std::vector<const clang::Stmt *> &path, llvm::function_ref<void(Anc
 
 } // namespace
 
+SourceEditor::SourceEditor(const clang::ASTContext &ast, const PathContext &paths)
+    : ast(ast), sources(ast.getSourceManager()), paths(paths) {}
+
 Location SourceEditor::at(clang::SourceLocation place) const {
   if (place.isInvalid() || !place.isFileID() ||
       sources.getPresumedLineNumber(place) != sources.getSpellingLineNumber(place))
@@ -32,7 +39,7 @@ Location SourceEditor::at(clang::SourceLocation place) const {
 }
 
 clang::CharSourceRange SourceEditor::inFile(clang::SourceRange tokens) const {
-  // A macro's argument may be used twice, or be made a string.
+  // A macro's argument is not edited, since the macro may expand it twice or stringify it.
   if (sources.isMacroArgExpansion(tokens.getBegin()))
     return {};
   return clang::Lexer::makeFileCharRange(clang::CharSourceRange::getTokenRange(tokens), sources,
@@ -92,12 +99,29 @@ std::optional<Fix::Edit> SourceEditor::pragma(const clang::Stmt &loop,
   return Fix::Edit{place, 0, formatted("_Pragma(\"{0}\") ", text)};
 }
 
-void forEachStatement(const clang::Stmt *root, llvm::function_ref<void(Ancestry)> visit) {
+std::optional<Rewrite> SourceEditor::singleEdit(Rewrite::Kind kind, std::string title,
+                                                const std::optional<Fix::Edit> &edit,
+                                                clang::SourceRange about) const {
+  if (!edit)
+    return std::nullopt;
+  return Rewrite{.kind = kind,
+                 .fix = {std::move(title), {*edit}},
+                 .about = at(about.getBegin()),
+                 .lastLine = sources.getExpansionLineNumber(about.getEnd())};
+}
+
+std::vector<Fix::Edit> withoutDuplicates(std::vector<Fix::Edit> edits) {
+  std::set<Fix::Edit> seen;
+  llvm::erase_if(edits, [&](const Fix::Edit &edit) { return !seen.insert(edit).second; });
+  return edits;
+}
+
+void forEachStatement(const clang::Stmt *root, llvm::function_ref<void(StatementPath)> visit) {
   std::vector<const clang::Stmt *> path{root};
   descend(path, visit);
 }
 
-clang::SourceLocation unrollPragmaOf(Ancestry loop) {
+clang::SourceLocation unrollPragmaOf(StatementPath loop) {
   if (const auto *marked = llvm::dyn_cast<clang::AttributedStmt>(loop.drop_back().back()))
     for (const clang::Attr *attribute : marked->getAttrs())
       if (llvm::isa<clang::LoopHintAttr>(attribute))

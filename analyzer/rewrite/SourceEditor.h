@@ -1,21 +1,29 @@
+// What the rules share: SourceEditor turns AST locations into text edits, and forEachStatement()
+// walks a function's body.
 #pragma once
 
 #include "model/Rewrite.h"
 
-#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceLocation.h>
+
+#include <optional>
+
+namespace clang {
+class ASTContext;
+class Stmt;
+} // namespace clang
 
 namespace cuspill {
 
-/// Makes edits from places in the AST. Each is absent unless the author has written that very text.
+/// A method returns nothing where the text cannot be edited: in a macro, or in a library's header.
 class SourceEditor {
 public:
-  SourceEditor(const clang::ASTContext &ast, const PathContext &paths)
-      : ast(ast), sources(ast.getSourceManager()), paths(paths) {}
+  SourceEditor(const clang::ASTContext &ast, const PathContext &paths);
 
-  /// Unknown in a macro or a library.
+  /// The result is unknown in a macro, in a library, and after a #line directive.
   Location at(clang::SourceLocation place) const;
   std::optional<std::string> textOf(clang::SourceRange tokens) const;
-  /// The blanks with which the place's line starts.
+  /// The blanks with which the location's line starts.
   std::string indentOf(clang::SourceLocation place) const;
   StringRef lineOf(clang::SourceLocation place) const;
 
@@ -23,9 +31,14 @@ public:
   std::optional<Fix::Edit> replace(clang::SourceRange tokens, std::string text) const;
   std::optional<Fix::Edit> before(clang::SourceRange tokens, std::string text) const;
   std::optional<Fix::Edit> after(clang::SourceRange tokens, std::string text) const;
-  /// Gives a loop that pragma, in place of the one at `present` if that is valid.
+  /// Puts the pragma before the loop, or in place of the one at `present` if that is valid.
   std::optional<Fix::Edit> pragma(const clang::Stmt &loop, clang::SourceLocation present,
                                   const std::string &text) const;
+
+  /// A rewrite that is one edit and keeps the program's meaning. `about` is its loop or call.
+  std::optional<Rewrite> singleEdit(Rewrite::Kind kind, std::string title,
+                                    const std::optional<Fix::Edit> &edit,
+                                    clang::SourceRange about) const;
 
   const clang::ASTContext &ast;
   const clang::SourceManager &sources;
@@ -36,13 +49,17 @@ private:
   const PathContext &paths;
 };
 
-/// The statements around one, the outermost first, with itself last.
-using Ancestry = llvm::ArrayRef<const clang::Stmt *>;
+/// Keeps the first of equal edits. The instantiations of a template repeat each other's.
+std::vector<Fix::Edit> withoutDuplicates(std::vector<Fix::Edit> edits);
 
-/// Visits a statement and all in it but lambdas, which are functions of their own.
-void forEachStatement(const clang::Stmt *root, llvm::function_ref<void(Ancestry)> visit);
+/// A statement and those that enclose it, from the outermost to the statement itself.
+using StatementPath = llvm::ArrayRef<const clang::Stmt *>;
 
-/// Where the unroll pragma of the last statement is; invalid if it has none.
-clang::SourceLocation unrollPragmaOf(Ancestry loop);
+/// Visits a statement and its descendants in pre-order. It skips lambdas, which are functions of
+/// their own.
+void forEachStatement(const clang::Stmt *root, llvm::function_ref<void(StatementPath)> visit);
+
+/// The location of a loop's unroll pragma, which is invalid if the loop has none.
+clang::SourceLocation unrollPragmaOf(StatementPath loop);
 
 } // namespace cuspill

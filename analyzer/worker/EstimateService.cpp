@@ -25,12 +25,12 @@ public:
     llvm::install_out_of_memory_new_handler();
     llvm::install_bad_alloc_error_handler(
         [](void *self, const char *, bool) {
-          static_cast<Service *>(self)->channel.send(static_cast<Service *>(self)->lastWords);
+          static_cast<Service *>(self)->channel.send(
+              static_cast<Service *>(self)->outOfMemoryReply);
           _exit(0);
         },
         this);
-    takeRequest();
-    auto result = estimate(request, [&](llvm::function_ref<bool()> adopt) { pause(adopt); });
+    auto result = estimate(receiveRequest(), [&](AdoptRequest adopt) { pause(adopt); });
     finish(result ? WorkerReply{.estimate = std::move(*result)}
                   : WorkerReply{.failure = llvm::toString(result.takeError())});
   }
@@ -41,18 +41,18 @@ private:
     _exit(0);
   }
 
-  void takeRequest() {
+  EstimateRequest receiveRequest() const {
     std::optional<std::string> message = "";
     while (message == "") // a cancellation that came after its reply
       message = channel.receive();
     auto next = message ? unpack<EstimateRequest>(*message) : std::nullopt;
     if (!next)
       finish({.failure = "cannot read the request; was cuspill replaced during the run?"});
-    request = std::move(*next);
+    return std::move(*next);
   }
 
   /// Returns only in a fork, which then has a channel to this process.
-  void pause(llvm::function_ref<bool()> adopt) {
+  void pause(AdoptRequest adopt) {
     while (true) {
       std::array<int, 2> ends{};
       const pid_t child = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
@@ -66,8 +66,7 @@ private:
       }
       relay(child, Channel(ends[0]));
       close(ends[0]);
-      takeRequest();
-      if (!adopt())
+      if (!adopt(receiveRequest()))
         finish({.declined = true});
     }
   }
@@ -89,9 +88,9 @@ private:
   }
 
   Channel channel{STDIN_FILENO};
-  EstimateRequest request;
   /// Made while there is still memory for it.
-  std::string lastWords = pack(WorkerReply{.failure = "Clang did not finish: " + outOfMemory()});
+  std::string outOfMemoryReply =
+      pack(WorkerReply{.failure = "Clang did not finish: " + outOfMemory()});
 };
 
 } // namespace

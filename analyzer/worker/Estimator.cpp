@@ -2,40 +2,50 @@
 
 #include "frontend/FrontEnd.h"
 #include "pressure/EstimateKernels.h"
+#include "rewrite/SourceChanges.h"
+#include "support/Log.h"
 
 #include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
 
 namespace cuspill {
-namespace {
 
-Fix fixFor(const LocalVariable &variable, const std::string &kernel, ParsedFile &parsed) {
-  Fix fix = parsed.parameterFixes[{kernel, variable.parameter}];
-  return fix.edits.empty() && variable.reason == MemoryReason::PassedToCall
-             ? parsed.inliningFixes[variable.callee]
-             : fix;
-}
+Expected<FileEstimate> estimate(EstimateRequest request,
+                                llvm::function_ref<void(AdoptRequest)> pause) {
+  // The timer stops for the pause, which lasts until the next request arrives.
+  std::optional<PhaseTimer> parseTimer(std::in_place, "parsing " + request.source);
+  const auto pauseParse = [&](AdoptInput adopt) {
+    parseTimer.reset();
+    pause([&](EstimateRequest next) {
+      request.source = next.source;
+      request.known = std::move(next.known);
+      return adopt({std::move(next.source), std::move(next.buffers)});
+    });
+    parseTimer.emplace(formatted("parsing {0} from the pause", request.source));
+  };
+  SourceChanges changes;
+  const auto findChanges = [&](llvm::ArrayRef<DeviceFunction> functions) {
+    changes = findSourceChanges(functions, request.paths, request.detailed);
+  };
 
-} // namespace
-
-Expected<FileEstimate> estimate(const EstimateRequest &request, Pause pause) {
-  // The process ends soon, and taking a large module apart would only delay the answer.
+  // The context and the module are leaked, since freeing a large module would delay the reply.
   auto &context = *new llvm::LLVMContext;
-  auto parsed = parse(request, context, pause);
+  auto parsed =
+      parse(request.arguments, request.paths, {request.source, std::move(request.buffers)}, context,
+            {.pause = pauseParse, .inspect = findChanges});
+  parseTimer.reset();
   if (!parsed)
     return parsed.takeError();
-  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups)};
-  llvm::Module &module = *parsed->module.release();
-  auto estimates = estimateKernels(
-      module, result.kernels, request.known, request.paths,
+  auto known = estimateKernels(
+      *parsed->module.release(), parsed->kernels, request.known, request.paths,
       {request.libdevice, request.arch, request.math, request.maxRegisters, request.detailed});
-  if (!estimates)
-    return estimates.takeError();
-  result.known = std::move(*estimates);
-  for (auto [kernel, known] : llvm::zip(result.kernels, result.known)) {
-    kernel.estimate = known.estimate;
-    kernel.estimate.profile.rewrites = std::move(parsed->rewrites[kernel.symbol]);
-    for (LocalVariable &variable : kernel.estimate.locals)
-      variable.fix = fixFor(variable, kernel.symbol, *parsed);
+  if (!known)
+    return known.takeError();
+
+  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups), std::move(*known)};
+  for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
+    kernel.estimate = estimated.estimate;
+    changes.attachTo(kernel);
   }
   return result;
 }

@@ -1,5 +1,9 @@
+// One estimate from start to end, inside the worker process: the front end parses the file, the
+// pressure analysis estimates its kernels, and the changes found in the AST are attached to them.
+// Start at estimate().
 #pragma once
 
+#include "frontend/Lookup.h"
 #include "model/Estimate.h"
 #include "model/Target.h"
 #include "pressure/KnownKernel.h"
@@ -8,21 +12,23 @@
 
 namespace cuspill {
 
-/// One file on one target, for Clang in process.
+/// Asks for the estimates of one file on one target.
 struct EstimateRequest {
   /// A command for Clang's driver, without its input. It is run in paths.folder.
   Strings arguments;
   std::string libdevice;
   Arch arch;
   MathMode math;
-  /// From -maxrregcount, or zero.
+  /// The value of -maxrregcount, or zero.
   unsigned maxRegisters = 0;
   PathContext paths;
+  /// Whether to fill in each estimate's profile, with its rewrites.
   bool detailed = false;
 
-  // One paused parse serves requests that differ only in these.
+  // The requests that one worker serves may differ only in the members below.
   std::string source;
   std::vector<Buffer> buffers;
+  /// Earlier estimates, which are reused for the kernels that have not changed.
   std::vector<KnownKernel> known;
 };
 inline auto fields(EstimateRequest &v) {
@@ -30,35 +36,22 @@ inline auto fields(EstimateRequest &v) {
                   v.source, v.buffers, v.known);
 }
 
-/// A path that Clang has looked at, and what it found.
-struct Lookup {
-  enum class Found : uint8_t { Nothing, File, Folder };
-  std::string path;
-  Found found = Found::Nothing;
-  /// Of the contents, if Clang read them.
-  std::string digest;
-};
-inline auto fields(Lookup &v) { return std::tie(v.path, v.found, v.digest); }
-
-/// Whether Clang would find the same now.
-bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers);
-
 struct FileEstimate {
   std::vector<EstimatedKernel> kernels;
   /// The same request gives the same kernels for as long as these hold.
   std::vector<Lookup> lookups;
-  /// For the next request, after an edit.
+  /// What to pass as EstimateRequest::known after the file is edited.
   std::vector<KnownKernel> known;
 };
 inline auto fields(FileEstimate &v) { return std::tie(v.kernels, v.lookups, v.known); }
 
-/// Called at most once, in the middle of the parse: after the headers that come before the first
-/// buffer's code, or with no buffer after those that every CUDA file has. It may put another
-/// request in the first one's place. `adopt` then says whether the parse so far is that one's too,
-/// and must have said so before the call returns.
-using Pause = llvm::function_ref<void(llvm::function_ref<bool()> adopt)>;
+/// Asks a paused estimate to answer another request instead, and returns whether it can.
+using AdoptRequest = llvm::function_ref<bool(EstimateRequest)>;
 
-/// Parses, optimises and estimates. Runs no other program.
-Expected<FileEstimate> estimate(const EstimateRequest &request, Pause pause);
+/// Parses, optimises and estimates, and runs no other program. `pause` is called at most once, at
+/// the pause that worker/EstimateService.h describes. The module is never freed, so the process
+/// should exit soon afterwards.
+Expected<FileEstimate> estimate(EstimateRequest request,
+                                llvm::function_ref<void(AdoptRequest)> pause);
 
 } // namespace cuspill

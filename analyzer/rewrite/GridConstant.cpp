@@ -1,20 +1,14 @@
+// Declares a kernel's struct parameter `const __grid_constant__`, so that taking its address no
+// longer copies it to local memory.
 #include "rewrite/Fixes.h"
 
 #include "frontend/HostConstants.h"
 #include "rewrite/SourceEditor.h"
 
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace cuspill {
 namespace {
-
-Location editable(clang::SourceLocation place, const clang::Decl &declaration,
-                  const PathContext &paths) {
-  return SourceEditor(declaration.getASTContext(), paths).at(place);
-}
 
 /// An explicit instantiation would have to repeat the annotation, and another instantiation may
 /// write to what this one only reads.
@@ -34,7 +28,7 @@ bool allInstancesOnlyRead(const clang::FunctionDecl &kernel, unsigned index) {
 } // namespace
 
 Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
-                    const PathContext &paths) {
+                    const SourceEditor &editor) {
   const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
   const clang::FunctionDecl &written = pattern ? *pattern : kernel;
   const unsigned index = parameter - 1;
@@ -46,7 +40,7 @@ Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
       formatted("Declare '{0}' const __grid_constant__", written.getParamDecl(index)->getName())};
   for (const clang::FunctionDecl *declaration : written.redecls()) {
     const clang::ParmVarDecl &declared = *declaration->getParamDecl(index);
-    const Location start = editable(declared.getBeginLoc(), declared, paths);
+    const Location start = editor.at(declared.getBeginLoc());
     if (!start.known())
       return {};
     fix.edits.push_back({start, 0,
@@ -55,33 +49,6 @@ Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
   }
   llvm::sort(fix.edits);
   return fix;
-}
-
-Fix inliningFix(const clang::FunctionDecl &function, const PathContext &paths) {
-  constexpr StringRef keyword = "__noinline__ ";
-  const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
-  const clang::SourceManager &sources = function.getASTContext().getSourceManager();
-  Fix fix{formatted("Remove __noinline__ from '{0}'", function.getNameAsString())};
-  for (const clang::FunctionDecl *declaration : (pattern ? *pattern : function).redecls())
-    for (const auto *attribute : declaration->specific_attrs<clang::NoInlineAttr>()) {
-      if (attribute->isInherited())
-        continue;
-      const clang::SourceLocation place = sources.getExpansionLoc(attribute->getLocation());
-      const Location start = editable(place, function, paths);
-      if (!start.known() || !StringRef(sources.getCharacterData(place)).starts_with(keyword))
-        return {};
-      fix.edits.push_back({start, keyword.size(), ""});
-    }
-  llvm::sort(fix.edits);
-  return fix.edits.empty() ? Fix{} : fix;
-}
-
-Location roomForBounds(const clang::FunctionDecl &kernel, const PathContext &paths) {
-  if (kernel.getTemplatedKind() != clang::FunctionDecl::TK_NonTemplate ||
-      kernel.hasAttr<clang::CUDALaunchBoundsAttr>() || kernel.hasAttr<clang::AnnotateAttr>() ||
-      kernel.getQualifier())
-    return {};
-  return editable(kernel.getLocation(), kernel, paths);
 }
 
 } // namespace cuspill
