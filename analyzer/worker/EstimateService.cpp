@@ -1,6 +1,7 @@
 #include "worker/EstimateService.h"
 
 #include "support/Archive.h"
+#include "support/Log.h"
 #include "support/WorkerProcess.h"
 
 #include <llvm/Support/Errno.h>
@@ -9,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -43,7 +45,8 @@ private:
 
   EstimateRequest receiveRequest() const {
     std::optional<std::string> message = "";
-    while (message == "") // a cancellation that came after its reply
+    // An empty message is the cancellation of a request that has been answered.
+    while (message == "")
       message = channel.receive();
     auto next = message ? unpack<EstimateRequest>(*message) : std::nullopt;
     if (!next)
@@ -51,8 +54,9 @@ private:
     return std::move(*next);
   }
 
-  /// Returns only in a fork, which then has a channel to this process.
+  /// Returns only in a fork, whose `channel` then leads to the paused process.
   void pause(AdoptRequest adopt) {
+    vlog("paused the parse after its leading headers");
     while (true) {
       std::array<int, 2> ends{};
       const pid_t child = socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0 ? fork() : -1;
@@ -74,7 +78,8 @@ private:
   void relay(pid_t child, const Channel &from) const {
     std::array<pollfd, 2> streams{{{from.socket, POLLIN, 0}, {channel.socket, POLLIN, 0}}};
     llvm::sys::RetryAfterSignal(-1, poll, streams.data(), streams.size(), -1);
-    if (streams[0].revents == 0) // cancelled, or nobody is waiting any more
+    // If the pool's socket woke the poll, the pool has cancelled the request or has gone.
+    if (streams[0].revents == 0)
       kill(child, SIGKILL);
     const auto reply = from.receive();
     if (reply)
@@ -88,7 +93,7 @@ private:
   }
 
   Channel channel{STDIN_FILENO};
-  /// Made while there is still memory for it.
+  /// This is packed in advance, since the handler that sends it cannot allocate.
   std::string outOfMemoryReply =
       pack(WorkerReply{.failure = "Clang did not finish: " + outOfMemory()});
 };
@@ -96,7 +101,10 @@ private:
 } // namespace
 
 void serveEstimates() {
-  constexpr unsigned stackBytes = 256 << 20; // Clang recurses with the templates that it expands
+  // Clang's recursion is as deep as the templates that it instantiates, so it gets a large stack.
+  constexpr unsigned stackBytes = 256 << 20;
+  // stderr is unbuffered, so a fork inherits no pending output and _exit() loses none.
+  setLogSink([](StringRef line) { std::fputs((line + "\n").str().c_str(), stderr); });
   llvm::sys::Process::PreventCoreFiles();
   llvm::thread(std::optional(stackBytes), [] { Service().run(); }).join();
   _exit(1);
