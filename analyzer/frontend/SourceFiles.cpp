@@ -1,6 +1,7 @@
 #include "frontend/SourceFiles.h"
 
 #include "support/Cache.h"
+#include "support/Log.h"
 #include "support/SourceSummary.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -8,9 +9,10 @@
 namespace cuspill {
 namespace {
 
-constexpr size_t roomToGrow = size_t{64} << 10;
+/// The spaces after the pausable file's text, which let a longer text replace it in place.
+constexpr size_t paddingBytes = size_t{64} << 10;
 
-/// Just after the last #include that comes before any device code.
+/// The offset just after the last #include that comes before any device code.
 size_t endOfLeadingIncludes(StringRef text) {
   const StringRef head =
       text.take_front(std::min(text.find("__global__"), text.find("__device__")));
@@ -42,28 +44,28 @@ private:
 
 } // namespace
 
-SourceFiles::SourceFiles(const EstimateRequest &request)
-    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), request(request) {
-  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(request.paths.folder);
+SourceFiles::SourceFiles(const std::string &folder, SourceInput input)
+    : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()), input(std::move(input)) {
+  logIfError(getUnderlyingFS().setCurrentWorkingDirectory(folder), "cannot enter " + folder);
 }
 
 std::string SourceFiles::absolute(const llvm::Twine &path) const {
   llvm::SmallString<256> result;
   path.toVector(result);
-  std::ignore = makeAbsolute(result);
+  logIfError(makeAbsolute(result), "cannot resolve " + path);
   return result.str().str();
 }
 
 std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
   if (key != entry)
-    return currentBytes(request.buffers, key);
-  return formatted(StringRef(request.source).contains('"') ? ";\n#include <{0}>\n"
-                                                           : ";\n#include \"{0}\"\n",
-                   request.source);
+    return currentBytes(input.buffers, key);
+  return formatted(StringRef(input.source).contains('"') ? ";\n#include <{0}>\n"
+                                                         : ";\n#include \"{0}\"\n",
+                   input.source);
 }
 
 std::string *SourceFiles::load(const std::string &name) {
-  const Buffer *buffer = findBuffer(request.buffers, name);
+  const Buffer *buffer = findBuffer(input.buffers, name);
   const std::string &key = buffer ? buffer->path : name;
   if (!contents.contains(key) || buffer != nullptr) {
     auto bytes = bytesOf(key);
@@ -72,12 +74,12 @@ std::string *SourceFiles::load(const std::string &name) {
     if (name != entry)
       seen[name] = {name, Lookup::Found::File, digest({*bytes})};
     if (contents.try_emplace(key, std::move(*bytes)).second)
-      mendOnSight(contents[key]);
+      applyUnconditionalFixups(contents[key]);
   }
   std::string &text = contents[key];
-  if (open.text == nullptr && (request.buffers.empty() ? name == entry : buffer != nullptr)) {
-    open = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
-    text += '\n' + std::string(roomToGrow, ' ');
+  if (pausable.text == nullptr && (input.buffers.empty() ? name == entry : buffer != nullptr)) {
+    pausable = {key, &text, name == entry ? 0 : endOfLeadingIncludes(text)};
+    text += '\n' + std::string(paddingBytes, ' ');
   }
   return &text;
 }
@@ -85,7 +87,7 @@ std::string *SourceFiles::load(const std::string &name) {
 llvm::ErrorOr<llvm::vfs::Status> SourceFiles::status(const llvm::Twine &path) {
   const std::string name = absolute(path);
   // A buffer's file may never have been saved.
-  if (const Buffer *buffer = findBuffer(request.buffers, name); buffer != nullptr || name == entry)
+  if (const Buffer *buffer = findBuffer(input.buffers, name); buffer != nullptr || name == entry)
     return llvm::vfs::Status(
         path, {/*Device=*/UINT64_MAX, llvm::hash_value(buffer ? buffer->path : name)}, {}, 0, 0,
         load(name)->size(), llvm::sys::fs::file_type::regular_file, llvm::sys::fs::all_read);
@@ -101,37 +103,47 @@ SourceFiles::openFileForRead(const llvm::Twine &path) {
   const auto found = status(path);
   const std::string *text = found && !found->isDirectory() ? load(absolute(path)) : nullptr;
   if (text == nullptr)
-    return ProxyFileSystem::openFileForRead(path); // for its error
+    return ProxyFileSystem::openFileForRead(path); // This fails with the right error code.
   return std::make_unique<FileInMemory>(llvm::vfs::Status::copyWithNewSize(*found, text->size()),
                                         *text);
 }
 
-bool SourceFiles::holdAfter(const char *position) {
-  if (open.text == nullptr || std::less_equal()(position, open.text->data() + open.afterIncludes) ||
-      std::greater()(position, open.text->data() + open.text->size()))
+bool SourceFiles::freezeUpTo(const char *position) {
+  if (pausable.text == nullptr ||
+      std::less_equal()(position, pausable.text->data() + pausable.afterIncludes) ||
+      std::greater()(position, pausable.text->data() + pausable.text->size()))
     return false;
-  constexpr size_t lookahead = 4; // what the lexer may have read of the line to end the token
-  const size_t end = position - open.text->data();
-  open.fixed = std::min(open.text->find('\n', end) + 1, end + lookahead);
+  // The lexer may have read this many more bytes of the line to find the token's end.
+  constexpr size_t lookahead = 4;
+  const size_t end = position - pausable.text->data();
+  pausable.frozen = std::min(pausable.text->find('\n', end) + 1, end + lookahead);
   return true;
 }
 
-bool SourceFiles::adoptRequest() {
-  auto bytes = bytesOf(open.key);
-  if (!bytes || bytes->size() >= open.text->size())
+bool SourceFiles::adopt(SourceInput next) {
+  const auto decline = [](StringRef path, StringRef reason) {
+    vlog("cannot resume the paused parse: {0} {1}", path, reason);
     return false;
+  };
+  input = std::move(next);
+  auto bytes = bytesOf(pausable.key);
+  if (!bytes)
+    return decline(pausable.key, "cannot be read");
+  if (bytes->size() >= pausable.text->size())
+    return decline(pausable.key, "has grown too much");
   const std::string now = digest({*bytes});
-  mendOnSight(*bytes += '\n');
-  if (bytes->compare(0, open.fixed, *open.text, 0, open.fixed) != 0)
-    return false;
+  applyUnconditionalFixups(*bytes += '\n');
+  if (bytes->compare(0, pausable.frozen, *pausable.text, 0, pausable.frozen) != 0)
+    return decline(pausable.key, "has changed before the pause");
   for (auto &[name, lookup] : seen)
-    if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(open.key) &&
-        resolvePath(name) == open.key)
+    if (!lookup.digest.empty() && fileNameOf(name) == fileNameOf(pausable.key) &&
+        resolvePath(name) == pausable.key)
       lookup.digest = now;
-    else if (!stillHolds(lookup, request.buffers))
-      return false;
-  bytes->resize(open.text->size(), ' ');
-  std::ranges::copy(*bytes, open.text->begin()); // in place, since the lexer points into it
+    else if (!stillHolds(lookup, input.buffers))
+      return decline(name, "has changed");
+  bytes->resize(pausable.text->size(), ' ');
+  // The lexer points into the text, so it must not be reallocated.
+  std::ranges::copy(*bytes, pausable.text->begin());
   return true;
 }
 
@@ -144,10 +156,10 @@ bool stillHolds(const Lookup &lookup, llvm::ArrayRef<Buffer> buffers) {
   return summary && (lookup.digest.empty() || summary->digest == lookup.digest);
 }
 
-bool SourceFiles::cure(Cure cure, StringRef path, size_t offset) {
-  const Buffer *buffer = findBuffer(request.buffers, absolute(path));
+bool SourceFiles::fixUp(FixupKind kind, StringRef path, size_t offset) {
+  const Buffer *buffer = findBuffer(input.buffers, absolute(path));
   const auto file = contents.find(buffer ? buffer->path : absolute(path));
-  return file != contents.end() && mendAt(cure, file->second, offset);
+  return file != contents.end() && applyFixup(kind, file->second, offset);
 }
 
 std::vector<Lookup> SourceFiles::lookups() const {

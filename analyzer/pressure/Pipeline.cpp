@@ -1,20 +1,19 @@
 #include "pressure/Pipeline.h"
 
+#include "pressure/LlvmOptions.h"
 #include "pressure/MathCost.h"
 #include "pressure/Unrolling.h"
+#include "support/Log.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
-
-#include <mutex>
 
 namespace cuspill {
 namespace {
@@ -22,9 +21,9 @@ namespace {
 /// nvcc inlines nearly everything that is not marked __noinline__.
 constexpr const char *inlineThreshold = "200000";
 
-/// LLVM takes these only as process-wide options.
-constexpr std::pair<const char *, const char *> llvmOptions[] = {
-    {"inline-cost-full", "true"}, // or it gives up on a large callee before it reads the threshold
+constexpr LlvmOption llvmOptions[] = {
+    // Without this, the inliner gives up on a large callee before it reads that callee's threshold.
+    {"inline-cost-full", "true"},
     {"unroll-threshold", "700"},
     {"pragma-unroll-threshold", "1000000"},
     {"pragma-unroll-full-max-iterations", "16384"},
@@ -32,17 +31,18 @@ constexpr std::pair<const char *, const char *> llvmOptions[] = {
     {"unroll-max-upperbound", "32"},
 };
 
-/// After -O3: the steps of the NVPTX back end that give addresses the form base + constant.
+/// These passes of the NVPTX back end run after -O3, to give addresses the form base + constant.
 constexpr const char *addressPasses =
     "function(sroa,infer-address-spaces,separate-const-offset-from-gep,early-cse,dce)";
 
-void initialiseLlvm() {
+/// The class names of the passes whose time is quadratic in a function's blocks.
+constexpr StringRef quadraticPasses[] = {"GVNPass", "JumpThreadingPass"};
+
+Error initialiseLlvm() {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
-  for (const auto &[name, value] : llvmOptions)
-    if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(name))
-      option->addOccurrence(0, name, value);
+  return setLlvmOptions(llvmOptions);
 }
 
 /// sincos returns through pointers, which would put its caller's variables in memory.
@@ -85,7 +85,8 @@ void makePure(llvm::Function &function) {
       call->setAttributes({});
 }
 
-/// Nothing is left internal, so that no kernel's code depends on which others the module has.
+/// Removes internal linkage, which would let the optimiser specialise a function for its callers. A
+/// kernel's code then does not depend on which other kernels the module has.
 void prepareFunctions(llvm::Module &module) {
   for (llvm::GlobalVariable &variable : module.globals())
     if (variable.hasLocalLinkage() && !variable.isConstant())
@@ -104,12 +105,12 @@ void prepareFunctions(llvm::Module &module) {
   }
 }
 
-/// These take a time that grows with the square of a function's blocks.
-bool isAffordable(StringRef pass, const llvm::Any &code) {
-  constexpr size_t mostBlocks = 1500;
+/// Skips the quadratic passes on a huge function.
+bool shouldRunPass(StringRef pass, const llvm::Any &code) {
+  constexpr size_t maxBlocks = 1500;
   const auto *function = llvm::any_cast<const llvm::Function *>(&code);
-  return function == nullptr || (pass != "GVNPass" && pass != "JumpThreadingPass") ||
-         (*function)->size() <= mostBlocks;
+  return function == nullptr || !llvm::is_contained(quadraticPasses, pass) ||
+         (*function)->size() <= maxBlocks;
 }
 
 Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module) {
@@ -128,13 +129,14 @@ Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Modu
 
 } // namespace
 
-Error optimise(llvm::Module &module, const EstimateRequest &request) {
-  static std::once_flag initialised;
-  std::call_once(initialised, initialiseLlvm);
+Error optimise(llvm::Module &module, const std::string &libdevice) {
+  const PhaseTimer timer("optimising");
+  if (Error error = initialiseLlvm())
+    return error;
   auto machine = targetMachineFor(module);
   if (!machine)
     return machine.takeError();
-  if (Error error = linkLibdevice(module, request.libdevice))
+  if (Error error = linkLibdevice(module, libdevice))
     return error;
   prepareFunctions(module);
 
@@ -145,8 +147,11 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
   llvm::PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback(isAffordable);
+  callbacks.registerShouldRunOptionalPassCallback(shouldRunPass);
   llvm::PassBuilder builder(machine->get(), tuning, std::nullopt, &callbacks);
+  for (const StringRef pass : quadraticPasses)
+    if (callbacks.getPassNameForClassName(pass).empty())
+      return missingFromLlvm(formatted("pass {0}", pass));
   builder.registerLateLoopOptimizationsEPCallback(
       [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
         each.addPass(UnrollForArrays());
@@ -158,7 +163,7 @@ Error optimise(llvm::Module &module, const EstimateRequest &request) {
   builder.crossRegisterProxies(loops, functions, components, modules);
   llvm::ModulePassManager passes;
   passes.addPass(llvm::GlobalDCEPass());
-  // By its name, default<O3> would turn the vectorisers on again.
+  // Parsing the pipeline name default<O3> instead would turn the vectorisers on again.
   passes.addPass(builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3));
   if (Error error = builder.parsePassPipeline(passes, addressPasses))
     return error;
