@@ -1,7 +1,6 @@
+// Code lenses, inlay hints and hovers: what an editor shows for every kernel, with or without a
+// finding. A template is represented by its worst instantiation.
 #pragma once
-
-// What is shown of every kernel, whether or not it has a finding. Of a template, the worst
-// instantiation speaks.
 
 #include "commands/FileCheck.h"
 #include "lsp/Connection.h"
@@ -10,11 +9,11 @@ namespace cuspill::lsp {
 
 json::Array codeLensesOf(const FileCheck &check);
 
-/// The same at the end of the kernel's line, for editors without lenses.
+/// The lenses' text at the end of the kernel's line, for editors without lenses.
 json::Array inlayHintsOf(const FileCheck &check);
 
-/// For a kernel's name its figures and causes, for a cause its weight, and else null. The position
-/// is the protocol's.
+/// A kernel's figures and causes, or a cause's weight; null elsewhere. The position counts from
+/// zero, in UTF-16 units.
 json::Value hoverOf(const FileCheck &check, unsigned line, unsigned character, bool markdown);
 
 } // namespace cuspill::lsp

@@ -1,3 +1,4 @@
+// JSON-RPC on the standard streams, on top of llvm::lsp's transport and handler table.
 #pragma once
 
 #include "support/Error.h"
@@ -5,33 +6,39 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/LSP/Transport.h>
 
-#include <mutex>
-
 namespace cuspill::lsp {
 
 namespace json = llvm::json;
 using llvm::lsp::ErrorCode;
+using Reply = llvm::lsp::Callback<json::Value>;
 
-/// JSON-RPC on the standard streams. Any thread may send.
+/// Any thread may send a message or call a Reply.
 class Connection {
 public:
   Connection();
 
-  /// The next message; absent at the end of the input, or after a signal.
-  std::optional<json::Object> receive();
+  llvm::lsp::MessageHandler &handlers() { return table; }
+  /// Calls the handlers until `exit`, the end of the input, or a signal. LLVM's own loop would not
+  /// notice a signal, and would end at the first malformed message.
+  void run();
 
-  void notify(StringRef method, json::Value parameters);
-  /// The answer is not waited for.
-  void request(StringRef method);
-  void reply(json::Value id, json::Value result);
-  void refuse(json::Value id, ErrorCode code, std::string reason);
+  void notify(llvm::StringLiteral method, const json::Value &parameters);
+  /// Sends a request that has no parameters, and does not wait for the answer.
+  void request(llvm::StringLiteral method);
 
 private:
+  /// Returns false after `exit`.
+  bool dispatch(StringRef text);
+  /// Handles what is not a JSON-RPC message. The parameter is its text.
+  void onMalformed(const std::string &text, Reply reply);
+
   llvm::lsp::JSONTransportInputOverFile input;
   llvm::lsp::JSONTransport output;
-  std::mutex sending;
-  unsigned requests = 0;
+  llvm::lsp::MessageHandler table;
+  std::atomic<unsigned> requests = 0;
 };
+
+Error refusal(ErrorCode code, std::string reason);
 
 /// Empty for a URI that names no file.
 std::string pathOf(StringRef uri);

@@ -1,3 +1,4 @@
+// Findings as LSP diagnostics, and their fixes as code actions.
 #pragma once
 
 #include "commands/FileCheck.h"

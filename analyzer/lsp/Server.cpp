@@ -2,168 +2,177 @@
 
 #include "lsp/Annotations.h"
 #include "lsp/Diagnostics.h"
+#include "lsp/Protocol.h"
 #include "lsp/Workspace.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include "support/Log.h"
 
 #include <csignal>
+#include <set>
 
 namespace cuspill::lsp {
+
 namespace {
 
-/// The value under a dotted path, or null.
-const json::Value &at(const json::Value &root, StringRef path) {
-  static const json::Value null = nullptr;
-  const json::Value *value = &root;
-  for (const StringRef key : llvm::split(path, '.'))
-    if (value = value->getAsObject() ? value->getAsObject()->get(key) : nullptr; value == nullptr)
-      return null;
-  return *value;
-}
+using llvm::lsp::MessageType;
+using llvm::lsp::NoParams;
 
-std::string textAt(const json::Value &root, StringRef path) {
-  return at(root, path).getAsString().value_or("").str();
-}
-int64_t numberAt(const json::Value &root, StringRef path) {
-  return at(root, path).getAsInteger().value_or(0);
-}
-bool has(const json::Value &root, StringRef path) {
-  return at(root, path).kind() != json::Value::Null;
-}
-std::string uriIn(const json::Value &parameters) { return textAt(parameters, "textDocument.uri"); }
-
-/// The editor's settings over the command line's.
-Expected<RunOptions> withSettings(RunOptions options, const json::Value &settings,
-                                  const std::string &root) {
-  if (const std::string build = textAt(settings, "build"); !build.empty())
-    options.database = resolvePath(build, root);
-  if (const std::string nvcc = textAt(settings, "nvcc"); !nvcc.empty())
-    options.nvccs = {nvcc};
-  options.measure &= at(settings, "measure").getAsBoolean().value_or(true);
+Expected<CheckRequest> withSettings(CheckRequest request, const EditorSettings &settings,
+                                    const std::string &root) {
+  Selection &selection = request.selection;
+  if (settings.build && !settings.build->empty())
+    selection.database = {resolvePath(*settings.build, root)};
+  if (settings.nvcc && !settings.nvcc->empty())
+    selection.overrides.nvccs = {*settings.nvcc};
+  if (!settings.measure.value_or(true))
+    request.depth.measuring = Measuring::None;
   constexpr unsigned editorBudget = 16;
-  if (at(settings, "suggest").getAsBoolean().value_or(true))
-    options.suggest = options.suggest.value_or(SearchGoal{.budget = editorBudget});
+  if (settings.suggest.value_or(true))
+    request.suggest = request.suggest.value_or(SearchGoal{.budget = editorBudget});
   else
-    options.suggest.reset();
-  const json::Value &named = at(settings, "architectures");
-  std::string names;
-  for (const json::Value &name : named.getAsArray() ? *named.getAsArray() : json::Array{named})
-    names +=
-        (name.getAsNumber() ? formatted("{0}", name) : name.getAsString().value_or("").str()) + " ";
-  if (StringRef(names).trim().empty())
-    return options;
-  auto archs = Arch::parseList(names);
+    request.suggest.reset();
+  if (StringRef(settings.architectures).trim().empty())
+    return request;
+  auto archs = Arch::parseList(settings.architectures);
   if (!archs)
     return failure("cuspill.architectures: {0}", llvm::toString(archs.takeError()));
-  options.archs = std::move(*archs);
-  return options;
+  selection.overrides.archs = std::move(*archs);
+  return request;
 }
 
 class Server {
 public:
-  explicit Server(const RunOptions &options) : options(options) {}
+  Server(const Context &context, const CheckRequest &commandLine)
+      : context(context), commandLine(commandLine) {
+    llvm::lsp::MessageHandler &table = connection.handlers();
+    table.method("initialize", this, &Server::onInitialize);
+    table.method("shutdown", this, &Server::onShutdown);
+    table.method("textDocument/codeLens", this, &Server::onAnnotations<codeLensesOf>);
+    table.method("textDocument/inlayHint", this, &Server::onAnnotations<inlayHintsOf>);
+    table.method("textDocument/hover", this, &Server::onHover);
+    table.method("textDocument/codeAction", this, &Server::onCodeAction);
+    table.notification("textDocument/didOpen", this, &Server::onOpen);
+    table.notification("textDocument/didChange", this, &Server::onChange);
+    table.notification("textDocument/didClose", this, &Server::onClose);
+    table.notification("textDocument/didSave", this, &Server::onFilesChanged);
+    table.notification("workspace/didChangeWatchedFiles", this, &Server::onFilesChanged);
+    table.notification("workspace/didChangeConfiguration", this, &Server::onConfiguration);
+  }
 
   bool serve() {
-    while (const auto message = connection.receive()) {
-      const json::Value whole = json::Object(*message);
-      const std::string method = textAt(whole, "method");
-      if (method == "exit")
-        break;
-      if (!method.empty() && has(whole, "id"))
-        answer(method, at(whole, "params"), at(whole, "id"));
-      else if (workspace)
-        note(*workspace, method, at(whole, "params"));
-    }
+    connection.run();
     return shutDown;
   }
 
 private:
-  void answer(StringRef method, const json::Value &parameters, const json::Value &id) {
-    const std::string uri = uriIn(parameters);
-    if (method == "initialize" && !workspace && !shutDown) {
-      connection.reply(id, initialize(parameters));
-    } else if (!workspace) {
-      connection.refuse(id, shutDown ? ErrorCode::InvalidRequest : ErrorCode::ServerNotInitialized,
-                        "the server is not running");
-    } else if (method == "shutdown") {
-      workspace.reset();
-      shutDown = true;
-      connection.reply(id, nullptr);
-    } else if (method == "textDocument/codeLens" || method == "textDocument/inlayHint") {
-      const auto annotate = method.ends_with("codeLens") ? codeLensesOf : inlayHintsOf;
-      workspace->withResult(uri, /*wait=*/true,
-                            [this, id, annotate](const Workspace::Result &result) {
-                              connection.reply(id, result ? annotate(*result) : json::Array());
-                            });
-    } else if (method == "textDocument/hover") { // the user is waiting, so these two do not
-      workspace->withResult(uri, /*wait=*/false, [&](const Workspace::Result &result) {
-        connection.reply(id, result ? hoverOf(*result, numberAt(parameters, "position.line"),
-                                              numberAt(parameters, "position.character"), markdown)
-                                    : nullptr);
-      });
-    } else if (method == "textDocument/codeAction") {
-      workspace->withResult(uri, /*wait=*/false, [&](const Workspace::Result &result) {
-        connection.reply(id, result ? codeActionsOf(*result, uri,
-                                                    numberAt(parameters, "range.start.line"),
-                                                    numberAt(parameters, "range.end.line"))
-                                    : json::Array());
-      });
-    } else {
-      connection.refuse(id, ErrorCode::MethodNotFound, "cuspill has no " + method.str());
-    }
-  }
-
-  void note(Workspace &documents, StringRef method, const json::Value &parameters) {
-    const std::string uri = uriIn(parameters);
-    const int64_t version = numberAt(parameters, "textDocument.version");
-    const json::Array *changes = at(parameters, "contentChanges").getAsArray();
-    if (method == "textDocument/didOpen" && !pathOf(uri).empty())
-      documents.open(uri, pathOf(uri), version, textAt(parameters, "textDocument.text"));
-    else if (method == "textDocument/didChange" && changes != nullptr && !changes->empty())
-      documents.change(uri, version, textAt(changes->back(), "text"));
-    else if (method == "textDocument/didClose")
-      documents.close(uri);
-    else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles")
-      documents.noticeChanges();
-    else if (method == "workspace/didChangeConfiguration" && has(parameters, "settings.cuspill"))
-      documents.configure(configured(at(parameters, "settings.cuspill")));
-  }
-
-  RunOptions configured(const json::Value &settings) {
-    auto changed = withSettings(options, settings, root);
-    if (changed)
-      return std::move(*changed);
-    connection.notify(
-        "window/showMessage",
-        json::Object{{"type", 1}, {"message", printable(llvm::toString(changed.takeError()))}});
-    return options;
-  }
-
-  json::Value initialize(const json::Value &parameters) {
-    const json::Value &client = at(parameters, "capabilities");
-    const json::Array *folders = at(parameters, "workspaceFolders").getAsArray();
-    root = pathOf(folders != nullptr && !folders->empty() ? textAt(folders->front(), "uri")
-                                                          : textAt(parameters, "rootUri"));
-    const json::Array *formats = at(client, "textDocument.hover.contentFormat").getAsArray();
-    markdown = formats != nullptr && llvm::is_contained(*formats, json::Value("markdown"));
-    const bool hints =
-        has(client, "textDocument.inlayHint") && !has(client, "textDocument.codeLens");
-    const std::string annotations = hints ? "inlayHint" : "codeLens";
-    if (at(client, "workspace." + annotations + ".refreshSupport").getAsBoolean().value_or(false))
-      refresh = "workspace/" + annotations + "/refresh";
-    workspace.emplace(configured(at(parameters, "initializationOptions")),
+  void onInitialize(const InitializeParams &params, Reply reply) {
+    if (workspace || shutDown)
+      return reply(refusal(ErrorCode::InvalidRequest, "the server was initialized before"));
+    client = params;
+    workspace.emplace(context, configured(params.settings),
                       std::bind_front(&Server::publish, this));
-
-    constexpr int wholeText = 1;
-    return json::Object{
+    const json::Object sync{{"openClose", true},
+                            {"change", static_cast<int>(llvm::lsp::TextDocumentSyncKind::Full)},
+                            {"save", true}};
+    reply(json::Object{
         {"serverInfo", json::Object{{"name", "cuspill"}, {"version", CUSPILL_VERSION}}},
         {"capabilities",
          json::Object{
-             {"textDocumentSync",
-              json::Object{{"openClose", true}, {"change", wholeText}, {"save", true}}},
-             {annotations + "Provider", json::Object{{"resolveProvider", false}}},
+             {"textDocumentSync", json::Object(sync)},
+             {client.prefersHints ? "inlayHintProvider" : "codeLensProvider",
+              json::Object{{"resolveProvider", false}}},
              {"hoverProvider", true},
-             {"codeActionProvider", json::Object{{"codeActionKinds", json::Array{"quickfix"}}}}}}};
+             {"codeActionProvider", json::Object{{"codeActionKinds", json::Array{"quickfix"}}}}}}});
+  }
+
+  void onShutdown(const NoParams & /*params*/, Reply reply) {
+    if (!workspace)
+      return reply(notRunning());
+    workspace.reset(); // This answers the requests that are waiting.
+    shutDown = true;
+    reply(nullptr);
+  }
+
+  template <json::Array (*annotate)(const FileCheck &)>
+  void onAnnotations(const DocumentParams &params, Reply reply) {
+    answer(
+        params.uri, Workspace::IfPending::Wait, std::move(reply),
+        [](const Workspace::Result &result) { return result ? annotate(*result) : json::Array(); });
+  }
+
+  void onHover(const PositionParams &params, Reply reply) {
+    answer(params.uri, Workspace::IfPending::GiveNull, std::move(reply),
+           [this, at = params.position](const Workspace::Result &result) {
+             return result ? hoverOf(*result, at.line, at.character, client.hoverTakesMarkdown)
+                           : nullptr;
+           });
+  }
+
+  void onCodeAction(const RangeParams &params, Reply reply) {
+    answer(params.uri, Workspace::IfPending::GiveNull, std::move(reply),
+           [params](const Workspace::Result &result) {
+             return result ? codeActionsOf(*result, params.uri, params.range.start.line,
+                                           params.range.end.line)
+                           : json::Array();
+           });
+  }
+
+  void onOpen(const TextParams &params) {
+    if (const std::string path = pathOf(params.uri); workspace && !path.empty())
+      workspace->open(params.uri, path, params.version, params.text);
+  }
+
+  void onChange(const TextParams &params) {
+    if (workspace)
+      workspace->change(params.uri, params.version, params.text);
+  }
+
+  void onClose(const DocumentParams &params) {
+    if (workspace)
+      workspace->close(params.uri);
+  }
+
+  void onFilesChanged(const NoParams & /*params*/) {
+    if (workspace)
+      workspace->noticeChanges();
+  }
+
+  void onConfiguration(const ConfigurationParams &params) {
+    if (workspace && params.settings.kind() != json::Value::Null)
+      workspace->configure(configured(params.settings));
+  }
+
+  Error notRunning() const {
+    return refusal(shutDown ? ErrorCode::InvalidRequest : ErrorCode::ServerNotInitialized,
+                   "the server is not running");
+  }
+
+  void answer(const std::string &uri, Workspace::IfPending ifPending, Reply reply,
+              std::function<json::Value(const Workspace::Result &)> present) {
+    if (!workspace)
+      return reply(notRunning());
+    workspace->withResult(uri, ifPending,
+                          [reply = std::move(reply), present = std::move(present)](
+                              const Workspace::Result &result) mutable { reply(present(result)); });
+  }
+
+  /// A wrong setting is shown to the user, and then all settings are ignored.
+  CheckRequest configured(const json::Value &value) {
+    EditorSettings settings;
+    json::Path::Root path("cuspill");
+    auto request = fromJSON(value, settings, path)
+                       ? withSettings(commandLine, settings, client.root)
+                       : Expected<CheckRequest>(path.getError());
+    if (!alwaysLogs && settings.verbose.value_or(false) != isLogging())
+      setLogSink(isLogging() ? nullptr : logToStandardError());
+    if (request)
+      return std::move(*request);
+    tell("window/showMessage", MessageType::Error, llvm::toString(request.takeError()));
+    return commandLine;
+  }
+
+  void tell(llvm::StringLiteral method, MessageType type, StringRef message) {
+    connection.notify(
+        method, json::Object{{"type", static_cast<int>(type)}, {"message", printable(message)}});
   }
 
   void publish(const std::string &uri, int64_t version, const Workspace::Result &result) {
@@ -172,33 +181,33 @@ private:
         json::Object{{"uri", uri},
                      {"version", version},
                      {"diagnostics", result ? diagnosticsOf(*result, uri) : json::Array()}});
-    if (!refresh.empty())
-      connection.request(refresh);
+    if (client.canRefresh && client.prefersHints)
+      connection.request("workspace/inlayHint/refresh");
+    else if (client.canRefresh)
+      connection.request("workspace/codeLens/refresh");
     if (result)
       for (const std::string &notice : result->report.notices)
-        if (logged.insert(notice).second)
-          connection.notify("window/logMessage",
-                            json::Object{{"type", 3}, {"message", printable(notice)}});
+        if (toldNotices.insert(notice).second)
+          tell("window/logMessage", MessageType::Info, notice);
   }
 
-  const RunOptions &options;
+  const Context &context;
+  const CheckRequest &commandLine;
+  /// The command line had --verbose, which no setting turns off.
+  const bool alwaysLogs = isLogging();
   Connection connection;
-  std::string root;
-  bool markdown = false;
-  /// The request that makes the editor ask for the annotations again, if it has one.
-  std::string refresh;
-  std::set<std::string> logged;
+  InitializeParams client;
+  std::set<std::string> toldNotices;
   bool shutDown = false;
-  /// Last, since its threads use the others.
+  /// It comes last, so that its threads stop before the other members are destroyed.
   std::optional<Workspace> workspace;
 };
 
 } // namespace
 
-bool serve(RunOptions options) {
-  options.distrustConfiguration = true; // opening a folder is not asking to run what is in it
-  std::signal(SIGPIPE, SIG_IGN);        // an editor that has gone must not keep us from cleaning up
-  return Server(options).serve();
+bool serve(const Context &context, const CheckRequest &request) {
+  std::signal(SIGPIPE, SIG_IGN); // The server must still clean up if the editor has gone.
+  return Server(context, request).serve();
 }
 
 } // namespace cuspill::lsp

@@ -55,6 +55,9 @@ Workspace::~Workspace() {
   wake.notify_all();
   for (std::thread &thread : threads)
     thread.join();
+  for (Document &document : llvm::make_second_range(documents))
+    for (Callback &callback : document.waiting)
+      callback(nullptr);
 }
 
 void Workspace::outdate(Document &document, Clock::duration delay) {
@@ -66,7 +69,7 @@ void Workspace::outdate(Document &document, Clock::duration delay) {
   document.due = {{Lane::Estimate, Clock::now() + delay}};
 }
 
-/// One that is still being analysed for the first time may include it too.
+/// A document that is still in its first analysis has no inputs yet, so it is outdated too.
 void Workspace::outdateIncludersOf(const Document &header) {
   const std::string path = resolvePath(header.path);
   for (Document &document : llvm::make_second_range(documents))
@@ -118,17 +121,16 @@ void Workspace::close(const std::string &uri) {
   *document.cancelled = true;
   if (findBuffer(unsavedBuffers(), document.path) != nullptr)
     outdateIncludersOf(document);
-  for (const auto &callback : document.waiting)
+  for (Callback &callback : document.waiting)
     callback(nullptr);
   listener(uri, document.version, nullptr);
   documents.erase(found);
 }
 
-void Workspace::withResult(const std::string &uri, bool wait,
-                           std::function<void(const Result &)> callback) {
+void Workspace::withResult(const std::string &uri, IfPending ifPending, Callback callback) {
   const std::scoped_lock lock(mutex);
   const auto found = documents.find(uri);
-  if (wait && found != documents.end() && !found->second.result)
+  if (ifPending == IfPending::Wait && found != documents.end() && !found->second.result)
     found->second.waiting.push_back(std::move(callback));
   else
     callback(found == documents.end() ? nullptr : found->second.result);
@@ -143,7 +145,7 @@ std::vector<Buffer> Workspace::unsavedBuffers() const {
   return buffers;
 }
 
-/// A file that is open and has been saved says what its buffer said, and can now be measured.
+/// Saving an open file leaves the estimate valid, and only makes a measurement possible.
 void Workspace::lookAtDisk(Document &document) {
   for (auto &[path, identity] : document.inputs) {
     const std::string now = identityOf(path);
@@ -237,7 +239,7 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
   }
   document.outdatedSince.reset();
   listener(uri, document.version, result);
-  for (const auto &callback : std::exchange(document.waiting, {}))
+  for (Callback &callback : std::exchange(document.waiting, {}))
     callback(result);
 }
 

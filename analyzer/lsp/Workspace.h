@@ -1,6 +1,10 @@
+// The editor's open documents, and the threads that keep their results current: one estimates, one
+// measures, one searches for changes, and one watches the disk.
 #pragma once
 
 #include "commands/FileCheck.h"
+
+#include <llvm/ADT/FunctionExtras.h>
 
 #include <condition_variable>
 #include <mutex>
@@ -8,19 +12,18 @@
 
 namespace cuspill::lsp {
 
-/// The editor's open documents, and the threads that keep their results current.
 class Workspace {
 public:
   using Result = std::shared_ptr<const FileCheck>;
-  /// Told each new result, or null where an outdated one has to be withdrawn before there is a new.
-  /// It is called with the workspace locked, so that no edit can come between.
+  /// Receives each new result, or null if an outdated one must be withdrawn before there is a new
+  /// one. It is called with the workspace locked, so that no edit can come between.
   using Listener = std::function<void(const std::string &uri, int64_t version, const Result &)>;
 
   /// The context must outlive it.
   Workspace(const Context &context, CheckRequest request, Listener listener);
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
-  /// Stops all work.
+  /// Stops all work, and calls each waiting callback with null.
   ~Workspace();
 
   void configure(CheckRequest changed);
@@ -30,9 +33,15 @@ public:
   /// Looks at once for files that have changed on disk, as it does twice a second.
   void noticeChanges();
 
-  /// Calls back, with the workspace locked, with the result for the document as it is now. If there
-  /// is none yet it waits for it, or else gives null, as it does for a closed document.
-  void withResult(const std::string &uri, bool wait, std::function<void(const Result &)> callback);
+  enum class IfPending : uint8_t {
+    Wait,
+    /// For a request that the user is waiting for.
+    GiveNull,
+  };
+  using Callback = llvm::unique_function<void(const Result &)>;
+  /// Calls back, with the workspace locked, with the result for the document's current text. A
+  /// document that is not open has null.
+  void withResult(const std::string &uri, IfPending ifPending, Callback callback);
 
 private:
   using Clock = std::chrono::steady_clock;
@@ -44,17 +53,17 @@ private:
     std::string text;
 
     Result result;
-    /// These three outlive a result.
+    /// The source and the inputs of the last result, which are kept when it is outdated.
     std::string source;
     std::map<std::string, std::string> inputs;
     /// Since when the editor has been showing what is no longer the result.
     std::optional<Clock::time_point> outdatedSince;
 
-    /// When each lane is to take the document up.
+    /// When each lane should next analyse the document.
     std::map<Lane, Clock::time_point> due;
     /// Set when the work that has begun on it is outdated.
     std::shared_ptr<std::atomic<bool>> cancelled;
-    std::vector<std::function<void(const Result &)>> waiting;
+    std::vector<Callback> waiting;
   };
 
   static void outdate(Document &document, Clock::duration delay);

@@ -1,5 +1,8 @@
 #include "suggest/Patch.h"
 
+#include "support/Log.h"
+
+#include <clang/Tooling/Core/Replacement.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
@@ -7,7 +10,7 @@
 namespace cuspill {
 namespace {
 
-/// With their ends.
+/// Each line keeps its line end.
 std::vector<StringRef> wholeLines(StringRef text) {
   std::vector<StringRef> lines;
   for (; !text.empty(); text = text.drop_front(lines.back().size()))
@@ -21,18 +24,29 @@ void sortEdits(std::vector<Fix::Edit> &edits) {
       edits, {}, [](const Fix::Edit &edit) { return std::tie(edit.location, edit.length); });
 }
 
+/// The edits for one line of a file, by the line's position from 0.
+using LineEdits = std::map<size_t, clang::tooling::Replacements>;
+
+clang::tooling::Replacement replacementOf(const Fix::Edit &edit, StringRef line) {
+  const StringRef replaced = line.substr(edit.location.column - 1, edit.length);
+  return {edit.location.file, static_cast<unsigned>(replaced.data() - line.data()),
+          static_cast<unsigned>(replaced.size()), edit.text};
+}
+
 /// The new text of each line that changes, by its position from 0.
 std::map<size_t, std::string> changedLines(llvm::ArrayRef<StringRef> lines, StringRef file,
                                            std::vector<Fix::Edit> edits) {
   sortEdits(edits);
+  LineEdits byLine;
+  for (const Fix::Edit &edit : llvm::reverse(edits))
+    if (const size_t at = edit.location.line - 1; edit.location.file == file && at < lines.size())
+      // From right to left, an edit's column is also valid after the edits before it.
+      byLine[at] = byLine[at].merge(clang::tooling::Replacements(replacementOf(edit, lines[at])));
   std::map<size_t, std::string> changed;
-  for (const Fix::Edit &edit : llvm::reverse(edits)) {
-    const size_t at = edit.location.line - 1;
-    if (edit.location.file != file || at >= lines.size())
-      continue;
-    std::string &line = changed.try_emplace(at, lines[at]).first->second;
-    line.replace(std::min<size_t>(edit.location.column - 1, line.size()), edit.length, edit.text);
-  }
+  for (const auto &[at, replacements] : byLine)
+    if (auto line = valueOrLog(clang::tooling::applyAllReplacements(lines[at], replacements),
+                               "cannot edit " + file))
+      changed[at] = std::move(*line);
   return changed;
 }
 

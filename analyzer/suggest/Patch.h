@@ -1,3 +1,4 @@
+// Applies a fix's edits to a text, and prints them as a unified diff. An edit stays on one line.
 #pragma once
 
 #include "model/Location.h"
@@ -10,7 +11,7 @@ namespace cuspill {
 /// Whether no two of the edits touch the same bytes.
 bool areDisjoint(std::vector<Fix::Edit> edits);
 
-/// The text with those of the edits made that are for the file.
+/// Applies the edits that are for the file, and ignores the others.
 std::string edited(StringRef text, StringRef file, llvm::ArrayRef<Fix::Edit> edits);
 
 /// The same edits, in order, with the line ends of each file.

@@ -1,10 +1,12 @@
 #include "support/SourceSummary.h"
 
 #include "support/Cache.h"
+#include "support/Log.h"
 
 #include <llvm/ADT/StringMap.h>
 
 #include <chrono>
+#include <clang/Lex/DependencyDirectivesScanner.h>
 #include <mutex>
 #include <sys/stat.h>
 
@@ -15,42 +17,73 @@ int64_t changeTimeIn(const struct stat &status) {
   return status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec;
 }
 
-SourceSummary summarise(const std::string &bytes, int64_t time) {
-  SourceSummary summary{digest(bytes), includeLinesIn(bytes), {}, time};
-  constexpr StringRef question = "__has_include";
-  for (size_t at = bytes.find(question); at != std::string::npos;
-       at = bytes.find(question, at + 1)) {
-    StringRef name = StringRef(bytes).substr(at + question.size());
-    name.consume_front("_next");
-    if (name = name.ltrim(" \t"); !name.consume_front("("))
-      continue;
-    name = name.ltrim();
-    const bool literal = name.starts_with("<") || name.starts_with("\"");
-    summary.probed.push_back(literal ? name.slice(1, name.find_first_of(">\"\n", 1)).str() : "");
+namespace scan = clang::dependency_directives_scan;
+
+/// The preprocessor directives of a text, as Clang's dependency scanner finds them.
+class Directives {
+public:
+  explicit Directives(StringRef bytes) : text(bytes) { // The lexer needs the copy's final null.
+    if (clang::scanSourceForDependencyDirectives(text, tokens, directives))
+      vlog("the scan for #include directives failed; a file is taken to include any other");
+    else
+      complete = true;
   }
-  return summary;
+
+  std::vector<IncludeLine> includes() const {
+    if (!complete)
+      return {IncludeLine{.line = 1}};
+    std::vector<IncludeLine> found;
+    size_t line = 1;
+    size_t counted = 0;
+    for (const scan::Directive &directive : directives) {
+      constexpr size_t operand = 2; // It follows the hash and the keyword.
+      if (!llvm::is_contained({scan::pp_include, scan::pp_include_next, scan::pp_import},
+                              directive.Kind) ||
+          directive.Tokens.size() <= operand)
+        continue;
+      const size_t offset = directive.Tokens.front().Offset;
+      line += StringRef(text).slice(std::exchange(counted, offset), offset).count('\n');
+      found.push_back({headerNameAt(directive.Tokens[operand]),
+                       text[directive.Tokens[operand].Offset] == '"', static_cast<unsigned>(line)});
+    }
+    return found;
+  }
+
+  Strings probed() const {
+    Strings names;
+    for (size_t at = 0; at + 2 < tokens.size(); ++at)
+      if (spellingOf(tokens[at]).starts_with("__has_include") && spellingOf(tokens[at + 1]) == "(")
+        names.push_back(headerNameAt(tokens[at + 2]));
+    return names;
+  }
+
+private:
+  StringRef spellingOf(const scan::Token &token) const {
+    return StringRef(text).substr(token.Offset, token.Length);
+  }
+
+  /// Empty if the token opens no quotes or brackets.
+  std::string headerNameAt(const scan::Token &token) const {
+    const StringRef rest = StringRef(text).substr(token.Offset);
+    if (!rest.starts_with("<") && !rest.starts_with("\""))
+      return "";
+    return rest.slice(1, rest.find_first_of(rest.starts_with("<") ? ">\n" : "\"\n", 1)).str();
+  }
+
+  std::string text;
+  llvm::SmallVector<scan::Token> tokens;
+  llvm::SmallVector<scan::Directive> directives;
+  bool complete = false;
+};
+
+SourceSummary summarise(const std::string &bytes, int64_t time) {
+  const Directives directives(bytes);
+  return {digest(bytes), directives.includes(), directives.probed(), time};
 }
 
 } // namespace
 
-std::vector<IncludeLine> includeLinesIn(StringRef text) {
-  text.consume_front(byteOrderMark);
-  std::vector<IncludeLine> found;
-  for (auto [at, line] : llvm::enumerate(linesOf(text))) {
-    StringRef rest = line.ltrim();
-    if (!rest.consume_front("#"))
-      continue;
-    rest = rest.ltrim();
-    if (!rest.consume_front("include_next") && !rest.consume_front("include"))
-      continue;
-    rest = rest.ltrim();
-    const bool quoted = rest.starts_with("\"");
-    const StringRef name =
-        quoted || rest.starts_with("<") ? rest.drop_front().split(quoted ? '"' : '>').first : "";
-    found.push_back({name.str(), quoted, static_cast<unsigned>(at + 1)});
-  }
-  return found;
-}
+std::vector<IncludeLine> includeLinesIn(StringRef text) { return Directives(text).includes(); }
 
 std::shared_ptr<const SourceSummary> summaryOfSource(const std::string &path) {
   static std::mutex mutex;
@@ -69,7 +102,7 @@ std::shared_ptr<const SourceSummary> summaryOfSource(const std::string &path) {
   constexpr std::chrono::seconds longestTick{2};
   const bool settled = std::chrono::nanoseconds(time) + longestTick <
                        std::chrono::system_clock::now().time_since_epoch();
-  const auto bytes = llvm::expectedToOptional(readBytes(path));
+  const auto bytes = readIfPresent(path);
   auto summary = bytes ? std::make_shared<const SourceSummary>(summarise(*bytes, time)) : nullptr;
   lock.lock();
   if (settled)

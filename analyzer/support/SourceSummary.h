@@ -1,3 +1,4 @@
+// A source file's digest and its #include directives, read once for each version of the file.
 #pragma once
 
 #include "support/Files.h"
@@ -13,7 +14,7 @@ struct IncludeLine {
   unsigned line = 0;
 };
 
-/// Whatever conditions they stand under.
+/// Includes those in every branch of an #if, and none in a comment or a string.
 std::vector<IncludeLine> includeLinesIn(StringRef text);
 
 /// What the caches need of a source or a header.
@@ -22,7 +23,7 @@ struct SourceSummary {
   std::vector<IncludeLine> includes;
   /// The names that it asks about with __has_include; an empty one where a macro gives it.
   Strings probed;
-  /// Of its last change, in nanoseconds. No program can set it.
+  /// Its ctime in nanoseconds. Unlike the mtime, no program can set it.
   int64_t time = 0;
 };
 
@@ -32,7 +33,7 @@ std::shared_ptr<const SourceSummary> summaryOfSource(const std::string &path);
 /// Whether the file includes another by an absolute path under the root.
 bool includesFromRoot(const std::string &path, StringRef root);
 
-/// As in SourceSummary, of a file or a folder; zero if there is none.
+/// The ctime of a file or a folder in nanoseconds, or zero if there is none.
 int64_t changeTimeOf(const std::string &path);
 
 } // namespace cuspill

@@ -84,6 +84,41 @@ TEST(Server, SurvivesABrokenBufferACrashAndAMalformedMessage) {
   client.awaitDiagnostics("never saved.cu", ElementsAre(estimated));
 }
 
+TEST(Server, ARequestThatIsWaitingAtShutdownIsAnswered) {
+  const Sandbox sandbox;
+  // The toolchain is asked for its version before anything is estimated, and never answers.
+  Client client(sandbox, "--arch 90 --nvcc " + sandbox.wrapNvcc("exec sleep 600"));
+  client.open("k.cu", indexed);
+  client.send(formatted(
+      "{0}", llvm::json::Value(Object{
+                 {"jsonrpc", "2.0"},
+                 {"id", 1000},
+                 {"method", "textDocument/codeLens"},
+                 {"params",
+                  Object{{"textDocument", Object{{"uri", lsp::uriOf(sandbox.path("k.cu"))}}}}}})));
+  EXPECT_EQ(client.close(), 0);
+  const Json answer =
+      client.await([](const Json &message) { return message.has("id") && !message.has("method"); });
+  EXPECT_EQ(answer["id"].number(), 1000);
+  EXPECT_THAT(answer["result"].items(), IsEmpty());
+}
+
+TEST(Server, TheVerboseSettingTurnsOnTheLogAndAWrongSettingIsNamed) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", indexed);
+  Client client(sandbox, "--arch 90 2> \"" + sandbox.path("log") + "\"", {},
+                Object{{"initializationOptions", Object{{"verbose", true}}}});
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", ElementsAre(HasSubstr("measured")));
+  EXPECT_THAT(sandbox.read("log"), HasSubstr("ptxas"));
+  client.notify("workspace/didChangeConfiguration",
+                Object{{"settings", Object{{"cuspill", Object{{"measure", "no"}}}}}});
+  const Json shown = client.await([](const Json &message) {
+    return message.has("method") && message["method"].text() == "window/showMessage";
+  });
+  EXPECT_THAT(shown["params"]["message"].text(), HasSubstr("cuspill.measure"));
+}
+
 TEST(Server, ColumnsAreUtf16WhateverTheFileOnDisk) {
   const Sandbox sandbox("café #1");
   const std::string text = replaceAll(indexed, "  int bins", "/* é😀 */ int bins");
