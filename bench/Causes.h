@@ -1,3 +1,4 @@
+// Measures how often removing the top-ranked cause lowers what ptxas reports. Start at CauseTrials.
 #pragma once
 
 #include "bench/Projects.h"

@@ -1,3 +1,4 @@
+// Collects the accuracy benchmark's samples from an analysed project. Start at addSamples().
 #pragma once
 
 #include "bench/Projects.h"

@@ -1,3 +1,4 @@
+// Fits the estimator's model to samples, and prints its coefficients. Start at fit().
 #pragma once
 
 #include "bench/Samples.h"

@@ -1,3 +1,4 @@
+// The samples on which the estimator is fitted and scored, their weights and their file format.
 #pragma once
 
 #include "pressure/Features.h"

@@ -1,3 +1,4 @@
+// Scores estimates against ptxas's measurements, as tables and a plot. Start at scoreOf().
 #pragma once
 
 #include "bench/Samples.h"

@@ -1,3 +1,4 @@
+// The speed and scaling benchmarks: speedTable() and scalingTable().
 #pragma once
 
 #include "commands/Request.h"

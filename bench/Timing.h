@@ -1,3 +1,4 @@
+// Measures time and memory for the speed benchmarks. Start at Stopwatch.
 #pragma once
 
 #include "commands/Request.h"

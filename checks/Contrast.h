@@ -1,6 +1,6 @@
+// Compares one kernel on two targets, for the architecture and toolkit checks. Start at
+// contrastTargets().
 #pragma once
-
-// One kernel on two targets: what the architecture and toolkit checks share.
 
 #include "checks/Wording.h"
 

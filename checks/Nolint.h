@@ -1,3 +1,4 @@
+// Applies clang-tidy's NOLINT comments to cuspill's findings. Start at isSilenced().
 #pragma once
 
 #include "support/Text.h"

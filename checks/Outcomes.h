@@ -1,6 +1,6 @@
+// Queries that several rules share: on which targets a kernel spills or uses local memory, and
+// which causes are large enough to report.
 #pragma once
-
-// What a kernel suffers, and which causes are a material part of it.
 
 #include "checks/Rules.h"
 

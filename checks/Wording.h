@@ -1,6 +1,5 @@
+// The phrases and notes that several rules use in their messages.
 #pragma once
-
-// The phrases and notes that several rules use.
 
 #include "checks/Outcomes.h"
 

@@ -1,3 +1,4 @@
+// Reads and writes the baseline's YAML file: readBaseline() and printBaseline().
 #pragma once
 
 #include "model/Record.h"

@@ -1,3 +1,5 @@
+// Matches current kernels to those in a baseline, across renames and moves. Start at
+// matchKernels().
 #pragma once
 
 #include "model/Record.h"

@@ -1,3 +1,5 @@
+// Converts a run's kernels into baseline records, and merges them into an existing baseline. Start
+// at baselineOf().
 #pragma once
 
 #include "model/Kernel.h"

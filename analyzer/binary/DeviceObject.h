@@ -1,3 +1,5 @@
+// Combines a compile's PTX, ptxas log and cubin into measured kernels. Call readObject(), then
+// kernelsOf().
 #pragma once
 
 #include "binary/PtxModule.h"

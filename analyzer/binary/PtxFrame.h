@@ -1,3 +1,5 @@
+// Splits a PTX function's stack frame into objects, and finds why each is in memory. Start at
+// readFrame().
 #pragma once
 
 #include "binary/PtxModule.h"

@@ -1,3 +1,4 @@
+// Parses PTX for its functions, calls, launch bounds and source lines. Start at readPtx().
 #pragma once
 
 #include "model/Measurement.h"

@@ -1,3 +1,4 @@
+// Parses the resource usage that `ptxas -v` and `nvlink -v` print. Start at readPtxasLog().
 #pragma once
 
 #include "model/Measurement.h"

@@ -1,3 +1,4 @@
+// Maps the spill instructions in a cubin to source lines. Start at readSpillLines().
 #pragma once
 
 #include "model/Measurement.h"

@@ -1,3 +1,4 @@
+// Parses cuspill's command line. Start at parseArguments().
 #pragma once
 
 #include "commands/Request.h"

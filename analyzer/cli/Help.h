@@ -1,3 +1,4 @@
+// Generates the --help text and the shell completion scripts from the option table.
 #pragma once
 
 #include "support/Error.h"

@@ -1,10 +1,9 @@
+// The tables of commands and options, which the parser, the help and shell completion share.
 #pragma once
 
 #include "cli/Arguments.h"
 
 namespace cuspill {
-
-// The commands and options, for the parser, the help and the shells' completion.
 
 struct CommandName {
   StringRef name;

@@ -1,3 +1,4 @@
+// Checks a single source or header for an editor or clang-tidy. Start at checkFile().
 #pragma once
 
 #include "commands/Request.h"

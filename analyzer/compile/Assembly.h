@@ -1,3 +1,4 @@
+// Runs ptxas incrementally, reusing the cached log of unchanged kernels. Start at assemble().
 #pragma once
 
 #include "project/Job.h"

@@ -1,3 +1,4 @@
+// Compiles a job's device code with the project's compiler and ptxas. Start at compile().
 #pragma once
 
 #include "model/DeviceCode.h"

@@ -1,7 +1,6 @@
+// Caches compiles under their command and a manifest of the files that they read, so that a hit
+// runs no program. Neither contains the checkout's path. Start at cachedDeviceCode().
 #pragma once
-
-// Compilations are cached under their command and a manifest of the files that they have read, so
-// that a hit runs no program. Neither has the checkout's path in it.
 
 #include "compile/Compile.h"
 

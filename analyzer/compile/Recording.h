@@ -1,10 +1,10 @@
+// Records the build's own compile (`cuspill launch`), so that a later check need not compile again.
+// recordCompile() stores it, and recordedCompile() looks it up.
 #pragma once
 
 #include "compile/Compile.h"
 
 namespace cuspill {
-
-// What the build's own compile leaves for a later check, which then need not compile again.
 
 /// Whether nvcc's intermediate files for the command would be what a check compiles.
 bool isRecordable(const CompileCommand &command);

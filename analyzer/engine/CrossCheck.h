@@ -1,3 +1,4 @@
+// Joins Clang's estimates with ptxas's measurements, kernel by kernel. Start at crossCheck().
 #pragma once
 
 #include "model/Kernel.h"

@@ -1,3 +1,5 @@
+// Reconstructs the device link of relocatable code (-rdc) to get final resource usage. Start at
+// deviceLink().
 #pragma once
 
 #include "binary/DeviceObject.h"

@@ -1,3 +1,4 @@
+// Remembers how long each source took, so that the next run can start the slowest jobs first.
 #pragma once
 
 #include "support/Archive.h"

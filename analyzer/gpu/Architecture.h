@@ -1,3 +1,4 @@
+// The table of hardware limits for each GPU architecture. Start at findArchitecture().
 #pragma once
 
 #include "model/Target.h"

@@ -1,3 +1,4 @@
+// Computes occupancy, and whether a launch can start: occupancyOf() and obstacleTo().
 #pragma once
 
 #include "gpu/Architecture.h"

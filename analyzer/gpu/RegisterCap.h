@@ -1,3 +1,5 @@
+// Computes the register limit that ptxas applies to a kernel, from its attributes and
+// -maxrregcount. Start at registerCap().
 #pragma once
 
 #include "gpu/Architecture.h"

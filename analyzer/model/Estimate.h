@@ -1,3 +1,5 @@
+// What Clang's IR predicts for a kernel: its registers, their causes, and its variables in local
+// memory. Start at Estimate.
 #pragma once
 
 #include "model/KernelLaunch.h"

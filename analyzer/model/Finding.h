@@ -1,3 +1,4 @@
+// A diagnostic as a check returns it, with its level, notes and fix.
 #pragma once
 
 #include "model/Kernel.h"

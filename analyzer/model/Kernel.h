@@ -1,3 +1,5 @@
+// A kernel after the cross-check, with its estimate and measurement for each target. This is what
+// the checks read.
 #pragma once
 
 #include "model/KernelId.h"

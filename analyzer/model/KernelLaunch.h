@@ -1,3 +1,4 @@
+// Launch configurations and the limits related to them: launch bounds, occupancy and register caps.
 #pragma once
 
 #include "model/Location.h"

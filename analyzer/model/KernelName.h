@@ -1,3 +1,4 @@
+// Demangles, normalises, matches and shortens kernel names. Start at KernelName::ofSymbol().
 #pragma once
 
 #include "support/Text.h"

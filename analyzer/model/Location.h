@@ -1,3 +1,4 @@
+// Source locations, fixes, and the conversion of compiler paths to locations.
 #pragma once
 
 #include "support/Text.h"

@@ -1,3 +1,5 @@
+// What a real compile reports for a kernel: its resource usage, stack frame and spill lines. Start
+// at Measurement.
 #pragma once
 
 #include "model/Estimate.h"

@@ -1,3 +1,4 @@
+// The thresholds, tolerances and budget that the checks apply to a kernel.
 #pragma once
 
 #include <optional>

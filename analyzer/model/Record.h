@@ -1,3 +1,4 @@
+// The contents of a baseline: records of compile commands, their kernels and their targets.
 #pragma once
 
 #include "model/KernelName.h"

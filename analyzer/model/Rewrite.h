@@ -1,3 +1,4 @@
+// Candidate changes that `cuspill suggest` can try, and what each assumes of the program.
 #pragma once
 
 #include "model/Location.h"

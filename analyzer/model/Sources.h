@@ -1,3 +1,4 @@
+// Gives access to the source text that locations refer to.
 #pragma once
 
 #include "model/Location.h"

@@ -1,3 +1,4 @@
+// The goal and the results of `cuspill suggest`: changes that ptxas has confirmed.
 #pragma once
 
 #include "model/Kernel.h"

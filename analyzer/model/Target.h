@@ -1,3 +1,4 @@
+// GPU architectures (Arch), and the builds of a file for them (Target).
 #pragma once
 
 #include "support/Error.h"

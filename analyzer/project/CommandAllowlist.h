@@ -1,3 +1,5 @@
+// Checks that an untrusted compile command can run only an installed compiler. Start at
+// expectHarmless().
 #pragma once
 
 #include "project/CompileCommand.h"

@@ -1,6 +1,6 @@
+// The parsers for nvcc's and Clang's arguments, and the helpers that they share. Other code calls
+// parseCommand() in CompileCommand.h.
 #pragma once
-
-// What the parsers of the two compilers' commands share.
 
 #include "project/CompileCommand.h"
 

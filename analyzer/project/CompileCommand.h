@@ -1,3 +1,4 @@
+// A parsed nvcc or Clang command for a CUDA source. Start at parseCommand().
 #pragma once
 
 #include "model/Target.h"

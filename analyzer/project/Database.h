@@ -1,3 +1,4 @@
+// Finds, reads and prints compile databases. Start at readDatabase().
 #pragma once
 
 #include "support/Error.h"

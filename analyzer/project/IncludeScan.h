@@ -1,3 +1,5 @@
+// Finds the headers that a compile may read, without running the preprocessor. Start at
+// IncludeScan::reachOf().
 #pragma once
 
 #include "project/CompileCommand.h"

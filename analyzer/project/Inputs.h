@@ -1,3 +1,4 @@
+// Resolves a run's paths, project root and compile database. Start at readInputs().
 #pragma once
 
 #include "model/Snapshot.h"

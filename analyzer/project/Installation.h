@@ -1,3 +1,4 @@
+// Locates cuspill's executable, its shim headers and Clang's resource folder.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// A Job is the unit of work: one compile command, for one target, with one toolchain.
 #pragma once
 
 #include "model/Measurement.h"

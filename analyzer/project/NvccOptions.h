@@ -1,3 +1,4 @@
+// The table of nvcc's options, and how cuspill treats each. Start at matchNvccOption().
 #pragma once
 
 #include "support/Text.h"

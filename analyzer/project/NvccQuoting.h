@@ -1,11 +1,10 @@
+// Splits and quotes the values of nvcc's options. nvcc splits a value at commas and pastes the
+// pieces into the shell commands that run its steps, so these functions account for both.
 #pragma once
 
 #include "project/CompileCommand.h"
 
 namespace cuspill {
-
-// nvcc parts an option's value at commas, and pastes the parts into the shell commands that run its
-// steps. These functions read and write values as they come out of that.
 
 /// The items of a list such as -D's: commas part them, except within double quotes, and a backslash
 /// makes the next character plain.

@@ -1,3 +1,5 @@
+// Parses clang-tidy's command line, and translates Clang's CUDA flags to nvcc's. Start at
+// parseTidyArguments().
 #pragma once
 
 #include "support/Error.h"

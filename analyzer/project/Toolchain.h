@@ -1,3 +1,5 @@
+// Finds CUDA toolkits, and queries a compiler for its tools, headers and architectures. Start at
+// probeToolchain().
 #pragma once
 
 #include "project/CompileCommand.h"

@@ -1,3 +1,4 @@
+// Gives access to the check pages and HTML assets that are compiled into the executable.
 #pragma once
 
 #include "support/Text.h"

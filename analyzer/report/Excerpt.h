@@ -1,3 +1,4 @@
+// Per-line annotations and line ranges for showing a kernel's source. Start at annotationsOf().
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Computes and prints the output of `cuspill explain`. Start at explanationOf().
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// The table of output formats that --format chooses from.
 #pragma once
 
 #include "model/Report.h"

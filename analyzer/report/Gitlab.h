@@ -1,3 +1,4 @@
+// Prints a report in GitLab's Code Quality format.
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Prints a report as a self-contained HTML page.
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Serialises a report for the script in the HTML page.
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Prints a report as JSON. Start at printJson().
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Prints a report as a Markdown summary for a pull request.
 #pragma once
 
 #include "model/Report.h"

@@ -1,7 +1,6 @@
+// Escapes text for GitHub's Markdown. GitHub looks for mentions, references, emoji and links after
+// it has processed backslash escapes, so only code spans and blocks keep text literal.
 #pragma once
-
-// Text that must stay text. GitHub finds mentions, references, emoji and links after it has read
-// the backslash escapes, so only code is safe from it.
 
 #include "support/Text.h"
 

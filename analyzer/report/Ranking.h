@@ -1,3 +1,4 @@
+// Orders findings and baseline changes by importance, for output that must be cut short.
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,5 @@
+// Gives findings the in-repository locations and stable fingerprints that code review tools need.
+// Start at reviewLocationsOf().
 #pragma once
 
 #include "report/KernelIndex.h"

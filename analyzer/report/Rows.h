@@ -1,3 +1,4 @@
+// Formats kernels and baseline changes as table cells, for all the formats that have tables.
 #pragma once
 
 #include "model/Cost.h"

@@ -1,3 +1,4 @@
+// Turns a check's manual page into stand-alone help text. Start at helpFor().
 #pragma once
 
 #include "checks/Rules.h"

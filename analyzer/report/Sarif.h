@@ -1,3 +1,4 @@
+// Prints a report as SARIF.
 #pragma once
 
 #include "model/Report.h"

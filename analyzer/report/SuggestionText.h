@@ -1,3 +1,4 @@
+// Presents suggestions as terminal text, and as fixes for an editor's menu.
 #pragma once
 
 #include "model/Report.h"

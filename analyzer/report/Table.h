@@ -1,3 +1,4 @@
+// Prints rows of text in aligned columns. Start at printTable().
 #pragma once
 
 #include "support/Text.h"

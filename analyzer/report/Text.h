@@ -1,3 +1,4 @@
+// Prints a report as compiler-style diagnostics, the default format. Start at printText().
 #pragma once
 
 #include "model/Report.h"

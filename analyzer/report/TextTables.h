@@ -1,3 +1,4 @@
+// The tables of the text format: the worst kernels, and the changes since the baseline.
 #pragma once
 
 #include "model/Report.h"

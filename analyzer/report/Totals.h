@@ -1,3 +1,4 @@
+// Counts and summarises a report's findings and problems. Start at totalsOf().
 #pragma once
 
 #include "model/Report.h"

@@ -1,3 +1,4 @@
+// Chooses and orders the rewrites that the search will try. Start at candidatesFor().
 #pragma once
 
 #include "model/Suggestion.h"

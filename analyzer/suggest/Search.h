@@ -1,3 +1,4 @@
+// Compiles candidate rewrites of a kernel, and keeps those that improve it. Start at search().
 #pragma once
 
 #include "model/Cost.h"

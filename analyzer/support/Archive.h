@@ -1,8 +1,7 @@
+// Binary serialisation for the cache and for messages to a worker process: pack() and unpack().
+// Only the build that wrote the bytes reads them. To make a struct serialisable, define a free
+// function `fields(value)` that ties its members.
 #pragma once
-
-// A binary form of plain values, for the cache and for talking to a worker process. It is read
-// only by the build that wrote it. A struct takes part through a free function `fields(value)`
-// that ties its members.
 
 #include <llvm/ADT/StringRef.h>
 

@@ -1,3 +1,4 @@
+// The on-disk key-value store behind all of cuspill's caches, and the hash for its keys.
 #pragma once
 
 #include "support/Text.h"

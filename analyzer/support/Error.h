@@ -1,3 +1,4 @@
+// Brings llvm::Error and llvm::Expected into scope. Create an error with failure().
 #pragma once
 
 #include "support/Text.h"

@@ -1,3 +1,4 @@
+// File I/O, path manipulation, editor buffers, folder locks and temporary folders.
 #pragma once
 
 #include "support/Error.h"

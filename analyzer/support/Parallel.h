@@ -1,3 +1,4 @@
+// A parallel for loop: forEachInParallel().
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>

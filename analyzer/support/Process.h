@@ -1,3 +1,5 @@
+// Runs child processes without a shell, with time and memory limits and cancellation. Start at
+// run().
 #pragma once
 
 #include "support/Error.h"

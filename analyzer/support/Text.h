@@ -1,3 +1,4 @@
+// String helpers: formatting messages, splitting, wildcards and UTF-8 validation.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

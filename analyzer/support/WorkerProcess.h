@@ -1,3 +1,5 @@
+// A long-lived child process, and the socket that carries messages to and from it. Start at
+// WorkerProcess::start().
 #pragma once
 
 #include "support/Process.h"

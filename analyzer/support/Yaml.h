@@ -1,3 +1,4 @@
+// Reads YAML strictly, with errors that name the file and the line. Start at read().
 #pragma once
 
 #include "support/Error.h"

@@ -1,3 +1,4 @@
+// The clang-tidy check class. The module registers it once for each of cuspill's rules.
 #pragma once
 
 #include "tidy/Options.h"

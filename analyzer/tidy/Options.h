@@ -1,3 +1,4 @@
+// Turns clang-tidy's check options and command line into a CheckRequest. Start at requestFor().
 #pragma once
 
 #include "commands/Request.h"

@@ -1,3 +1,4 @@
+// The git queries that cuspill makes: commits, merge bases, and staged and ignored files.
 #pragma once
 
 #include "support/Process.h"

@@ -1,3 +1,4 @@
+// Builds the Clang command line and the worker's request for a job. Start at estimateRequestFor().
 #pragma once
 
 #include "project/Installation.h"

@@ -1,3 +1,4 @@
+// The fixture for end-to-end tests that compare a project with a baseline or a revision.
 #pragma once
 
 #include "tests/support/Snippets.h"

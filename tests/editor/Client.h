@@ -1,3 +1,4 @@
+// A minimal LSP client with which tests drive `cuspill lsp`.
 #pragma once
 
 #include "tests/support/Sandbox.h"

@@ -1,3 +1,4 @@
+// Small CUDA sources that the editor tests share.
 #pragma once
 
 namespace cuspill::test {

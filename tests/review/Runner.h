@@ -1,3 +1,4 @@
+// Runs the GitHub Action's steps locally for tests. Start at runAction().
 #pragma once
 
 #include "tests/review/Samples.h"

@@ -1,3 +1,4 @@
+// Sample kernels, reports and repositories for the tests of the code review formats.
 #pragma once
 
 #include "tests/support/Snippets.h"

@@ -1,3 +1,4 @@
+// A JSON wrapper with which tests read cuspill's output.
 #pragma once
 
 #include "support/Text.h"

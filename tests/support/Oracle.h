@@ -1,3 +1,5 @@
+// Gets resource usage directly from nvcc, so that tests can check cuspill's against it. Start at
+// ptxasRows().
 #pragma once
 
 #include "tests/support/Sandbox.h"

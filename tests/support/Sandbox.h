@@ -1,3 +1,4 @@
+// A temporary project in which tests write files and run cuspill. Start at Sandbox.
 #pragma once
 
 #include "support/Files.h"

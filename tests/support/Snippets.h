@@ -1,6 +1,6 @@
+// Tests a check on one annotated snippet, in which ^ marks each place where a finding is expected.
+// Start at analysed().
 #pragma once
-
-// A check's test is one annotated snippet: ^ marks each place where a finding is expected.
 
 #include "model/Report.h"
 #include "tests/support/Sandbox.h"
