@@ -15,8 +15,8 @@ bool applies(const KernelSettings &settings, const std::string &kernelName) {
                       [&](StringRef pattern) { return matchesKernel(pattern, kernelName); });
 }
 
-/// As in .gitignore: a pattern with a slash starts at the folder, one without matches any name on
-/// the path, and a folder takes its contents with it.
+/// Matches as .gitignore does: a pattern with a slash is anchored at the folder, one without
+/// matches any path component, and a match on a folder covers its contents.
 bool matchesPath(StringRef pattern, const std::string &path) {
   pattern = pattern.rtrim('/');
   if (!pattern.contains('/'))

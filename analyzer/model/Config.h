@@ -20,7 +20,7 @@ struct KernelSettings {
   std::optional<unsigned> occupancyTolerance;
 };
 
-/// A .cuspill.yaml; as constructed, the defaults.
+/// The contents of a .cuspill.yaml. A default-constructed Config has the default settings.
 struct Config {
   /// The folder that holds the file; its relative paths start here.
   std::string folder;

@@ -1,15 +1,15 @@
-// The one order in which kernels, and a kernel's targets, are called worse or better.
+// The single ordering that decides which kernel, or which of a kernel's targets, is worse.
 #pragma once
 
 #include "model/Kernel.h"
 
 namespace cuspill {
 
-/// What a kernel pays on one target. Less is better, member by member.
+/// A kernel's resource cost on one target. Costs compare lexicographically, and less is better.
 struct Cost {
   /// The spill stores in bytes. An estimate has no byte count, so its register demand stands in.
   unsigned spill = 0;
-  /// Without the runtime frames, which say nothing of the kernel's own code.
+  /// Excludes the runtime frames, which do not come from the kernel's own code.
   unsigned stackBytes = 0;
   unsigned registers = 0;
 
@@ -17,11 +17,11 @@ struct Cost {
   auto operator<=>(const Cost &) const = default;
 };
 
-/// By the measurement if there is one, else by the estimate.
+/// Uses the measurement if there is one, and otherwise the estimate.
 Cost costOf(const TargetFacts &facts);
-/// Of equal targets, the first.
+/// Returns the first target if several have the highest cost.
 const TargetFacts &worstTarget(const Kernel &kernel);
-/// On its worst target.
+/// The kernel's cost on its worst target.
 Cost costOf(const Kernel &kernel);
 
 } // namespace cuspill

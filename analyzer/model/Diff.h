@@ -44,7 +44,7 @@ struct Comparison {
   bool improved = false;
   /// Its launches or launch bounds are not the recorded ones.
   bool launchesChanged = false;
-  /// At the block size where it loses most.
+  /// The occupancy at the block size where it drops the most.
   std::optional<Occupancy> occupancyBefore;
   std::optional<Occupancy> occupancyAfter;
   /// The variables, loops and calls that are new, or that take more registers than they did.

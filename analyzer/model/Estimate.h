@@ -27,7 +27,7 @@ struct Cause {
   unsigned count = 0;
   /// All the elements of an array; zero for anything else.
   unsigned total = 0;
-  /// Math on floats that a double operand has widened.
+  /// Set for math on floats that a double operand has promoted to double.
   bool accidentalDouble = false;
 
   bool operator==(const Cause &) const = default;
@@ -63,7 +63,7 @@ struct LocalVariable {
   std::vector<Location> uses;
   /// Every line that indexes it at run time, in order. All must change before it can be promoted.
   std::vector<Location> indexedAt;
-  /// A change that takes its reason away.
+  /// A change that lets the variable stay in registers.
   Fix fix;
 
   bool operator==(const LocalVariable &) const = default;
@@ -77,14 +77,15 @@ inline auto fields(LocalVariable &v) {
 struct LinePressure {
   Location location;
   unsigned registers = 0;
-  /// How many loops of the source are around it, through those calls too.
+  /// The number of source loops that enclose the line, including loops in the inlined calls.
   unsigned loopDepth = 0;
 
   bool operator==(const LinePressure &) const = default;
 };
 inline auto fields(LinePressure &v) { return std::tie(v.location, v.registers, v.loopDepth); }
 
-/// What a variable holds at the peak. Temporaries have no name, and count by their line.
+/// The registers that a variable occupies at the peak. Temporaries have no name, and are grouped by
+/// line.
 struct LiveVariable {
   std::string name;
   Location location;
@@ -97,7 +98,8 @@ inline auto fields(LiveVariable &v) { return std::tie(v.name, v.location, v.regi
 /// The detail that `explain` and `suggest` ask for.
 struct Profile {
   std::vector<LinePressure> lines;
-  /// The heaviest first. With the routine that runs at the peak they add up to the pressure there.
+  /// Sorted by registers, descending. Together with the routine that runs at the peak, they add up
+  /// to the peak pressure.
   std::vector<LiveVariable> live;
   /// Lost at the peak because vector loads and matrix operands need aligned groups.
   unsigned alignmentRegisters = 0;
@@ -117,22 +119,24 @@ struct Estimate {
   unsigned registers = 0;
   unsigned low = 0;
   unsigned high = 0;
-  /// The least that would avoid a spill, whatever the cap, and a range for it.
+  /// The fewest registers that would avoid a spill, regardless of the cap, and a range for that
+  /// count.
   unsigned demand = 0;
   unsigned demandLow = 0;
   unsigned demandHigh = 0;
   unsigned stackBytes = 0;
   bool spill = false;
 
-  /// Where the most values are live, and the innermost loop still standing around that place.
+  /// Where the most values are live, and the innermost loop around it that survives optimisation.
   Location peak;
   Location peakLoop;
   /// The heaviest first.
   std::vector<Cause> causes;
   std::vector<LocalVariable> locals;
-  /// What the figures were predicted from, in the order of pressure/Features.h.
+  /// The model's inputs, in the order of pressure/Features.h.
   std::vector<unsigned> features;
-  /// If not zero, the registers of an earlier measurement, to which only the change was added.
+  /// If not zero, an earlier measured register count. The estimate is then that count plus the
+  /// estimated change since.
   unsigned anchor = 0;
   Profile profile;
 

@@ -20,8 +20,8 @@ struct Note {
 
 struct Finding {
   std::string check;
-  /// As a rule returns it, the highest level that the finding deserves; the check's level applies
-  /// below that.
+  /// A rule sets the highest level that the finding may have. The check's configured level can only
+  /// lower it.
   Level level = Level::Error;
   Evidence evidence = Evidence::Measured;
   std::string message;
@@ -32,11 +32,12 @@ struct Finding {
   std::vector<Note> notes;
   Fix fix;
 
-  /// The baseline has it too. Such a finding is reported only with --show-known.
+  /// The finding also applies to the baseline, so it is reported only with --show-known.
   bool known = false;
-  /// Tells apart the things that one check can say at one place, so that they are not grouped.
+  /// Distinguishes different findings of one check at one location, so that they are not grouped.
   std::string topic;
-  /// How bad it is beside other findings of the same check; the worst one speaks for a group.
+  /// Severity relative to other findings of the same check. A group shows the message of the
+  /// finding with the highest weight.
   unsigned weight = 0;
 
   /// The names of the targets' architectures, each once.

@@ -29,7 +29,8 @@ const Measurement *TargetFacts::verdict() const {
 }
 
 unsigned TargetFacts::abiSaveBytes() const {
-  // A callee that had run out of registers would have taken the kernel to its cap.
+  // If a callee had run out of registers, the kernel would be at its cap. Below the cap, the
+  // callees' spill stores are therefore ABI saves.
   if (!measured || !measured->abiCalls || measured->registers >= cap.registers)
     return 0;
   int bytes = 0;

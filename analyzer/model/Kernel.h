@@ -13,7 +13,7 @@ namespace cuspill {
 
 enum class Evidence : uint8_t { Estimated, Measured };
 
-/// Both sides' facts about a kernel on one target, after the cross-check.
+/// The estimate and the measurement of a kernel on one target, after the cross-check.
 struct TargetFacts {
   Target target;
   std::optional<Estimate> estimate;
@@ -28,9 +28,10 @@ struct TargetFacts {
   Evidence evidence() const { return verdict() ? Evidence::Measured : Evidence::Estimated; }
   /// The spill stores that ptxas prints only because calls save registers.
   unsigned abiSaveBytes() const;
-  /// The spill stores for want of registers.
+  /// The bytes of spill stores that are due to a lack of registers.
   unsigned spillBytes() const;
-  /// The stack that is nobody's mistake: printf's arguments, math slow paths, the call ABI.
+  /// The stack bytes that the kernel's own variables do not cause: printf's arguments, math slow
+  /// paths and the call ABI.
   unsigned runtimeFrameBytes() const;
 };
 
@@ -38,7 +39,7 @@ struct TargetFacts {
 struct Kernel {
   KernelId id;
   Location location;
-  /// The flags that shape its code.
+  /// The flags that affect code generation.
   Strings flags;
   std::vector<KernelLaunch> launches;
   /// As in EstimatedKernel.

@@ -7,8 +7,8 @@
 
 namespace cuspill {
 
-/// Unique within a run, and across the shards of one run. Matching a kernel with its earlier self
-/// is another matter, which baseline/Identity.h deals with.
+/// Unique within a run, and across the shards of one run. It is not stable between runs:
+/// baseline/Identity.h matches kernels across them.
 struct KernelId {
   /// The file that was compiled, as the report names it.
   std::string source;

@@ -5,13 +5,13 @@
 
 namespace cuspill {
 
-/// What a kernel's attributes ask for. Zero stands for not given.
+/// The limits that a kernel's attributes set. Zero means that a limit is not given.
 struct LaunchBounds {
   unsigned maxThreads = 0;
   unsigned minBlocks = 0;
   /// From __maxnreg__.
   unsigned maxRegisters = 0;
-  /// Of the attribute; known only where Clang has parsed the file.
+  /// The attribute's location. It is known only if Clang has parsed the file.
   Location location;
 
   /// "__launch_bounds__(1024, 2)".
@@ -31,7 +31,7 @@ struct KernelLaunch {
   unsigned dynamicSharedBytes = 0;
   /// The size of the dynamic shared memory is decided at run time.
   bool sharedUnknown = false;
-  /// It is behind a run-time condition, which may pick it only on some GPUs.
+  /// The launch is under a run-time condition, so it may run only on some GPUs.
   bool conditional = false;
 
   auto operator<=>(const KernelLaunch &) const = default;

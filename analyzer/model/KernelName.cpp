@@ -23,7 +23,8 @@ std::string substituteAll(const llvm::Regex &pattern, StringRef text, StringRef 
 
 bool isIdentifierCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
-/// An inline or internal namespace that spells a version, an architecture list or a path hash.
+/// Whether the name of an inline or internal namespace encodes a version, an architecture list or a
+/// path hash.
 bool isVolatileNamespace(StringRef name) {
   for (const StringRef prefix : {"CUB_", "THRUST_", "_V_", "_CUB_", "__"}) {
     StringRef rest = name;
@@ -68,7 +69,7 @@ std::string adopt(char *text) {
   return result;
 }
 
-/// The text with whatever lies deeper than that many brackets replaced.
+/// Replaces the text that is nested more than `depthKept` brackets deep.
 std::string elideBelow(StringRef name, unsigned depthKept, StringRef replacement,
                        StringRef brackets = "<>") {
   std::string result;
@@ -84,7 +85,7 @@ std::string elideBelow(StringRef name, unsigned depthKept, StringRef replacement
   return result;
 }
 
-/// Without parameter lists, and the casts that the demangler puts before enumerators.
+/// Removes parameter lists, and the casts that the demangler puts before enumerators.
 std::string withoutParentheses(StringRef name) {
   return replaceAll(elideBelow(name, 0, "", "()"), "()", "");
 }

@@ -23,7 +23,8 @@ std::string withoutLambdaDetails(StringRef name);
 /// "ns::ring<80>" gives "ring".
 std::string unqualifiedName(StringRef name);
 
-/// Whether a wildcard fits the name, with or without its namespace and its template arguments.
+/// Whether a wildcard pattern matches the name, with or without its namespace and its template
+/// arguments.
 bool matchesKernel(StringRef pattern, const std::string &name);
 
 /// The name with its innermost template arguments left out until it fits in a message.

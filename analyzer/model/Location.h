@@ -24,7 +24,7 @@ struct Location {
 };
 inline auto fields(Location &v) { return std::tie(v.file, v.line, v.column, v.library); }
 
-/// A change to a source that leaves what the program computes as it is.
+/// A source change that does not alter what the program computes.
 struct Fix {
   /// Replaces `length` bytes, all on the location's line, with the text.
   struct Edit {
@@ -36,7 +36,7 @@ struct Fix {
   };
   /// As a menu would offer it: "Declare 'table' as const __grid_constant__".
   std::string title;
-  /// In order. None stands for no fix.
+  /// The edits in order. Empty if there is no fix.
   std::vector<Edit> edits;
 
   bool operator==(const Fix &) const = default;
@@ -44,7 +44,8 @@ struct Fix {
 inline auto fields(Fix::Edit &v) { return std::tie(v.location, v.length, v.text); }
 inline auto fields(Fix &v) { return std::tie(v.title, v.edits); }
 
-/// Sorts, the author's files first, and keeps the first place on each line that is known.
+/// Sorts the locations, project files first. Drops unknown ones, and all but the first on each
+/// line.
 void keepDistinctLines(std::vector<Location> &locations);
 
 /// Turns the paths that a compiler prints into locations.

@@ -8,7 +8,7 @@
 
 namespace cuspill {
 
-/// How far a figure is from the one that the shipped program has.
+/// How close the measured code is to the code in the final program.
 enum class Stage : uint8_t {
   Final,
   /// Relocatable code whose device link could not be reconstructed.
@@ -27,7 +27,8 @@ struct ResourceUsage {
   unsigned registers = 0;
   unsigned stackBytes = 0;
   unsigned sharedBytes = 0;
-  /// With the callees'. ptxas can print a negative count when it spills to shared memory.
+  /// Includes the callees' spills. ptxas can print a negative count when it spills to shared
+  /// memory.
   int spillStoreBytes = 0;
   int spillLoadBytes = 0;
   unsigned barriers = 0;
@@ -71,24 +72,25 @@ struct SpillLine {
 /// What a real compile gives for one kernel on one target.
 struct Measurement : ResourceUsage {
   Stage stage = Stage::Final;
-  /// What it takes with no cap but the architecture's; zero if that was not tried.
+  /// The registers used with only the architecture's cap; zero if that was not measured.
   unsigned uncappedRegisters = 0;
   /// The slots that ptxas has left in memory.
   std::vector<FrameSlot> frame;
   std::vector<CalleeSpill> calleeSpills;
-  /// The frames of the callees that the kernel's own figure leaves out, as it does where the depth
-  /// of the calls is not known.
+  /// The callees' stack bytes that `stackBytes` omits. ptxas omits them when the call depth is
+  /// unknown.
   unsigned calleeStackBytes = 0;
   /// Its callees follow the call ABI (recursion, function pointers, -rdc), and ptxas counts the
   /// registers that they save as spills.
   bool abiCalls = false;
-  /// The busiest first; empty where the cubin has no marks.
+  /// The lines with the most spill instructions come first. Empty if the cubin has no spill marks.
   std::vector<SpillLine> spillLines;
-  /// It has an `extern __shared__` array, which the launch gives a size.
+  /// The kernel has an `extern __shared__` array, whose size the launch sets.
   bool dynamicShared = false;
   /// ptxas warned that it ignores the minimum number of blocks.
   bool minBlocksIgnored = false;
-  /// In the PTX, callees included. It tells a kernel from a stub that is compiled out.
+  /// The number of PTX instructions, including callees'. It distinguishes a real kernel from a stub
+  /// whose body is compiled out.
   unsigned instructions = 0;
   /// The sorted lines of each project file that the kernel's code comes from.
   std::map<std::string, std::vector<unsigned>> sourceLines;

@@ -5,11 +5,11 @@
 
 namespace cuspill {
 
-/// Where the checks start to speak. docs/configuration.md describes each.
+/// The values at which the checks start to report. docs/configuration.md describes each.
 struct Thresholds {
   unsigned spillBytes = 1;
   unsigned localBytes = 1;
-  /// A kernel with more registers than this suffers even without a spill.
+  /// A kernel that uses more registers than this is reported even if it does not spill.
   unsigned registers = 255;
   unsigned causePercent = 25;
   unsigned cliffRegisters = 4;
@@ -30,7 +30,7 @@ struct Budget {
   std::optional<unsigned> spillBytes;
   std::optional<unsigned> stackBytes;
   std::optional<unsigned> sharedBytes;
-  /// A least percentage.
+  /// The minimum occupancy, in percent.
   std::optional<unsigned> occupancy;
 };
 

@@ -59,7 +59,7 @@ struct KernelRecord {
 /// One compile command's kernels.
 struct UnitRecord {
   std::string source;
-  /// The flags that shape the code, without paths and architectures.
+  /// The flags that affect code generation, without paths and architectures.
   Strings flags;
   std::vector<KernelRecord> kernels;
 

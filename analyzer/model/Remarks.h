@@ -13,7 +13,7 @@ struct Problem {
   std::string file;
   Step step = Step::Input;
   std::string message;
-  /// False where the file was measured all the same and only its causes are missing.
+  /// False if the file was still measured, and only its causes are missing.
   bool fatal = true;
 
   auto operator<=>(const Problem &) const = default;
@@ -28,7 +28,8 @@ public:
   explicit Remarks(std::string root) : root(std::move(root)) {}
 
   void addProblem(StringRef file, Problem::Step step, std::string message, bool fatal = true);
-  /// A choice made for the user, or a limit of the figures. A repeated one is kept once.
+  /// Adds a notice about a choice that cuspill made, or a limitation of the results. Duplicates are
+  /// dropped.
   void addNotice(const std::string &notice);
   void add(const Remarks &other);
 

@@ -1,4 +1,4 @@
-// Everything that a run has to say, as the output formats take it.
+// The complete result of a run, which is the input to every output format.
 #pragma once
 
 #include "model/Diff.h"
@@ -19,7 +19,7 @@ struct Shard {
   /// Before repeats are dropped and findings are grouped.
   std::vector<Kernel> kernels;
   Findings findings;
-  /// The movedKey of each kernel that has come here from another source.
+  /// The movedKey of each kernel that has moved into this shard from another source.
   Strings movedHere;
 };
 
@@ -36,7 +36,7 @@ struct Report {
   std::vector<Kernel> kernels;
   Findings findings;
   std::vector<Problem> problems;
-  /// Choices made for the user, and limits of the figures.
+  /// Choices that cuspill made for the user, and limitations of the results.
   Strings notices;
   /// Absent if nothing was compared.
   std::optional<Diff> baseline;

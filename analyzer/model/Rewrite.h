@@ -44,7 +44,7 @@ struct Rewrite {
     Combination,
   };
   Kind kind = Kind::Cap;
-  /// Its text has '\n' for the file's line end.
+  /// In the edits' text, '\n' stands for the file's own line ending.
   Fix fix;
   Effect effect = Effect::KeepsMeaning;
   /// Empty unless the effect is NeedsPromise.
@@ -52,7 +52,7 @@ struct Rewrite {
   /// The variable, loop or call that it is about, and the last line of a loop.
   Location about;
   unsigned lastLine = 0;
-  /// For nvcc, in place of edits.
+  /// nvcc flags to add, for a rewrite that has no edits.
   Strings flags;
 
   /// The promises as one phrase.
@@ -68,13 +68,15 @@ inline auto fields(Rewrite &v) {
   return std::tie(v.kind, v.fix, v.effect, v.promises, v.about, v.lastLine, v.flags);
 }
 
-/// What the AST tells of how a kernel could be changed. A place is unknown if a macro spells it.
+/// The possible changes to a kernel that were found in the AST. A location is unknown if it is
+/// inside a macro expansion.
 struct Rewrites {
   std::vector<Rewrite> inCode;
   Location name;
   /// Just after the opening brace.
   Location body;
-  /// True of this instantiation's template arguments: "N == 80". Empty if none is a number.
+  /// A condition that holds for this instantiation's template arguments, such as "N == 80". Empty
+  /// if no argument is a number.
   std::string instance;
   bool operator==(const Rewrites &) const = default;
 };

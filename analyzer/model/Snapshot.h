@@ -9,7 +9,7 @@
 
 namespace cuspill {
 
-/// As constructed, it is the work tree.
+/// A default-constructed Snapshot is the work tree.
 struct Snapshot {
   /// The folder that stands in for the project's root: git's index, a revision, or a patched copy.
   /// Empty for the work tree.

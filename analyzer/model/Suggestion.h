@@ -25,23 +25,23 @@ struct Outcome {
   Target target;
   Side before;
   Side after;
-  /// In what it is worse: "occupancy 100% → 50%".
+  /// The ways in which the kernel gets worse, such as "occupancy 100% → 50%".
   Strings losses;
 };
 
 /// A change that ptxas has confirmed.
 struct Suggestion {
   Rewrite rewrite;
-  /// The one that it was found for, then the others that it helps.
+  /// The kernel that the change was found for, followed by the others that it helps.
   std::vector<KernelId> kernels;
   Location location;
   /// A unified diff from the project's root; empty for flags.
   std::string patch;
-  /// Of the first kernel on every target, the one that was worst first.
+  /// The first kernel's outcome on every target, starting with the target that was worst.
   std::vector<Outcome> outcomes;
-  /// Of the source's other kernels, where they get worse.
+  /// The outcomes of the source's other kernels, where they get worse.
   std::vector<Outcome> sideEffects;
-  /// Of each edited file, as it was compiled.
+  /// A digest of each edited file's contents at the time that it was compiled.
   std::map<std::string, std::string> digests;
 };
 

@@ -16,7 +16,7 @@ struct Arch {
 
   /// Reads sm_90, SM_90, sm90, compute_90, 90, 9.0, sm_90a and sm_120f.
   static Expected<Arch> parse(StringRef text);
-  /// Reads names parted by commas, semicolons or spaces.
+  /// Reads names separated by commas, semicolons or spaces.
   static Expected<std::vector<Arch>> parseList(StringRef text);
 
   std::string name() const;        // sm_90a
