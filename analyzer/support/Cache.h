@@ -11,7 +11,7 @@ namespace cuspill {
 /// A hash of the parts, in hexadecimal.
 std::string digest(llvm::ArrayRef<std::string> parts);
 
-/// What changes when a program is replaced: its path, size and time.
+/// A program's path, size and modification time, which change when it is replaced.
 std::string identityOf(const std::string &program);
 
 /// Values on disk by key, safe to share between processes. It never fails: an entry that is

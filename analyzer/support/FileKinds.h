@@ -14,7 +14,7 @@ struct FolderListing {
   Strings files;
   /// Links to folders elsewhere, which are not followed.
   Strings links;
-  /// Folders that may not be listed, the given one included.
+  /// Folders that could not be listed, which may include the given one.
   Strings closed;
 };
 

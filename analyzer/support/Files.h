@@ -44,7 +44,7 @@ std::string rebased(StringRef path, StringRef from, StringRef to);
 /// The nearest of the folder and its ancestors that holds the name.
 std::optional<std::string> findFolderUpward(std::string folder, StringRef name);
 
-/// An editor's text of a file, where the disk has another or none.
+/// An editor's text of a file that differs on disk, or does not exist there.
 struct Buffer {
   /// With links resolved.
   std::string path;
@@ -58,8 +58,8 @@ const Buffer *findBuffer(llvm::ArrayRef<Buffer> buffers, StringRef path);
 /// The file's buffer, else its bytes on disk.
 std::optional<std::string> currentBytes(llvm::ArrayRef<Buffer> buffers, const std::string &path);
 
-/// While it lives, other processes wait for a lock on the same folder. It leaves no file behind.
-/// Where the file system has no such locks, nobody waits.
+/// An exclusive lock on a folder between processes, held for the object's lifetime. It creates no
+/// file. On a file system without such locks it does nothing.
 class FolderLock {
 public:
   explicit FolderLock(const std::string &folder);

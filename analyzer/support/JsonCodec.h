@@ -1,12 +1,4 @@
-// Reads and writes JSON objects through one function a type, which spells out each key:
-//
-//     void mapKeys(JsonCodec &io, Point &v) {
-//       io.key("x", v.x);
-//       io.key("y", v.y);
-//     }
-//
-// An enum is stored as its position in the list that `storedOrder(Enum)` returns. Neither a
-// member's name nor an enumerator's value reaches the file, so both can change.
+// Reads and writes JSON objects through one mapKeys() function for each type. See JsonCodec.
 #pragma once
 
 #include "support/Error.h"
@@ -17,6 +9,15 @@
 
 namespace cuspill {
 
+/// A type's mapKeys() spells out each key, for both reading and writing:
+///
+///     void mapKeys(JsonCodec &io, Point &v) {
+///       io.key("x", v.x);
+///       io.key("y", v.y);
+///     }
+///
+/// An enum is stored as its position in the list that `storedOrder(Enum)` returns. Neither a
+/// member's name nor an enumerator's value reaches the file, so both can change.
 class JsonCodec {
 public:
   template <class T> static llvm::json::Value write(T &value) {

@@ -7,8 +7,8 @@
 
 namespace cuspill {
 
-/// Calls work(0) to work(count - 1), starting them in order on that many threads (zero: one a
-/// core).
+/// Calls work(0) to work(count - 1), starting them in order on `threads` threads. Zero means one
+/// thread for each core.
 void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(size_t)> work);
 
 } // namespace cuspill

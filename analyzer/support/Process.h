@@ -14,13 +14,13 @@ namespace cuspill {
 /// The longest that one compiler run may take unless the user says otherwise.
 constexpr std::chrono::seconds defaultTimeLimit{1800};
 
-/// And the most memory.
+/// The most memory that one compiler run may use unless the user says otherwise.
 constexpr unsigned defaultMemoryGiB = 16;
 
-/// Holds for this process, and for each that it starts from now on.
+/// Limits the memory of this process, and of each process that it starts from now on.
 void limitMemory(unsigned gibibytes);
 
-/// What to tell the user of a compile that has met that limit.
+/// The message for a compile that has reached the memory limit.
 std::string outOfMemory();
 
 /// A program to run directly, never through a shell.
@@ -38,14 +38,14 @@ struct ProcessOutput {
   std::string err;
 };
 
-/// Fails if the program cannot start, is killed, runs out of time or is interrupted. An exit
-/// status other than zero is no failure.
+/// Fails if the program cannot start, is killed, runs out of time or is interrupted. A non-zero
+/// exit status is not a failure.
 Expected<ProcessOutput> run(const Process &process);
 
-/// Like run, and also fails, with the program's own complaint, if its status is not zero.
+/// Like run, but a non-zero exit status is also a failure, with the program's own error message.
 Expected<ProcessOutput> runToSuccess(const Process &process);
 
-/// Runs the program on this one's own streams, and gives its exit status.
+/// Runs the program with this process's standard streams, and returns its exit status.
 Expected<int> runAttached(Strings arguments);
 
 /// The arguments as one line of a shell, for the log.
@@ -64,8 +64,8 @@ void stopChildrenOnSignal();
 /// The signal that has arrived, or zero.
 int pendingSignal();
 
-/// Once it is set, this thread's runs are stopped and fail, as after a signal. Parallel work takes
-/// it from the thread that starts it.
+/// This thread's cancellation flag. Once the flag is set, the thread's runs are stopped and fail,
+/// as after a signal. Parallel work inherits it from the thread that starts the work.
 const std::atomic<bool> *&cancellation();
 
 /// Whether a signal has arrived or this thread's work is cancelled.

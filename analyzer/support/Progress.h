@@ -6,7 +6,7 @@
 
 namespace cuspill {
 
-/// On a terminal it rewrites one line; in a log it prints a line now and then. A short run prints
+/// On a terminal it rewrites one line; otherwise it prints a line at intervals. A short run prints
 /// nothing.
 class Progress {
 public:

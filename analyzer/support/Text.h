@@ -38,12 +38,12 @@ std::string unescaped(StringRef text);
 
 std::string replaceAll(StringRef text, StringRef from, StringRef to);
 
-/// Whether the whole text fits a pattern in which '*' stands for any run of characters.
+/// Whether the whole text matches a pattern in which '*' stands for any run of characters.
 bool matchesWildcard(StringRef pattern, StringRef text);
 
 constexpr StringRef byteOrderMark = "\xEF\xBB\xBF";
 
-/// With U+FFFD for the bytes that are not UTF-8, as JSON requires.
+/// Replaces invalid UTF-8 with U+FFFD, as JSON requires.
 std::string validUtf8(StringRef text);
 
 /// Valid UTF-8, with the control characters that a terminal would act on written as escapes.

@@ -13,16 +13,16 @@ class Channel {
 public:
   explicit Channel(int socket) : socket(socket) {}
 
-  /// False if the other end has gone.
+  /// Returns false if the other end is closed.
   bool send(StringRef message) const;
-  /// Waits for ever. Absent if the other end has gone.
+  /// Blocks without a timeout. Returns nothing if the other end is closed.
   std::optional<std::string> receive() const;
 
   int socket;
 };
 
-/// A program that stays to answer messages on its standard input. It ends with this object, and
-/// should end by itself when its input does.
+/// A long-lived program that answers messages on its standard input. Destroying this object ends
+/// it. The program should also exit when its input is closed.
 class WorkerProcess {
 public:
   static Expected<std::unique_ptr<WorkerProcess>> start(Strings arguments);

@@ -20,7 +20,7 @@ std::string hintFor(StringRef contents, size_t line) {
   return "";
 }
 
-/// An empty value has the place of whatever follows it, so its key must give the line.
+/// An empty value has the position of the next token, so the error must take its line from the key.
 struct EmptyValue : YAML::Exception {
   using YAML::Exception::Exception;
 };
