@@ -21,7 +21,7 @@ struct Architecture {
   /// With the opt-in to more than 48 KiB.
   unsigned sharedKiBPerBlock;
   unsigned registersPerBlock;
-  /// Each holds an equal part of the register file, and whole warps.
+  /// Each sub-partition holds an equal part of the register file, and whole warps.
   unsigned subPartitions;
   /// Zero where barriers never limit the blocks.
   unsigned barriersPerSm;
@@ -32,7 +32,7 @@ struct Architecture {
   bool hasUniformRegisters() const { return number >= 75; }
 };
 
-/// Those of CUDA 12.0 to 13.2, in rising order.
+/// The architectures of CUDA 12.0 to 13.2, in ascending order.
 llvm::ArrayRef<Architecture> architectures();
 
 /// Null for an architecture that is not in the table.

@@ -10,7 +10,7 @@ namespace {
 unsigned blocksByRegisters(const Architecture &arch, unsigned registers, unsigned warps) {
   const uint64_t perWarp =
       llvm::alignTo(std::max(registers, 1U), registerStep) * uint64_t{warpSize};
-  // A launch is admitted as if its warps filled four sub-partitions evenly, even on sm_60.
+  // The launch check rounds a block's warps up to a multiple of four sub-partitions, even on sm_60.
   if (registers > maxThreadRegisters || perWarp * llvm::alignTo(warps, 4U) > arch.registersPerBlock)
     return 0;
   const uint64_t warpsPerPartition = registersPerSm / arch.subPartitions / perWarp;

@@ -14,7 +14,7 @@ Occupancy occupancyOf(const Architecture &arch, const ResourceUsage &figures,
 /// The most threads in a block that the registers allow.
 unsigned largestBlock(const Architecture &arch, unsigned registers);
 
-/// The most registers with which that many blocks fit on an SM; zero if none will do.
+/// The most registers per thread with which that many blocks fit on an SM; zero if they never fit.
 unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned blocks);
 
 /// Why a launch cannot start.
@@ -28,7 +28,8 @@ enum class LaunchObstacle : uint8_t {
   SharedMemory,
 };
 
-/// The one test of whether a launch can start, with these figures in place of the kernel's own.
+/// The single test of whether a launch can start. It uses `figures` in place of the kernel's own
+/// resource usage.
 LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
                           const ResourceUsage &figures);
 inline bool canStart(const KernelLaunch &launch, const TargetFacts &facts,
