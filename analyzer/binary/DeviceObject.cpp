@@ -76,8 +76,8 @@ std::vector<FunctionProperties> calleeProperties(const LoggedKernel &kernel,
   return callees;
 }
 
-/// Storing a function pointer, as a constructor does for its virtual functions, gets all that it
-/// may lead to compiled with the kernel, though nothing calls them.
+/// Whether ptxas compiled functions with the kernel that the kernel never calls. That happens when
+/// it stores a function pointer, as a constructor does for virtual functions.
 bool takesAddresses(const LoggedKernel &kernel, const CallGraph &graph) {
   return llvm::any_of(kernel.followers, [&](const FunctionProperties &follower) {
     return graph.reached.front().object->module.functions.contains(follower.symbol) &&
@@ -87,9 +87,9 @@ bool takesAddresses(const LoggedKernel &kernel, const CallGraph &graph) {
   });
 }
 
-/// ptxas can still promote a slot to registers, even an indexed one if it has registers to spare.
-/// So a slot counts only if the stack has room for it, and one that has no evident reason to be in
-/// memory only if nothing else explains that room.
+/// ptxas can still promote a slot to registers, even an indexed one if registers are free. So a
+/// slot counts only if it fits in the measured stack. A slot with no evident reason to be in memory
+/// counts only if nothing else explains those bytes.
 std::vector<FrameSlot> slotsInMemory(const CallGraph &graph, unsigned stackBytes, bool spills) {
   std::vector<FrameSlot> slots;
   for (const Function &function : graph.reached)
@@ -125,7 +125,7 @@ void addCallees(const LoggedKernel &logged, const CallGraph &graph, Measurement 
          function == graph.reached.end() ? Location{} : function->code->location,
          callee.spillStoreBytes});
   }
-  // A kernel's stack leaves out its callees' where the depth of the calls is not known.
+  // ptxas omits the callees' stack from a kernel's when the call depth is unknown.
   const bool unbounded = graph.recursive || graph.indirect || measurement.stage != Stage::Final;
   measurement.calleeStackBytes = unbounded ? calleeStackBytes : 0;
   measurement.frame = slotsInMemory(graph, measurement.stackBytes + measurement.calleeStackBytes,

@@ -8,7 +8,7 @@
 
 namespace cuspill {
 
-/// A compiled file, read.
+/// The parsed PTX, ptxas log and cubin of one compiled file.
 struct DeviceObject {
   PtxModule module;
   PtxasLog log;
@@ -29,7 +29,8 @@ struct LinkResult {
   std::map<std::string, ResourceUsage> figures;
 };
 
-/// Each kernel's figures with its callees' added. With a link they are nvlink's.
+/// Returns each kernel's resource usage, including its callees'. Given a link, it uses nvlink's
+/// numbers.
 std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResult *link = nullptr);
 
 } // namespace cuspill

@@ -42,7 +42,7 @@ struct Provenance {
   std::set<unsigned> slots;
   /// The address has a run-time offset.
   bool indexed = false;
-  /// A select, a branch or a loop picks it among several.
+  /// A select, a branch or a loop chooses the address from among several.
   bool chosen = false;
   /// The kernel parameter, from 1, that it points to or was loaded from.
   unsigned parameter = 0;
@@ -52,7 +52,7 @@ struct Provenance {
   bool operator==(const Provenance &) const = default;
 };
 
-/// The innermost line that is the author's, else the innermost.
+/// The innermost line in project code, or the innermost line if all are in libraries.
 Location authorsLine(const PtxInstruction &instruction) {
   const auto line =
       llvm::find_if(*instruction.origin, [](const Location &at) { return !at.library; });
@@ -73,7 +73,7 @@ public:
 
   std::vector<FrameSlot> read() {
     findSlots();
-    // A register that a loop carries is defined after its first use.
+    // Several passes are needed because a loop-carried register is defined after its first use.
     constexpr unsigned mostPasses = 4;
     for (unsigned pass = 0; pass < mostPasses && std::exchange(changed, false); ++pass)
       for (const Decoded &instruction : code)
@@ -205,7 +205,7 @@ private:
     for (const unsigned offset : address.slots) {
       FrameSlot &slot = slots[offset];
       llvm::append_range(slot.uses, *instruction.source->origin);
-      // Only a generic access can go through a pointer that may also lead elsewhere.
+      // Only a generic access can use a pointer that may also point outside local memory.
       if (address.chosen && !instruction.opcode.contains(".local")) {
         force(slot, MemoryReason::ChosenAtRunTime, instruction);
       } else if (address.indexed || address.chosen) {
@@ -248,8 +248,8 @@ private:
     }
   }
 
-  /// Keeps the first reason, but a call explains more than an index: the copy that is made for a
-  /// call is a loop with an index of its own.
+  /// Keeps a slot's first reason, except that a call overrides an index: the copy that is made for
+  /// a call is a loop with an index of its own.
   static void force(FrameSlot &slot, MemoryReason reason, const Decoded &instruction,
                     StringRef callee = "") {
     const Location at = authorsLine(*instruction.source);
@@ -272,7 +272,7 @@ private:
   /// The registers that have held an object's address since the last branch, whatever they may hold
   /// later.
   llvm::StringMap<unsigned> justTaken;
-  /// The slots whose addresses wait in the parameters of the next call.
+  /// The slots whose addresses have been stored in the parameters of the next call.
   std::vector<unsigned> arguments;
   bool changed = true;
 };

@@ -10,12 +10,12 @@ namespace cuspill {
 struct PtxFrameInput {
   std::string symbol;
   unsigned bytes = 0;
-  /// Of each kernel parameter that is an aggregate; zero for a scalar.
+  /// The size of each kernel parameter that is an aggregate; zero for a scalar.
   std::vector<unsigned> parameterBytes;
   std::vector<PtxInstruction> instructions;
 };
 
-/// Parts the frame into its objects, and follows each one's address to learn what it is for.
+/// Splits the frame into its objects, and follows each object's address to find how it is used.
 std::vector<FrameSlot> readFrame(const PtxFrameInput &input);
 
 } // namespace cuspill

@@ -161,8 +161,8 @@ private:
       frame.instructions.push_back({text.str(), &origins.back()});
   }
 
-  /// `.loc 1 14 73, function_name $L, inlined_at 1 16 2`. An earlier .loc gave the call's own
-  /// chain.
+  /// Reads `.loc 1 14 73, function_name $L, inlined_at 1 16 2`. The call site's own inlining chain
+  /// comes from an earlier .loc.
   void readLocation(StringRef text, PtxFunction &function) {
     const auto takePosition = [](StringRef from) {
       return Position{takeNumber(from), takeNumber(from), takeNumber(from)};

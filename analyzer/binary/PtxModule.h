@@ -32,9 +32,9 @@ struct PtxFunction {
 
 /// What cuspill needs from the compiler's PTX.
 struct PtxModule {
-  /// Those that have a body.
+  /// The functions that have a body.
   std::map<std::string, PtxFunction> functions;
-  /// The functions and variables that the file gives to a device link, and needs from one.
+  /// The functions and variables that the file exports to a device link, and imports from one.
   std::set<std::string> exports;
   std::set<std::string> imports;
   /// The source files' paths as the PTX spells them, with escapes.

@@ -33,7 +33,8 @@ bool readFrame(StringRef line, FunctionProperties &function) {
          readItem(line, "bytes spill loads", function.spillLoadBytes);
 }
 
-/// The function is the kernel that is being compiled, if there is one, or it follows that.
+/// Records a function's properties. They belong to the kernel that is being compiled if the symbols
+/// match, and otherwise to a function that follows it.
 void add(const FunctionProperties &function, LoggedKernel *kernel, PtxasLog &log) {
   if (kernel != nullptr && kernel->symbol == function.symbol) {
     kernel->figures.stackBytes = function.stackBytes;
@@ -46,7 +47,7 @@ void add(const FunctionProperties &function, LoggedKernel *kernel, PtxasLog &log
     kernel->followers.push_back(function);
 }
 
-/// Shared memory and barriers are left out of the line where there are none.
+/// ptxas omits shared memory and barriers from the line when the kernel uses none.
 bool readUsage(StringRef message, ResourceUsage &figures) {
   return readItem(message, "registers", figures.registers) &&
          (!message.contains("smem") || readItem(message, "bytes smem", figures.sharedBytes)) &&

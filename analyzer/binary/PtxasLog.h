@@ -19,7 +19,8 @@ struct LoggedKernel {
   /// Its spills are the kernel's own, without the callees'.
   ResourceUsage figures;
   bool minBlocksIgnored = false;
-  /// Those printed after it. In a whole-program compile they are its callees, compiled for it.
+  /// The functions printed after the kernel. In a whole-program compile they are its callees,
+  /// compiled for this kernel.
   std::vector<FunctionProperties> followers;
 };
 

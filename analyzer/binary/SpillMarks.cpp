@@ -15,7 +15,7 @@ using LineTable = llvm::DWARFDebugLine::LineTable;
 /// Unlike LLVM's ObjectFile, which aborts on some damage, this returns every error.
 using Elf = llvm::object::ELF64LEFile;
 
-/// A damaged cubin costs only its spill lines.
+/// Logs a read error instead of failing: a damaged cubin only loses its spill lines.
 template <class Value> std::optional<Value> readable(Expected<Value> part) {
   return valueOrLog(std::move(part), "cannot read part of a cubin, so spill lines may be missing");
 }
@@ -128,7 +128,8 @@ public:
   }
 
 private:
-  /// ptxas leaves the escapes in a path, and takes its last backslash for the end of a folder.
+  /// Recovers a path's original spelling. ptxas keeps the escapes in a path, and treats its last
+  /// backslash as a folder separator.
   std::string restored(const std::string &path) const {
     const auto *spelling = llvm::find_if(spellings, [&](StringRef each) {
       return replaceAll(each, "\\", "/") == replaceAll(path, "\\", "/");

@@ -5,9 +5,10 @@
 
 namespace cuspill {
 
-/// The source lines of each function's spill instructions, the busiest first. From CUDA 12.8 the
-/// cubin marks them, in a format that is not documented: where the marks are absent or do not fit
-/// the line table, the function gets no lines. The spellings are those of the cubin's PTX.
+/// Returns the source lines of each function's spill instructions, the lines with the most first.
+/// From CUDA 12.8 the cubin marks spills in an undocumented format. A function gets no lines if its
+/// marks are absent or do not match the line table. `fileSpellings` are the paths as the cubin's
+/// PTX spells them.
 std::map<std::string, std::vector<SpillLine>>
 readSpillLines(StringRef bytes, const PathContext &paths,
                llvm::ArrayRef<std::string> fileSpellings = {});
