@@ -11,9 +11,10 @@ namespace cuspill {
 std::map<Location, std::vector<const Kernel *>> definitionsIn(const Report &report,
                                                               const std::string &file);
 
-/// The first instantiation's figures on each target, a line each.
+/// The first instantiation's resource usage, one line for each target.
 Strings kernelLabels(llvm::ArrayRef<const Kernel *> kernels);
-/// Those lines, followed by its causes on its worst target, for a reader of that file.
+/// The lines of kernelLabels, followed by the causes on the worst target. Locations are worded for
+/// a reader who is in `file`.
 Strings kernelHover(llvm::ArrayRef<const Kernel *> kernels, const std::string &file);
 /// The heaviest cause or variable in memory that any kernel has at a place. Empty if there is none.
 Strings causeHover(const Report &report, llvm::function_ref<bool(const Location &)> isHere);

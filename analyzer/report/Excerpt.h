@@ -5,7 +5,7 @@
 
 namespace cuspill {
 
-/// What there is to say of a kernel on one target at single lines, whether or not it is a finding.
+/// A remark on one source line about a kernel on one target. It need not be a finding.
 struct Annotation {
   enum class Kind : uint8_t { Fact, Memory, Estimate };
   Location location;

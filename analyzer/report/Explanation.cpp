@@ -16,7 +16,8 @@ void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &expla
     if (!launch ||
         occupancyOf(facts, figures, known).percent < occupancyOf(facts, figures, *launch).percent)
       launch = known;
-  // Blocks of one warp for each sub-partition show every step that registers alone can make.
+  // Without a launch, use blocks of one warp per sub-partition, which show every occupancy step
+  // that registers alone can cause.
   const auto percentAt = [&](unsigned registers) {
     ResourceUsage supposed = launch ? figures : ResourceUsage{};
     supposed.registers = registers;

@@ -30,26 +30,27 @@ struct Explanation {
     std::optional<unsigned> loopDepth;
   };
 
-  /// The block size of the steps; zero if none is known, and they are of registers alone.
+  /// The block size for which the steps are computed. If none is known it is zero, and the steps
+  /// depend on registers alone.
   unsigned threads = 0;
   unsigned percent = 0;
   std::optional<Step> stepUp;
   std::optional<Step> stepDown;
   /// The five causes, and alignment. One register can count for two.
   std::vector<Share> shares;
-  /// They add up to the stack.
+  /// The parts' sizes add up to the stack size.
   std::vector<FramePart> frame;
   std::vector<Spill> spills;
 };
 
 Explanation explanationOf(const Kernel &kernel, const TargetFacts &facts);
 
-/// What ptxas takes with no cap but the architecture's, where that is known.
+/// The registers that ptxas uses with only the architecture's cap, if known.
 std::optional<unsigned> uncappedRegisters(const TargetFacts &facts);
 
-/// Of each definition the worst instantiation, in detail on its worst target.
+/// Prints the worst instantiation of each kernel definition, in detail for its worst target.
 void printExplainText(const Report &report, llvm::raw_ostream &out);
-/// Every kernel on every target.
+/// Prints every kernel on every target.
 void printExplainJson(const Report &report, llvm::raw_ostream &out);
 
 } // namespace cuspill

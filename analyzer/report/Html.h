@@ -7,7 +7,7 @@
 
 namespace cuspill {
 
-/// One page that loads nothing: the files in report/page, and the data that they show.
+/// Prints one page with no external resources. It inlines the files in report/page and the data.
 void printHtml(const Report &report, llvm::raw_ostream &out);
 
 } // namespace cuspill

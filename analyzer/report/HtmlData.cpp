@@ -15,8 +15,8 @@
 namespace cuspill {
 namespace {
 
-/// Numbers distinct values in the order in which they come. Instantiations of one template share
-/// most of theirs, which keeps the page small.
+/// Numbers distinct values in order of first appearance. Instantiations of one template share most
+/// of their values, so this keeps the page small.
 template <class Value> class Pool {
 public:
   size_t numberOf(const Value &value) {
@@ -91,7 +91,7 @@ public:
       printTargets();
       objects("findings", report.findings, [&](auto &finding) { printFinding(finding); });
       objects("kernels", report.kernels, [&](auto &kernel) { printKernel(kernel); });
-      // What the kernels have gathered.
+      // These tables were filled while the kernels were printed.
       objects("curves", curves.all(), [&](auto &curve) { printCurve(curve); });
       objects("annotations", annotations.all(), [&](auto &one) { printAnnotation(one); });
       objects("files", files, [&](auto &file) { printFile(file.first, file.second); });
@@ -110,7 +110,7 @@ private:
     });
   }
 
-  /// A library's text is not the project's to pass on.
+  /// Library sources are not embedded, because the project may not be free to redistribute them.
   Shown &shownOf(const Location &location) {
     const auto [entry, added] = files.try_emplace(location.file);
     if (added && !location.library) {
@@ -121,7 +121,7 @@ private:
     return entry->second;
   }
 
-  /// Prints the place, and has the lines from `first` to `last` shown with it.
+  /// Prints the location, and marks the lines from `first` to `last` for inclusion in the page.
   void printPlace(const Location &location, unsigned first, unsigned last) {
     Shown &shown = shownOf(location);
     for (unsigned line = std::max(first, 1U); line <= last && line <= shown.lines.size(); ++line)

@@ -5,7 +5,7 @@
 
 namespace cuspill {
 
-/// The JSON that the HTML report's script reads. It is no public format.
+/// The JSON that the HTML report's script reads. It is not a public format.
 std::string htmlDataOf(const Report &report);
 
 } // namespace cuspill

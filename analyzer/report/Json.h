@@ -10,7 +10,7 @@ namespace cuspill {
 /// The format that docs/output.md describes.
 void printJson(const Report &report, llvm::raw_ostream &out);
 
-/// Only its version, suggestions, problems and notices.
+/// Prints only the version, suggestions, problems and notices of that format.
 void printSuggestionsJson(const Report &report, llvm::raw_ostream &out);
 
 /// `problems` and `notices`, as members of an open object.

@@ -34,7 +34,7 @@ constexpr size_t findingBytes = 22000;
 constexpr size_t knownBytes = 5000;
 constexpr size_t noticeBytes = 3000;
 
-/// The first `open` items, then folded as many more as fit, then a count of the rest.
+/// Shows the first `open` items, collapses as many more as fit, and counts the rest.
 std::string section(llvm::ArrayRef<std::string> items, size_t open, const Layout &layout,
                     StringRef title = "") {
   size_t fitting = 0;
@@ -89,7 +89,7 @@ std::string comparisonOf(const Diff &baseline, bool complete) {
   return listed(parts);
 }
 
-/// One line. It calls nothing clean that was not analysed or measured.
+/// A one-line summary. It never reports code as clean that was not analysed or measured.
 std::string verdictOf(const Report &report, llvm::ArrayRef<Finding> fresh) {
   const size_t failed = troubledFiles(report, /*fatal=*/true);
   if (report.files == 0 && report.kernels.empty())
@@ -160,7 +160,7 @@ std::string changesOf(const Diff &baseline) {
     llvm::append_range(cells, cellsOf(*change));
     rows.push_back(markdown::tableRow(cells));
   }
-  // A short table is quicker to read than to unfold.
+  // A short table is shown in full instead of being collapsed.
   constexpr size_t few = 6;
   return section(rows, rows.size() <= few ? few : std::min(open, mostOpen),
                  tableLayout({"Change", "Kernel", "Target"}), " of changed kernels");
@@ -218,7 +218,7 @@ Strings itemsOf(llvm::ArrayRef<Finding> findings, size_t mostNotes) {
 std::string findingsOf(llvm::ArrayRef<Finding> findings) {
   constexpr size_t mostOpen = 5;
   constexpr size_t mostNotes = 6;
-  // Beside an error, the warnings mostly say the same in more detail.
+  // If there are errors, show only those expanded: the warnings mostly repeat them in more detail.
   const size_t errors = llvm::count_if(findings, [](auto &f) { return f.level == Level::Error; });
   return section(itemsOf(findings, mostNotes), std::min(errors > 0 ? errors : mostOpen, mostOpen),
                  {"finding", findingBytes});
@@ -228,7 +228,8 @@ std::string noticesOf(const Report &report) {
   Strings items;
   for (const std::string &notice : report.notices)
     items.push_back("- Note: " + prose(cut(notice, messageBytes)) + "\n");
-  // A notice may say that a target was not compared, which the verdict cannot do without.
+  // Show the first notices expanded: one may say that a target was not compared, which qualifies
+  // the verdict.
   return section(items, /*open=*/3, {"note", noticeBytes});
 }
 

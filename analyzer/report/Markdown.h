@@ -7,7 +7,8 @@
 
 namespace cuspill {
 
-/// A summary for a pull request, in GitHub's Markdown. It always fits a comment.
+/// A summary for a pull request, in GitHub's Markdown. It always fits GitHub's size limit for a
+/// comment.
 void printMarkdown(const Report &report, llvm::raw_ostream &out);
 
 } // namespace cuspill

@@ -9,10 +9,11 @@ namespace cuspill::markdown {
 /// An inline code span on one line.
 std::string code(StringRef text);
 
-/// A message on one line, with its quoted names, and whatever else is no plain word, as code.
+/// Formats a message on one line. Quoted names, and anything else that is not a plain word, become
+/// code spans.
 std::string prose(StringRef message);
 
-/// A fenced block, with the end of its last line.
+/// A fenced code block, including its final newline.
 std::string codeBlock(StringRef text);
 
 /// A line of a table, from cells that are Markdown already.

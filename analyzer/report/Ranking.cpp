@@ -27,7 +27,7 @@ Loss lossOf(const Change &change) {
   const bool cannotStart =
       bothKnown && before.occupancy->blocks > 0 && after.occupancy->blocks == 0;
   const bool regression = isRegression(change);
-  // Among improvements, too, the largest is the most worth reading.
+  // Flip the sign for improvements, so that the largest of them also comes first.
   const int64_t sign = change.status == Change::Status::Improved ? -1 : 1;
   return {regression ? 1 : -static_cast<int64_t>(change.status),
           regression && change.mismatch.empty(),

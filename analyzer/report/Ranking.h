@@ -5,13 +5,14 @@
 
 namespace cuspill {
 
-/// The findings' positions, first those that a reviewer can least afford to miss.
+/// The findings' indices, the most important first.
 std::vector<size_t> byImportance(llvm::ArrayRef<Finding> findings);
 
 /// Whether the kernel is worse than its record, or is new and spills.
 bool isRegression(const Change &change);
 
-/// The kernel that has lost most first. Its targets stay together, again the worst first.
+/// Sorts the changes by kernel, the largest regression first. A kernel's targets stay together,
+/// also with the worst first.
 std::vector<const Change *> worstFirst(llvm::ArrayRef<Change> changes);
 
 } // namespace cuspill

@@ -28,7 +28,7 @@ Strings identityOf(const Finding &finding, const Location &shown, const Sources 
   line.consume_front(byteOrderMark);
   std::string code = line.str();
   llvm::erase_if(code, llvm::isSpace);
-  // Which instantiation is the worst changes with the figures.
+  // Use the alphabetically first name: which kernel is the worst can change between commits.
   Strings names;
   llvm::transform(distinctNames(finding.kernels), std::back_inserter(names), unqualifiedName);
   return {finding.check, finding.topic, shown.file, code,

@@ -6,9 +6,10 @@
 
 namespace cuspill {
 
-/// Where a review tool shows a finding, and how it knows the finding again in a later commit.
+/// Where a review tool shows a finding, and how it recognises the finding in a later commit.
 struct ReviewLocation {
-  /// The finding's own place, unless that is in a library: a repository has no such file.
+  /// The finding's own location, unless that is in a library, whose files are not in the
+  /// repository.
   Location location;
   /// Distinct within a report. It has no line number and no figure in it.
   std::string fingerprint;
@@ -19,7 +20,8 @@ std::vector<ReviewLocation> reviewLocationsOf(const Report &report, const Kernel
 
 bool isInProject(const Location &location);
 
-/// "src/scan.cu:12". A file outside the project goes by its name, which is the same everywhere.
+/// "src/scan.cu:12". A file outside the project is shown by its name alone, which is the same on
+/// every machine.
 std::string placeOf(const Location &location);
 
 /// The same, or "line 12" for a reader who is in that file.

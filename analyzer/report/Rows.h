@@ -12,7 +12,7 @@ struct KernelRow {
   const TargetFacts *facts;
 
   Cost cost() const { return costOf(*facts); }
-  /// Registers, spill, stack, shared memory and occupancy. An estimate says that it is one.
+  /// Registers, spill, stack, shared memory and occupancy. Estimated values are marked as such.
   Strings cells() const;
 };
 

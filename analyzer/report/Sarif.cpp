@@ -16,7 +16,8 @@ namespace {
 
 // GitHub accepts 25,000 results but stores only 5,000, and would choose them by level alone.
 constexpr size_t mostResults = 5000;
-// Its limit is 10 MB, as compressed by the uploader, whose gzip may do a little worse.
+// GitHub's limit is 10 MB after compression. The margin allows for the uploader's gzip compressing
+// a little worse.
 constexpr size_t mostCompressedBytes = 9'500'000;
 constexpr size_t mostRelatedLocations = 99;
 constexpr size_t mostKernelNames = 20;
@@ -76,7 +77,7 @@ private:
     const size_t leftOut = report.findings.size() - kept.size();
     json.attributeObject("tool", [&] { json.attributeObject("driver", [&] { printDriver(); }); });
     json.attributeArray("invocations", [&] { json.object([&] { printInvocation(leftOut); }); });
-    // It has no URI, so that the bytes are the same in every checkout.
+    // The root has no URI, so that the output is the same in every checkout.
     json.attributeObject("originalUriBaseIds", [&] {
       json.attributeObject(rootId, [&] { message("description", "The project's root."); });
     });

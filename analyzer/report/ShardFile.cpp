@@ -27,7 +27,8 @@ public:
     return all.size() < 2 || found == all.end() ? Namesake() : Namesake(found - all.begin());
   }
 
-  /// Without a position, it takes the namesake that fits best. Null if there is no such kernel.
+  /// Without a position, returns the same-named kernel that fits best. Null if there is no such
+  /// kernel.
   const Kernel *find(StringRef source, StringRef name, Namesake position, const auto &fit) const {
     const auto all = of(source, name);
     if (position.value_or(0) >= all.size())
@@ -60,8 +61,8 @@ bool hasLine(const TargetFacts &facts, const Location &place) {
          llvm::binary_search(lines->second, place.line);
 }
 
-/// Higher for a kernel that the finding is more surely about. Only files that lack the position of
-/// a namesake need this.
+/// Scores how likely the finding is to be about this kernel; higher is likelier. It is needed only
+/// for files that do not store the position among same-named kernels.
 std::array<bool, 4> closeness(const Kernel &kernel, const Finding &finding) {
   const Location &place = finding.location;
   const auto atKernel = [&](const auto &said) { return said.location.sameLine(kernel.location); };

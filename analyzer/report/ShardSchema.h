@@ -51,7 +51,7 @@ struct StoredShard {
 };
 
 struct StoredReport {
-  /// From the folder in which the shard ran.
+  /// Relative to the folder in which the shard ran.
   std::string root;
   unsigned files = 0;
   std::vector<Problem> problems;

@@ -23,7 +23,7 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
       byTarget[facts.target].push_back({&kernel, &facts});
   for (auto &[target, rows] : byTarget) {
     std::ranges::stable_sort(rows, std::greater(), &KernelRow::cost);
-    // In a large project one template would fill the table.
+    // Keep one row for each definition, or one template's instantiations could fill the table.
     std::set<Location> seen;
     if (rows.size() > mostRows)
       llvm::erase_if(

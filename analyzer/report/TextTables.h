@@ -7,7 +7,7 @@
 
 namespace cuspill {
 
-/// For each target the few kernels that spill most, then have the most stack, then registers.
+/// Prints the few worst kernels for each target, ordered by spill, then stack, then registers.
 void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out);
 
 void printChanges(const Diff &baseline, llvm::raw_ostream &out);

@@ -8,7 +8,7 @@ namespace cuspill {
 /// "1 error", "2 warnings": one for each level that the findings have, the highest first.
 Strings countsByLevel(llvm::ArrayRef<Finding> findings);
 
-/// How many files have a problem that is fatal, or one that is not.
+/// The number of files with a fatal problem, or with a non-fatal one if `fatal` is false.
 size_t troubledFiles(const Report &report, bool fatal);
 
 /// Whether there are kernels and none was measured.
@@ -17,8 +17,8 @@ bool isEstimateOnly(const Report &report);
 /// "14 kernels in 3 files: 2 warnings; 1 file could not be analysed".
 std::string totalsOf(const Report &report);
 
-/// The problems with each message, in their order: a missing toolkit is one problem, however many
-/// files it stops.
+/// Groups the problems by message, keeping their order. A missing toolkit is then reported once,
+/// however many files it affects.
 std::vector<std::vector<const Problem *>> alikeProblems(const Report &report);
 
 /// "not analysed", or what else the problem means for its file.
