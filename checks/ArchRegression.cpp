@@ -3,7 +3,7 @@
 namespace cuspill {
 
 Findings checkArchRegression(const Kernel &kernel, const Policy &policy) {
-  // Spills of different sizes are to be expected of different instruction sets.
+  // Spill sizes normally differ between instruction sets, so a larger spill is not reported.
   return contrastTargets(
       kernel, policy,
       [](const Target &a, const Target &b) { return a.toolkit == b.toolkit && !a.sameCode(b); },

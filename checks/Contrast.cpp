@@ -3,7 +3,7 @@
 namespace cuspill {
 namespace {
 
-/// Below this a large ratio is still a small kernel.
+/// A smaller difference is not reported: in a small kernel a large ratio does not matter.
 constexpr unsigned leastExtraRegisters = 32;
 constexpr unsigned leastExtraSpillBytes = 16;
 constexpr unsigned leastExtraSpillPercent = 10;
@@ -24,7 +24,8 @@ unsigned gapBetween(const TargetFacts &worse, const TargetFacts &better, const P
   if (high == nullptr || low == nullptr ||
       high->instructions > largestCodeRatio * low->instructions)
     return 0;
-  // With unequal caps the difference is the author's own, and cuspill-register-spill says so.
+  // If unequal caps explain the difference, the author chose it, and cuspill-register-spill reports
+  // it.
   if (low->registers > worse.cap.registers || high->registers > better.cap.registers)
     return 0;
   const unsigned spill = spillOn(worse, policy);
@@ -54,7 +55,7 @@ std::string describe(const Kernel &kernel, const TargetFacts &worse, const Targe
 
 Findings contrastTargets(const Kernel &kernel, const Policy &policy, Comparable *comparable,
                          bool grownSpills) {
-  // Of equally better targets the newest is named.
+  // If several targets are equally better, name the newest.
   const auto widestGap = [&](const TargetFacts &worse) {
     Gap widest;
     for (const TargetFacts &other : llvm::reverse(kernel.targets))

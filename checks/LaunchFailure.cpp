@@ -4,8 +4,8 @@
 namespace cuspill {
 namespace {
 
-/// An estimate is too uncertain to stop a launch, so without a measurement only the block size and
-/// the launch bounds count.
+/// An estimate is too uncertain to show that a launch fails, so without a measurement only the
+/// block size and the launch bounds count.
 ResourceUsage certainUsage(const TargetFacts &facts) {
   return facts.verdict() ? ResourceUsage(*facts.measured) : ResourceUsage();
 }
@@ -62,7 +62,7 @@ Finding launchFailure(const Kernel &kernel, const KernelLaunch &launch,
                    launch.threads, mostRegisters(arch, launch.threads, 1)),
          kernel.location});
     llvm::append_range(finding.notes, causeNotes(worst));
-    // The bound would stop any larger launch, so there must be none that starts today.
+    // The new bound would make any larger launch fail, so offer it only for the largest launch.
     const bool largest = llvm::none_of(
         kernel.launches, [&](const KernelLaunch &other) { return other.threads > launch.threads; });
     if (kernel.roomForBounds.known() && largest &&

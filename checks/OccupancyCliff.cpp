@@ -4,9 +4,9 @@
 namespace cuspill {
 namespace {
 
-/// Above this an SM has warps enough, and a step is not worth a warning.
+/// Above this occupancy an SM has enough warps, and a step is not worth a warning.
 constexpr unsigned highestOccupancyPercent = 50;
-/// The blocks must grow by a quarter or more.
+/// The number of blocks per SM must grow by at least a quarter.
 constexpr unsigned leastGainPercent = 25;
 
 struct Cliff {
@@ -23,7 +23,7 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
     return std::nullopt;
   const Architecture &arch = architectureOf(facts.target.arch);
   Cliff cliff{.now = occupancyOf(arch, *measured, launch)};
-  // The author has said how many blocks are wanted, and has them.
+  // Stay silent if the author has asked for a minimum number of blocks, and ptxas honoured it.
   const bool asked = facts.bounds.minBlocks != 0 && !measured->minBlocksIgnored;
   if (cliff.now.blocks == 0 || cliff.now.percent > highestOccupancyPercent || asked)
     return std::nullopt;
@@ -37,7 +37,7 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
   return cliff;
 }
 
-/// At the launch that would gain most.
+/// The cliff of the launch that would gain the most occupancy.
 std::optional<std::pair<KernelLaunch, Cliff>>
 steepestCliff(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
   std::optional<std::pair<KernelLaunch, Cliff>> steepest;

@@ -7,7 +7,7 @@
 namespace cuspill {
 namespace {
 
-/// Fewer than this are within the estimate's own error, whatever their share.
+/// A cause with fewer registers is within the estimate's error, whatever its share.
 constexpr unsigned leastMaterialRegisters = 4;
 
 unsigned sufferingOn(const TargetFacts &facts, const Policy &policy) {
@@ -18,8 +18,8 @@ unsigned sufferingOn(const TargetFacts &facts, const Policy &policy) {
   return facts.estimate && facts.estimate->low > policy.thresholds.registers ? 1 : 0;
 }
 
-/// A register tile that misses by a fraction of itself was sized on purpose, and the cure may lie
-/// anywhere. The spill's notes still name it.
+/// Whether the spill is less than a quarter of a register tile. Such a tile was sized on purpose
+/// and the fix may lie elsewhere, so it is not blamed. The spill's notes still name it.
 bool isNearMiss(const Cause &cause, unsigned spillBytes) {
   const bool tile = cause.kind == CauseKind::LocalArray || cause.kind == CauseKind::UnrolledLoop;
   const unsigned tileBytes = 4 * cause.registers;

@@ -26,11 +26,11 @@ Finding findingOn(const Kernel &kernel, llvm::ArrayRef<Affected> targets, const 
 /// The measured spill stores if they reach the threshold, else the estimated shortfall in bytes.
 unsigned spillOn(const TargetFacts &facts, const Policy &policy);
 
-/// The registers that a cause's share is a share of.
+/// The register count against which a cause's share is computed.
 unsigned registersNeeded(const TargetFacts &facts);
 
-/// Whether there is an estimate, and it finds enough live values to account for what ptxas took.
-/// If it does not, the registers go to something that it cannot see, and its causes would mislead.
+/// Whether there is an estimate, and it finds enough live values to account for the measured
+/// registers. If it does not, its causes would mislead.
 bool estimateExplains(const TargetFacts &facts);
 
 /// Whether the cause holds enough of the registers to be blamed.
@@ -45,13 +45,13 @@ Findings blameCause(const Kernel &kernel, const Policy &policy,
 /// The heaviest cause of the kind that lies in the author's code.
 std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind);
 
-/// A variable in memory, with the targets on which it is.
+/// A variable in local memory, and the targets on which it is in memory.
 struct InMemory {
   const LocalVariable *variable = nullptr;
   std::vector<Affected> targets;
 };
 
-/// Those that reach the threshold and that the author can change.
+/// The variables in local memory that reach the threshold and that the author can change.
 std::vector<InMemory> variablesInMemory(const Kernel &kernel, const Policy &policy);
 
 } // namespace cuspill

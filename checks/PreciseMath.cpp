@@ -3,7 +3,7 @@
 namespace cuspill {
 namespace {
 
-/// Widened values count together: one literal can make several.
+/// Values promoted to double are counted together, because one literal can promote several.
 std::optional<Cause> heaviestMath(const Estimate &estimate) {
   auto math = heaviest(estimate, CauseKind::PreciseMath);
   if (!math || !math->accidentalDouble)

@@ -70,7 +70,7 @@ std::string describeChange(const Compared &target, const TargetRecord &record) {
   return llvm::join(parts, ", ");
 }
 
-/// What is new in the attribution.
+/// Notes on the causes and variables in memory that are new or have grown since the record.
 std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
                           const TargetRecord &record) {
   constexpr size_t mostCauses = 3;

@@ -17,7 +17,7 @@ struct Rule {
     Resources,
     /// Also its launches and launch bounds, which must be unchanged too.
     Launches,
-    /// A limit that no baseline excuses.
+    /// A hard limit. Its findings never count as known from the baseline.
     Gate,
   };
 

@@ -9,7 +9,8 @@ namespace cuspill {
 
 namespace {
 
-/// A rule gives Error unless it wants a lower limit, and an estimate is never more than a warning.
+/// The lowest of three levels: the configured one, the finding's own (Error unless the rule lowers
+/// it), and Warning if the finding is only estimated.
 Level levelOf(const Finding &finding, const Rule &rule, const Config &config) {
   const auto configured = config.levels.find(rule.name.str());
   return std::min({configured == config.levels.end() ? rule.level : configured->second,

@@ -3,7 +3,7 @@
 namespace cuspill {
 namespace {
 
-/// One wide value never matters, so they count together, at the heaviest.
+/// One 64-bit value never matters alone, so all are summed and reported at the heaviest one.
 std::optional<Cause> allWideValues(const Estimate &estimate) {
   auto wide = heaviest(estimate, CauseKind::WideIndex);
   if (!wide)

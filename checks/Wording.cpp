@@ -153,7 +153,7 @@ std::vector<Note> causeNotes(const TargetFacts &facts) {
                        "registers, so the cause is not known",
                        estimate.demand),
              {}}};
-  // A loop that only fills an array says nothing that the array's note does not.
+  // Omit a loop that only fills an array, because the array's note already covers it.
   const auto array = heaviest(estimate, CauseKind::LocalArray);
   for (const Cause &cause : estimate.causes)
     if (notes.size() < mostNotes &&

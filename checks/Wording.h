@@ -7,7 +7,7 @@ namespace cuspill {
 
 std::string quotedName(const Kernel &kernel);
 
-/// "'bins'", or what can be said of a variable without a name.
+/// "'bins'", or a description of a variable that has no name.
 std::string quotedName(const LocalVariable &variable);
 
 /// "sm_80 and sm_90".
