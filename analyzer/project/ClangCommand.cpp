@@ -42,7 +42,7 @@ Error addArchitectures(const opt::Arg &arg, CodeRequest &code) {
   return Error::success();
 }
 
-/// Gives whether the option shapes the device code.
+/// Returns whether the option affects device code generation.
 bool noteCodeOption(const opt::Arg &arg, CodeOptions &options) {
   if (isAny(arg, {OPT_ffast_math, OPT_Ofast, OPT_fgpu_approx_transcendentals})) {
     options.fastMath = true;

@@ -8,7 +8,8 @@
 namespace cuspill {
 namespace {
 
-/// nvcc pastes its arguments into shell commands, with double quotes around macros.
+/// Whether the word is safe in a shell. nvcc pastes its arguments into shell commands, with double
+/// quotes around macros.
 bool staysOneWord(StringRef word) {
   const bool breaksOut = word.find_first_of("\"'\\") != StringRef::npos &&
                          word.find_first_of(" \t<>;|&()") != StringRef::npos;

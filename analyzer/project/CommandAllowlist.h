@@ -6,8 +6,9 @@
 
 namespace cuspill {
 
-/// Fails, naming the word, unless the command can run nothing but an installed compiler: none from
-/// under the folder, and with only options that are known to load and start nothing else.
+/// Fails, naming the offending word, unless the command can run only an installed compiler. The
+/// compiler must be outside the folder, and every option must be known not to load or start other
+/// code.
 Error expectHarmless(const CompileCommand &command, StringRef folder);
 
 } // namespace cuspill

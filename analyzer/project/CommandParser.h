@@ -15,7 +15,7 @@ struct ArgumentLayer {
   bool removes(StringRef spelling) const;
 };
 
-/// Each adds a layer's options to the command, and gives the architectures that the layer names.
+/// Each adds a layer's options to the command, and returns the architectures that the layer names.
 Expected<CodeRequest> parseNvccArguments(const ArgumentLayer &layer, CompileCommand &command);
 Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCommand &command);
 
@@ -24,16 +24,16 @@ Expected<Strings> expandResponseFiles(const Strings &arguments, StringRef folder
 
 void addPath(CompileCommand &command, StringRef flag, StringRef path, StringRef folder);
 
-/// Notes a -D or -U for Clang in process and for the comparison of builds.
+/// Records a -D or -U for the in-process Clang, and for comparing builds.
 void addMacro(CompileCommand &command, StringRef flag, StringRef definition);
 
-/// Notes ptxas options that shape the code, and any register limit among them.
+/// Records the ptxas options that affect code generation, including any register limit.
 Error addPtxasOptions(CompileCommand &command, const Strings &options);
 
 /// The value of -maxrregcount.
 Expected<unsigned> parseRegisterLimit(StringRef value);
 
-/// Whether a GCC or Clang flag changes what the source means, and Clang takes it as it is.
+/// Whether a GCC or Clang flag changes what the source means, and Clang accepts it unchanged.
 bool isLanguageFlag(StringRef flag);
 
 } // namespace cuspill

@@ -13,7 +13,8 @@
 namespace cuspill {
 namespace {
 
-/// The compiler's own words in a command line, without launchers before or a shell's after.
+/// The part of a command line that belongs to the compiler, without wrappers before it or shell
+/// syntax after it.
 struct Invocation {
   Compiler kind;
   llvm::ArrayRef<std::string> words;

@@ -22,9 +22,9 @@ struct CodeRequest {
   /// Their toolkit is not filled in.
   std::vector<Target> targets;
   std::vector<Arch> embeddedPtx;
-  /// Also embedded, unasked: -arch=sm_90a brings PTX for compute_90.
+  /// PTX that is embedded implicitly: -arch=sm_90a also embeds PTX for compute_90.
   std::vector<Arch> impliedPtx;
-  /// "all", "all-major" or "native", which only the toolkit or the GPU can spell out.
+  /// "all", "all-major" or "native". Expanding it needs the toolkit or the GPU.
   std::string archSet;
 
   bool empty() const { return targets.empty() && embeddedPtx.empty() && archSet.empty(); }
@@ -47,8 +47,8 @@ struct CodeOptions {
   bool operator==(const CodeOptions &) const = default;
 };
 
-/// One nvcc or Clang command, taken apart. Inputs, outputs, architectures and whatever would write
-/// a file are gone from its argument lists.
+/// A parsed nvcc or Clang command. Its argument lists omit inputs, outputs, architectures and any
+/// option that would write a file.
 struct CompileCommand {
   Compiler kind = Compiler::Nvcc;
   std::string compiler;
@@ -56,14 +56,14 @@ struct CompileCommand {
   std::string file;
   std::string output;
 
-  /// Those that choose the host compiler, or for Clang the toolkit.
+  /// The arguments that choose the host compiler, or for Clang the toolkit.
   Strings toolchainArguments;
   std::vector<PathOption> paths;
-  /// The rest, for the command's own compiler.
+  /// The remaining arguments, for the command's own compiler.
   Strings arguments;
-  /// The macros and language options among them, for Clang in process.
+  /// The macros and language options among `arguments`, for the in-process Clang.
   Strings languageFlags;
-  /// Those that shape the code, in one spelling, so that two builds can be compared.
+  /// The flags that affect code generation, in a canonical spelling so that builds can be compared.
   Strings codeFlags;
 
   CodeRequest code;
@@ -77,7 +77,7 @@ struct ExtraFlags {
   Strings flags;
   /// What their relative paths start from.
   std::string folder;
-  /// Named apart from the flags, and stronger than them.
+  /// Architectures given separately from the flags. They override any in the flags.
   std::vector<Arch> archs;
 };
 

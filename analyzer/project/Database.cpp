@@ -30,7 +30,8 @@ Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef data
   return entry;
 }
 
-/// bear also records nvcc's own steps, and ninja lists every kind of rule.
+/// Keeps the CUDA compiles. bear also records nvcc's internal steps, and ninja lists every kind of
+/// rule.
 std::vector<DatabaseEntry> cudaEntries(const std::vector<DatabaseEntry> &all) {
   std::vector<DatabaseEntry> entries;
   std::set<std::string> covered;

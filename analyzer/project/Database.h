@@ -11,7 +11,7 @@ namespace cuspill {
 
 constexpr const char *databaseName = "compile_commands.json";
 
-/// A compile as the build writes it down.
+/// One entry of a compile database, with its arguments not yet parsed.
 struct DatabaseEntry {
   std::string folder;
   /// Absolute.
@@ -26,7 +26,8 @@ Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path);
 /// database that it came from.
 constexpr StringRef originMacro = "CUSPILL_DATABASE";
 
-/// Only its CUDA compiles, and for a .cu file that no known compiler builds, its first entry.
+/// Like readAllEntries, but keeps only the CUDA compiles. For a .cu file that no known compiler
+/// builds, it keeps the first entry.
 Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
 
 /// Keeps the last few databases that were read, so that a language server parses one again only
@@ -45,8 +46,8 @@ private:
   std::map<std::string, Parsed> byFile;
 };
 
-/// The database that the one at the path was translated from, empty if that was none; else the
-/// path.
+/// If the database at `path` was translated for Clang's tools, returns the original's path, which
+/// is empty if there was no original. Otherwise returns `path`.
 std::string untranslated(const std::string &path);
 
 std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries);

@@ -9,11 +9,11 @@
 
 namespace cuspill {
 
-/// The files that a compile may read, the toolkit's and the system's aside.
+/// The files that a compile may read, apart from toolkit and system headers.
 struct Reach {
-  /// With links resolved, and how many includes away from the source each is.
+  /// Each file's include depth below the source, by its path with links resolved.
   std::map<std::string, unsigned> depths;
-  /// False if a macro names a header, which could be any.
+  /// False if an #include uses a macro, which could name any header.
   bool complete = true;
 
   /// The depth of the file, or of the nearest one in the folder.

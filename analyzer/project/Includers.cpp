@@ -45,7 +45,7 @@ std::vector<Includer> likelyIncluders(const Strings &headers, SelectionMode mode
     for (const std::string &header : resolved)
       if (const auto depth = reach.depthOf(header))
         includer.depth = std::min(includer.depth.value_or(*depth), *depth);
-    // Without a build's include paths, a source that only names a header may still mean it.
+    // Without the build's include paths an #include may not resolve, so match by name as well.
     const auto isNamed = [&](StringRef header) {
       return llvm::any_of(
           includeLinesIn(snapshot.read(entry.file).value_or("")),

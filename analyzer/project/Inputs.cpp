@@ -24,7 +24,8 @@ void findBuild(const ProjectContext &context, const Selection &selection, Inputs
   inputs.databasePath = configured ? config->build : findDatabase(folder, inputs.root).value_or("");
 }
 
-/// The record may be of a folder far above, with other projects in it, and of builds that are gone.
+/// Reads the recorded database, and drops entries that are stale or outside the root. It may have
+/// been recorded for a distant ancestor folder that holds other projects.
 void readRecordedBuild(const ProjectContext &context, Inputs &inputs) {
   const auto path = findRecordedDatabase(inputs.paths.front(), context.settings.cacheFolder);
   if (!path)
@@ -46,8 +47,8 @@ void readBuild(const ProjectContext &context, Inputs &inputs) {
   else
     inputs.databaseFailure = llvm::toString(entries.takeError());
 
-  // Sources that the build generates say nothing of where the project is, unless the database lies
-  // among all of them.
+  // Sources generated in the build folder do not indicate the project's root, so they count only if
+  // there are no others.
   Strings files = inputs.paths;
   Strings inBuild;
   for (const DatabaseEntry &entry : inputs.database)

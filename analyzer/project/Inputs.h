@@ -29,10 +29,12 @@ struct Inputs {
   /// The database's entries for the file, or for the files under the folder.
   std::vector<DatabaseEntry> entriesFor(const std::string &path) const;
 
-  /// The database's entry whose file is nearest to one that it lacks; null if it has none.
+  /// For a file that is not in the database, the entry whose file is nearest; null if there is
+  /// none.
   const DatabaseEntry *neighbourOf(StringRef file) const;
 
-  /// For a file that the database lacks: its neighbour's command, or else none.
+  /// An entry for a file that is not in the database. It has the neighbour's command, or no
+  /// arguments if there is no neighbour.
   DatabaseEntry standInFor(const std::string &file) const;
 };
 

@@ -16,7 +16,7 @@ struct Job {
   std::string archList;
   PathContext paths;
   std::chrono::seconds timeLimit = defaultTimeLimit;
-  /// Goes in front of the compiler.
+  /// A program and its arguments to put in front of the compiler, such as ccache.
   Strings compilerWrapper;
 
   Stage stage() const {

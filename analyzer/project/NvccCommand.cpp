@@ -170,7 +170,7 @@ private:
     }
   }
 
-  /// Gives the number of words that are dealt with; zero if the flag is still to be passed on.
+  /// Returns the number of words consumed; zero if the flag must still be passed on.
   size_t takeHostFlag(llvm::ArrayRef<std::string> words) {
     const StringRef flag = words.front();
     for (const StringRef name :
@@ -260,7 +260,8 @@ private:
     }
   }
 
-  /// ptxas does not run before an LTO link, so the nearest figures are a separate compile's.
+  /// ptxas does not run before an LTO link, so measure a relocatable compile as the closest
+  /// substitute.
   void useLto() {
     setRelocatable(true);
     command.options.lto = true;

@@ -181,8 +181,8 @@ OptionMatch matchNvccOption(StringRef word) {
       return {&option, std::nullopt};
     return {&option, value};
   }
-  // Only these take their value with nothing between: -Ipath, -O3. The others would swallow the
-  // host compiler's flags, such as -march and -external.
+  // Only these options take a joined value: -Ipath, -O3. Matching others by prefix would capture
+  // the host compiler's flags, such as -march and -external.
   for (const StringRef prefix : {"-D", "-U", "-I", "-L", "-l", "-O", "-t", "-isystem"})
     if (word.starts_with(prefix))
       return {matchNvccOption(prefix).option, word.drop_front(prefix.size())};

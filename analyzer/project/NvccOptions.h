@@ -11,9 +11,9 @@ enum class Arity : uint8_t { None, Value, List };
 enum class Role : uint8_t {
   /// Left out: it chooses a phase, writes a file, is for the linker, or only concerns warnings.
   Drop,
-  /// Handed to the measuring compile, and of no other interest.
+  /// Passed to the measuring compile, and otherwise ignored.
   Pass,
-  /// The same, and it shapes the device code.
+  /// Passed to the measuring compile, and affects device code generation.
   Code,
   Toolchain,
   Output,
@@ -41,7 +41,7 @@ struct NvccOption {
   StringRef shortName;
   Arity arity;
   Role role;
-  /// The same for Clang; a value is appended.
+  /// The equivalent Clang flag. Any value is appended to it.
   StringRef clangFlag = "";
 };
 
@@ -53,7 +53,7 @@ struct OptionMatch {
   std::optional<StringRef> value;
 };
 
-/// No option if the word is none of nvcc's.
+/// The result's `option` is null if the word is not an nvcc option.
 OptionMatch matchNvccOption(StringRef word);
 
 } // namespace cuspill

@@ -44,15 +44,15 @@ Strings forwardedWords(StringRef list) { return wordsOf(llvm::join(itemsOf(list)
 
 std::string nvccHostFlag(StringRef flag) {
   std::string word = withBackslashes(flag, "!\"#$&'()*;<>?[\\]^`{|}~");
-  // A backslash would not do for these: nvcc trims an item, and a shell joins lines.
+  // Whitespace needs quotes, not a backslash: nvcc trims each item, and the shell joins lines.
   for (const std::string blank : {" ", "\t", "\r", "\n"})
     word = replaceAll(word, blank, formatted("'{0}'", blank));
   return "-Xcompiler=" + withBackslashes(word, "\\\",[]"); // CUDA 12.0 pairs the brackets
 }
 
 Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
-  // nvcc's own options garble or run these. If one path goes past them, all do, to keep their
-  // order.
+  // nvcc's own path options corrupt or execute these characters. If one path must bypass those
+  // options, all do, to keep their order.
   const bool direct = llvm::none_of(paths, [](const PathOption &option) {
     return option.path.find_first_of("'\",\\`[]") != std::string::npos;
   });
@@ -67,7 +67,8 @@ Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
 }
 
 Expected<std::string> nvccSourceArgument(StringRef file) {
-  // The shell trips over one in a name, and ptxas over one anywhere in a line table.
+  // A double quote in the file name breaks nvcc's shell command, and one anywhere in the path
+  // breaks ptxas's line table.
   if (file.contains('"'))
     return failure("nvcc cannot take a path with a double quote in it; rename the file or folder");
   return withBackslashes(file, "\\$`"); // nvcc puts it between double quotes

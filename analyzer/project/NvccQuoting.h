@@ -6,14 +6,14 @@
 
 namespace cuspill {
 
-/// The items of a list such as -D's: commas part them, except within double quotes, and a backslash
-/// makes the next character plain.
+/// Splits a list such as -D's at commas, except within double quotes. A backslash escapes the next
+/// character.
 Strings itemsOf(StringRef list);
 
 /// The paths of a list such as -I's, where a backslash is part of a name.
 Strings pathsOf(StringRef list);
 
-/// The words that -Xcompiler or -Xptxas hands on.
+/// The words that -Xcompiler or -Xptxas forwards.
 Strings forwardedWords(StringRef list);
 
 /// The argument that hands exactly this word to the host compiler.
@@ -22,7 +22,7 @@ std::string nvccHostFlag(StringRef flag);
 /// The arguments that give the preprocessor exactly these paths, in this order.
 Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths);
 
-/// The argument that names exactly this file. Some names have none.
+/// The argument that names exactly this file. Fails for a path that nvcc cannot accept.
 Expected<std::string> nvccSourceArgument(StringRef file);
 
 } // namespace cuspill

@@ -53,8 +53,8 @@ Strings libraryFoldersOf(const CompileCommand &command, const Toolchain &toolcha
   return folders;
 }
 
-/// Of all that the configuration has a say in: its flags, and the commands of a build that it
-/// names.
+/// Checks everything that the configuration controls: its flags, and the commands of a build that
+/// it names.
 Error expectHarmless(DatabaseEntry entry, const ExtraFlags &flags, Compiler kind,
                      const Inputs &inputs) {
   const bool configured = inputs.databaseOrigin == DatabaseOrigin::Configured;
@@ -151,7 +151,7 @@ Expected<const Toolchain *> Planner::toolchainFor(const CompileCommand &command)
   return &*probe.toolchain;
 }
 
-/// Replaces `all`, `all-major`, `native` and silence with architectures.
+/// Replaces `all`, `all-major`, `native` or an empty request with explicit architectures.
 CodeRequest Planner::spellOut(CodeRequest code, const Toolchain &toolchain) {
   if (StringRef(code.archSet).starts_with("all")) {
     for (const Arch &arch : toolchain.archs)

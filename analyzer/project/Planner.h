@@ -36,7 +36,8 @@ private:
 
   const ProjectContext &context;
   const CommandOverrides &overrides;
-  /// Unlike the context's cache this keeps failures too, so a broken toolkit is tried once a run.
+  /// Unlike the context's cache, this also keeps failures, so a broken toolkit is probed only once
+  /// in a run.
   struct Probe {
     std::optional<Toolchain> toolchain;
     std::string failure;

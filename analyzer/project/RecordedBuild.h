@@ -5,8 +5,8 @@
 
 namespace cuspill {
 
-/// Adds the entry to its project's database, or replaces its earlier self. A parallel build may
-/// call this from many processes at once.
+/// Adds the entry to its project's database, replacing any earlier entry for the same compile. A
+/// parallel build may call this from many processes at once.
 Error addToRecordedDatabase(const DatabaseEntry &entry, const std::string &cacheFolder);
 
 /// The database that was recorded for the folder, or for one above it.

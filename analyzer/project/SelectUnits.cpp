@@ -57,12 +57,12 @@ private:
   /// A file or folder that is checked through the sources that include it.
   struct Header {
     std::string path;
-    /// It is a mistake if nothing includes it.
+    /// If set, it is an error that no source includes it.
     bool needed = true;
   };
 
   bool fromChangedFiles() const { return selection.mode == SelectionMode::ChangedFiles; }
-  /// The user named the database, so a file that it lacks is a mistake.
+  /// Whether the user named the database, in which case a file missing from it is an error.
   bool databaseIsBinding() const {
     return selection.mode == SelectionMode::Explicit && !selection.database.path.empty();
   }
@@ -96,7 +96,8 @@ private:
     return std::nullopt;
   }
 
-  /// A static and a shared library often compile one file alike.
+  /// Whether an identical compile is already selected, as when a static and a shared library share
+  /// a source.
   bool isSelected(const Unit &unit) {
     return llvm::any_of(bySource[unit.source],
                         [&](size_t at) { return sameCompile(units[at], unit); });

@@ -14,7 +14,7 @@ using ListIncludes = llvm::function_ref<Expected<std::set<std::string>>(const Un
 struct SelectedUnits {
   /// In the order of their sources.
   std::vector<Unit> units;
-  /// What cannot be planned is a problem here.
+  /// Has a problem for each file that cannot be planned.
   Remarks remarks;
 };
 

@@ -18,7 +18,7 @@ enum class SelectionMode : uint8_t {
   OpenFile,
 };
 
-/// Which kernels are kept of a source that is compiled only because it includes a selected header.
+/// Which kernels to keep from a source that is compiled only because it includes a selected header.
 enum class KernelScope : uint8_t {
   /// Those that have code from the header.
   SelectedFiles,
@@ -38,7 +38,7 @@ enum class DatabaseOrigin : uint8_t {
 };
 
 struct DatabaseChoice {
-  /// A file or a build folder. Empty stands for none.
+  /// A file or a build folder. Empty if there is no database.
   std::string path;
   DatabaseOrigin origin = DatabaseOrigin::Named;
 };
@@ -67,7 +67,7 @@ struct BaselineChoice {
 struct CommandOverrides {
   /// The flags after `--`. Giving them stops the search for a database.
   std::optional<Strings> flags;
-  /// Flags that are added without stopping it, such as clang-tidy's --extra-arg.
+  /// Flags to add without stopping the search for a database, such as clang-tidy's --extra-arg.
   Strings addedFlags;
   std::vector<Arch> archs;
   std::vector<Arch> jit;

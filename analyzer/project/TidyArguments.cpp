@@ -15,7 +15,7 @@ bool takesValue(StringRef name) {
                             name);
 }
 
-/// Both compilers understand these.
+/// Keeps the macro and include flags, which both nvcc and Clang accept.
 Strings preprocessorFlagsIn(const Strings &flags) {
   Strings kept;
   for (size_t at = 0; at < flags.size(); ++at)

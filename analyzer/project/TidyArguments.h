@@ -8,7 +8,7 @@
 
 namespace cuspill {
 
-/// A command line of clang-tidy, taken apart.
+/// A parsed clang-tidy command line.
 struct TidyArguments {
   Strings files;
   /// From -p.

@@ -96,7 +96,7 @@ Error readToolkit(const CompileCommand &command, const ScratchFolder &scratch, T
   return Error::success();
 }
 
-/// Clang says which ptxas it runs, and the nvcc beside that describes the toolkit.
+/// Finds which ptxas Clang runs, and queries the nvcc beside it for the toolkit's details.
 Error readClangToolkit(const CompileCommand &command, const ScratchFolder &scratch,
                        Toolchain &result) {
   auto dryRun = ask(command,

@@ -20,12 +20,12 @@ struct Toolchain {
   std::string libdevice;
   Strings includeFolders;
   Strings libraryFolders;
-  /// The -D flags by which nvcc tells its version.
+  /// The -D flags with which nvcc defines its version macros.
   Strings versionMacros;
   /// In rising order, without suffixes.
   std::vector<Arch> archs;
 
-  /// For a command of Clang's, that Clang.
+  /// For a Clang command, this is that Clang.
   std::string hostCompiler;
   std::string hostVersion;
   Strings hostIncludeFolders;
@@ -43,7 +43,7 @@ Expected<std::string> defaultNvcc();
 /// Every distinct nvcc in those places and in /usr/local/cuda-*, the default first.
 Strings installedNvccs();
 
-/// Asks the command's compiler, without compiling anything.
+/// Queries the command's compiler, without compiling anything.
 Expected<Toolchain> probeToolchain(const CompileCommand &command);
 
 /// Remembers each probe until one of the toolchain's programs is replaced. Without it the language
@@ -71,7 +71,7 @@ Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &
 Process compilerProcess(const CompileCommand &command, const Strings &arguments,
                         const std::string &scratch);
 
-/// What `nvcc --dryrun` or `clang -###` would run, as words.
+/// Parses the output of `nvcc --dryrun` or `clang -###` into the words of each command.
 std::vector<Strings> stepsIn(StringRef dryRun);
 
 } // namespace cuspill
