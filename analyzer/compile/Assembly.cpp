@@ -10,14 +10,15 @@
 namespace cuspill {
 namespace {
 
-/// What ptxas has said of a kernel, under a hash of its code.
+/// One kernel's part of the ptxas log, keyed by a hash of its code.
 struct Logged {
   std::string key;
   std::string text;
 };
 auto fields(Logged &v) { return std::tie(v.key, v.text); }
 
-/// Labels and frames are numbered by their function's place in the file.
+/// Appends the line without the function number in its labels and frame names. That number depends
+/// on the function's position in the file.
 void appendUnnumbered(StringRef line, std::string &code) {
   for (const StringRef prefix : {"$L__BB", "__local_depot"})
     if (const size_t at = line.find(prefix); at != StringRef::npos) {
@@ -28,7 +29,8 @@ void appendUnnumbered(StringRef line, std::string &code) {
   code += '\n';
 }
 
-/// By each kernel's symbol, a hash of its code and of all in the module that is no kernel.
+/// Maps each kernel's symbol to a hash of its code and of everything in the module that is not a
+/// kernel.
 llvm::MapVector<StringRef, std::string> kernelKeys(StringRef ptx) {
   llvm::MapVector<StringRef, std::string> kernels;
   std::string shared;
@@ -53,7 +55,7 @@ llvm::MapVector<StringRef, std::string> kernelKeys(StringRef ptx) {
   return kernels;
 }
 
-/// The parts of the log that say all there is to say of one kernel each, by its symbol.
+/// Maps kernel symbols to their parts of the log, for kernels that have no spill and no warning.
 std::map<StringRef, StringRef> reusableParts(StringRef log) {
   constexpr StringRef start = "ptxas info    : Compiling entry function '";
   std::map<StringRef, StringRef> parts;
@@ -74,7 +76,8 @@ std::map<StringRef, StringRef> reusableParts(StringRef log) {
 Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, const Cache &cache) {
   constexpr size_t longestArgument = 100'000;
   const CodeOptions &options = job.command.options;
-  // A function pointer may lead to what only another kernel has named.
+  // Indirect calls rule out assembling kernels separately: a function pointer may lead to a
+  // function that only another kernel refers to.
   const bool apart = cache.enabled() && !options.relocatable && !options.debug && !options.lto &&
                      !ptx.contains(".callprototype") && !ptx.contains(".calltargets");
   const auto keys = kernelKeys(apart ? ptx : "");

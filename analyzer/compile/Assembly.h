@@ -6,9 +6,9 @@
 
 namespace cuspill {
 
-/// Runs the ptxas command on the PTX, for only those kernels that the job's earlier runs have not
-/// assembled in the same form, and gives the log of them all. A kernel that spills is always run,
-/// since its lines come from the cubin. With nothing to run there is no cubin.
+/// Runs ptxas on only those kernels that changed since the job's earlier runs, and returns the log
+/// for all kernels. A kernel that spills is always assembled, since its lines come from the cubin.
+/// If no kernel needs assembling, no cubin is written.
 Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, const Cache &cache);
 
 } // namespace cuspill

@@ -31,8 +31,9 @@ std::vector<DatabaseEntry> entriesOf(const Strings &command) {
   return entries;
 }
 
-/// Another wrapper in front of nvcc would not know its command again, and the build's own choice
-/// of a phase or of files to keep must stand.
+/// Returns the command if recording flags can be added to it. They cannot if another wrapper
+/// precedes nvcc, since it would not recognise the changed command, or if the build chooses its own
+/// phase or files to keep.
 std::optional<CompileCommand> recordableCommand(const std::vector<DatabaseEntry> &entries) {
   if (entries.size() != 1 || !fileNameOf(entries.front().arguments.front()).starts_with("nvcc") ||
       hasOption(entries.front().arguments,

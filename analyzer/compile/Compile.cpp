@@ -19,12 +19,13 @@ namespace {
 
 constexpr StringRef cubinName = "device.cubin";
 
-/// The job's compiler, up to the phase that the caller adds.
+/// Runs the job's compiler with the job's flags. Each caller adds the flag that selects a phase.
 class Driver {
 public:
   Driver(const Job &job, const ScratchFolder &scratch) : job(job), scratch(scratch) {}
 
-  /// What nvcc has kept while it wrote the PTX, or else a run of its own.
+  /// Returns the preprocessed text that nvcc kept while it wrote the PTX, or else runs the
+  /// preprocessor.
   Expected<std::string> preprocessed() const {
     if (const std::string kept =
             scratch.file(llvm::sys::path::stem(job.command.file).str() + ".cpp1.ii");
@@ -133,8 +134,8 @@ std::string withoutDirectives(StringRef ptx, llvm::ArrayRef<StringRef> directive
   return rest;
 }
 
-/// Source lines serve ptxas only for its spill marks, which begin with CUDA 12.8. Those of inlined
-/// code can crash CUDA 12.0's.
+/// ptxas needs line information only for spill marks, which exist from CUDA 12.8. Line information
+/// for inlined code can crash the ptxas of CUDA 12.0.
 Error writeForPtxas(const Job &job, const Driver &driver, StringRef ptx) {
   llvm::VersionTuple version;
   const bool marksSpills =

@@ -17,13 +17,13 @@ enum class BuildRecords : uint8_t {
 /// The job's code if it is already known. This runs no program.
 std::optional<DeviceCode> findDeviceCode(const Job &job, const Cache &cache, BuildRecords records);
 
-/// The same, or else compiles the device code alone. Nothing is written outside a temporary folder
-/// and the cache.
+/// Returns the known code, or else compiles only the device code. Nothing is written outside a
+/// temporary folder and the cache.
 Expected<DeviceCode> compile(const Job &job, const Cache &cache,
                              BuildRecords records = BuildRecords::Ignore);
 
-/// Assembles the code's PTX again, for some kernels only, under another register cap. A cap of zero
-/// is none. The result has a log and no cubin.
+/// Assembles the code's PTX again, for some kernels only, under another register cap. Zero means no
+/// cap. The result has a log and no cubin.
 Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
                               unsigned cap, const Cache &cache);
 

@@ -27,8 +27,8 @@ std::string digestOfFile(const std::string &path) {
   return summary ? summary->digest : "";
 }
 
-/// All on disk that decides what the preprocessor makes of some files: their contents, and which
-/// other files there are under the names that lead to them.
+/// The state on disk that determines the preprocessor's output for some files: their contents, and
+/// which other files exist under the names by which they are included.
 class DiskState {
 public:
   DiskState(const Job &job, const Strings &files) : job(job) {
@@ -104,7 +104,7 @@ private:
   /// False if a macro names a header whose absence matters.
   bool complete = true;
   std::set<std::string> facts;
-  /// The project's, in which a new file could hide one that was read.
+  /// The project's folders in which a new file could shadow one that was read.
   std::set<std::string> folders;
   std::set<std::string> names;
   std::set<std::string> probed;
@@ -127,7 +127,7 @@ Strings rebasedAll(Strings files, StringRef from, StringRef to) {
   return files;
 }
 
-/// The files of the manifest that holds, and its packed code.
+/// Returns the files of the manifest that is still valid, and the packed code stored for it.
 std::optional<std::pair<Strings, std::string>> lookUp(const Job &job, const Cache &cache) {
   for (const Manifest &manifest : manifestsOf(job, cache)) {
     Strings files = rebasedAll(manifest.files, rootMark, job.paths.root);

@@ -6,7 +6,8 @@
 
 namespace cuspill {
 
-/// Equal for the same file, flags, toolchain and target, whatever the text.
+/// A key for the job's file, flags, toolchain and target. It does not depend on the file's
+/// contents.
 std::string compileKeyOf(const Job &job);
 
 std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache);
@@ -14,10 +15,12 @@ std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache);
 /// The files that the job would read, if the cache knows.
 std::optional<Strings> cachedFiles(const Job &job, const Cache &cache);
 
-/// Whether the files, and whatever could hide one of them, are older than a changeTimeOf.
+/// Whether the files, and anything that could shadow one of them, are older than `start`, which is
+/// a changeTimeOf value.
 bool isUnchangedSince(const Job &job, const Strings &files, int64_t start);
 
-/// Does nothing if one of the files has changed since the compile's start, a changeTimeOf.
+/// Does nothing if one of the files has changed since `start`, a changeTimeOf value from before the
+/// compile.
 void cacheDeviceCode(const Job &job, const Strings &files, int64_t start, const DeviceCode &code,
                      const Cache &cache);
 

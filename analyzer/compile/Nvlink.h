@@ -1,4 +1,4 @@
-// Runs the device linker on relocatable cubins, for the figures that only it knows.
+// Runs the device linker on relocatable cubins, to get their resource usage after the link.
 #pragma once
 
 #include "project/Job.h"

@@ -13,7 +13,8 @@
 namespace cuspill {
 namespace {
 
-/// Hashing every header would slow the build. One that is as it was is hashed by the check.
+/// A file's change time. Hashing every header would slow the build, so the check that uses the
+/// recording hashes the files, if their times are unchanged.
 struct Stamp {
   std::string file;
   int64_t time = 0;
@@ -63,8 +64,9 @@ std::optional<std::string> keptFile(const std::string &stem, const Strings &infi
   return std::nullopt;
 }
 
-/// Each run of ptxas prints its warnings, the file's memory, and then its kernels. Absent if two
-/// runs were for the architecture, since nothing tells them apart.
+/// Extracts one architecture's ptxas log. Each ptxas run prints its warnings, the file's memory
+/// usage, and then its kernels. Returns nothing if two runs were for the architecture, since they
+/// cannot be told apart.
 std::optional<std::string> logFor(Arch arch, StringRef messages) {
   Strings runs(1);
   std::string warnings;
@@ -90,7 +92,8 @@ bool isRecordable(const CompileCommand &command) {
          !command.code.targets.empty();
 }
 
-// -Xptxas=-v would also go into the options with which the driver assembles the embedded PTX.
+// This avoids -Xptxas=-v, which would also be added to the options with which the driver assembles
+// the embedded PTX.
 Strings recordingFlags(const std::string &folder) {
   return {"--resource-usage", "--keep", "--keep-dir", folder};
 }

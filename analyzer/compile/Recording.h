@@ -24,7 +24,8 @@ struct RecordedCompile {
   Strings files;
 };
 
-/// Absent unless the build has compiled this very job, and nothing that it read has changed.
+/// Returns nothing unless the build has compiled exactly this job, and no file that it read has
+/// changed.
 std::optional<RecordedCompile> recordedCompile(const Job &job, const Cache &cache);
 
 } // namespace cuspill
