@@ -12,7 +12,7 @@ namespace cuspill {
 
 namespace {
 
-/// Each was measured alone, so two that touch one kernel are not applied together.
+/// Each suggestion was measured alone, so two that affect one kernel are not applied together.
 std::vector<unsigned> safestForEach(llvm::ArrayRef<Suggestion> suggestions) {
   std::vector<unsigned> numbers;
   std::vector<Fix::Edit> edits;

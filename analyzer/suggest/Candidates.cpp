@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Rewrite::Kind;
 
-/// How well the facts bear a rewrite out, from 0, not at all, to 100.
+/// Scores how strongly the kernel's facts support a rewrite, from 0 (not at all) to 100.
 class Ranking {
 public:
   Ranking(const TargetFacts &facts, bool wantsFewerRegisters)
@@ -67,7 +67,7 @@ private:
     });
   }
 
-  /// In percent of the registers, at most 40.
+  /// The share of the registers that the matching causes take, in percent and capped at 40.
   unsigned share(CauseKind kind, const Location &at = {}) const {
     unsigned registers = 0;
     for (const Cause &cause : estimate.causes)
@@ -86,12 +86,12 @@ private:
 
   const TargetFacts &facts;
   Estimate estimate;
-  /// Fewer live values would help, and not only a variable that leaves memory.
+  /// Whether lower register pressure would help, and not only moving a variable out of memory.
   bool pressed;
 };
 
-/// ptxas takes the pragma from CUDA 13.0, in a kernel that is compiled whole and has no dynamic
-/// shared memory.
+/// ptxas accepts the pragma from CUDA 13.0, in a whole-program compile of a kernel that has no
+/// dynamic shared memory.
 std::optional<Rewrite> sharedSpills(const TargetFacts &facts, const TrialSource &source) {
   const Location body = facts.estimate ? facts.estimate->profile.rewrites.body : Location{};
   llvm::VersionTuple version;
@@ -173,7 +173,7 @@ std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &fact
     if (llvm::none_of(distinct, [&](const Rewrite &other) { return other.fix == rewrite.fix; }))
       distinct.push_back(std::move(rewrite));
 
-  // Arrays that share an index leave the frame only together.
+  // Arrays that share an index can only be promoted to registers together.
   std::vector<Rewrite> selects;
   llvm::copy_if(distinct, std::back_inserter(selects),
                 [](const Rewrite &each) { return each.kind == Kind::Selects; });

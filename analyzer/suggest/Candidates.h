@@ -10,11 +10,11 @@ namespace cuspill {
 std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &facts,
                                    const TrialSource &source, const SearchGoal &goal);
 
-/// Those that add, change or drop its launch bounds or another cap.
+/// The rewrites that add, change or remove the kernel's launch bounds or another register cap.
 std::vector<Rewrite> capRewrites(const Kernel &kernel, const TargetFacts &facts,
                                  const TrialSource &source, const SearchGoal &goal);
 
-/// All at once, with the least safe effect among them.
+/// Merges the rewrites into one, whose effect is the least safe among them.
 Rewrite combined(llvm::ArrayRef<Rewrite> rewrites);
 
 } // namespace cuspill

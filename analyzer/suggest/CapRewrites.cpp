@@ -88,7 +88,7 @@ private:
     return 0;
   }
 
-  /// The count that is asked for, or else the next step down.
+  /// The register count that the goal asks for, or else the next allocation step down.
   unsigned wantedRegisters() const {
     return goal.maxRegisters != 0 ? goal.maxRegisters
                                   : llvm::alignDown(facts.measured->registers - 1, registerStep);
@@ -126,7 +126,8 @@ private:
     replace(old, "");
   }
 
-  /// One step more, and as many more as the spill slots would fill.
+  /// Two higher caps: one allocation step up, and one high enough to hold the whole stack in
+  /// registers.
   std::array<unsigned, 2> roomierCaps() const {
     const auto above = [&](unsigned extra) {
       return std::min<unsigned>(llvm::alignTo(facts.measured->registers + extra, registerStep),
@@ -135,7 +136,7 @@ private:
     return {above(1), above(facts.measured->stackBytes / 4 + registerStep)};
   }
 
-  /// A bound of zero threads is none.
+  /// Zero threads means no bound.
   void addBounds(unsigned blockThreads, unsigned blocks) {
     const auto spelt = [&](const std::string &condition) {
       const auto value = [&](unsigned number) {
@@ -176,7 +177,7 @@ private:
   const TrialSource &source;
   const SearchGoal &goal;
   Rewrites places;
-  /// Of the largest known launch, or zero.
+  /// The block size of the largest known launch, or zero.
   unsigned threads = 0;
   /// The rest of the line from the attribute on.
   StringRef written;

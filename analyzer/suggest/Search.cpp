@@ -41,13 +41,13 @@ Outcome outcomeOf(const Kernel &kernel, const TargetFacts &before, const TargetF
   return outcome;
 }
 
-/// A rewrite, and what it gave on each job that it was compiled for.
+/// A rewrite, and its results for each job that it was compiled for.
 struct Attempt {
   Rewrite rewrite;
   std::map<size_t, MeasuredKernels> results;
-  /// Of the kernel on its worst target.
+  /// The kernel's score on its worst target.
   Score score;
-  /// Of the source's other kernels there, how many get worse.
+  /// How many of the source's other kernels get worse on that target.
   unsigned harm = 0;
   bool failed = false;
 };
@@ -62,7 +62,8 @@ public:
     const TargetFacts *facts = findWorst();
     if (facts == nullptr)
       return {};
-    // Each is tried on the worst target, and only those that help there on the others.
+    // Each candidate is tried on the worst target first. Only those that help there are compiled
+    // for the other targets.
     const unsigned others = source.jobs.size() - 1;
     const unsigned forScreening =
         std::max(1U, goal.budget - std::min(goal.budget / 3, mostShown * others));
@@ -169,7 +170,8 @@ private:
     std::ranges::stable_sort(attempts, {}, [&](const Attempt &each) { return rankOf(each); });
   }
 
-  /// Where no launch is known, any block that could start may be in use.
+  /// If no launch is known, any block size that could start before may be in use, so lowering the
+  /// largest one needs a promise.
   void needPromiseForBlocks(Rewrite &rewrite, const TargetFacts &before,
                             const TargetFacts &after) const {
     const unsigned most = largestBlock(after, *after.measured);
@@ -210,7 +212,7 @@ private:
     return facts.measured->registers <= goal.maxRegisters && facts.spillBytes() == 0;
   }
 
-  /// An array that is sent to memory frees registers, and is no cure.
+  /// Moving an array to local memory frees registers, but does not count as an improvement.
   bool helps(const Attempt &attempt) const {
     if (goal.maxRegisters == 0)
       return improves(start, attempt.score);
@@ -235,8 +237,9 @@ private:
     return key(score) < key(start);
   }
 
-  /// The best two, three and four of those that gain anything, unless a safe one is a whole cure.
-  /// For a goal, each of them under a cap too.
+  /// Combines the best two, three and four of the rewrites that gain anything, unless one safe
+  /// rewrite already solves the problem. With a register goal, each combination is also tried under
+  /// a cap.
   std::vector<Rewrite> combinations() const {
     constexpr size_t mostParts = 4;
     const auto cures = [&](const Attempt &each) {
@@ -279,7 +282,8 @@ private:
     return familyOf(a) == familyOf(b) && a.about == b.about && a.kind != Rewrite::Kind::Combination;
   }
 
-  /// Of alternatives, the best at each level of safety. A combination must beat what is simpler.
+  /// Among alternatives, keeps the best at each level of safety. A combination is kept only if it
+  /// beats the simpler rewrites.
   std::vector<Attempt> shortlist() {
     std::vector<Attempt> kept;
     for (Attempt &attempt : attempts) {
@@ -295,7 +299,7 @@ private:
       if (helps(attempt) && llvm::none_of(kept, makesNeedless))
         kept.push_back(std::move(attempt));
     }
-    // The best that keeps the meaning is never crowded out.
+    // Move the best meaning-preserving rewrite to the front, so that truncating the list keeps it.
     const auto safe = llvm::find_if(
         kept, [](const Attempt &each) { return each.rewrite.effect == Effect::KeepsMeaning; });
     if (safe != kept.end())
@@ -348,7 +352,7 @@ private:
   unsigned threads;
   size_t worst = 0;
   Score start;
-  /// Those that compile and are sound, the best first.
+  /// The attempts that compile and are sound, the best first.
   std::vector<Attempt> attempts;
   SearchResult result;
 };

@@ -7,10 +7,11 @@
 
 namespace cuspill {
 
-/// How far a kernel is from what the search wants, on one target. Less is better, member by member.
+/// How far a kernel is from the search's goal on one target. Scores compare lexicographically, and
+/// less is better.
 struct Score {
   unsigned failedLaunches = 0;
-  /// Above the goal's.
+  /// The registers above the goal's limit.
   unsigned excessRegisters = 0;
   Cost cost;
 
@@ -21,7 +22,7 @@ struct Score {
 Score scoreOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &goal);
 
 struct SearchResult {
-  /// The safest first, and of those the best.
+  /// Sorted by safety, and then by score.
   std::vector<Suggestion> suggestions;
   unsigned candidates = 0;
   unsigned tried = 0;

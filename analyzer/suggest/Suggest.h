@@ -16,9 +16,8 @@ struct SearchRequest {
   bool includeKnown = false;
 };
 
-/// Searches for the worst instantiation of each kernel that is named, is above the goal, or else
-/// has one of the findings.  Where no change is
-/// found, the remarks say why.
+/// Searches for changes to the worst instantiation of each kernel that is named, is above the goal,
+/// or else has one of the findings. Where no change is found, the remarks say why.
 Suggestions suggestChanges(const Context &context, const Plan &plan, const Results &results,
                            llvm::ArrayRef<Finding> findings, const SearchRequest &request);
 

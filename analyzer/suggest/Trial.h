@@ -25,7 +25,8 @@ public:
 
 private:
   Cache cache;
-  /// From each path as the preprocessor spells it to the report's name. A file may have several.
+  /// Maps each path as the preprocessor spells it to the report's name for the file. A file may
+  /// have several spellings.
   std::map<std::string, std::string> spellings;
 };
 
