@@ -64,7 +64,7 @@ Expected<const Option *> takeOption(llvm::ArrayRef<std::string> &words, Argument
   return option;
 }
 
-/// From the compiler's name on, every word is the compiler's.
+/// The compiler's name and every word after it belong to the compile command.
 Expected<Arguments> parseLaunch(llvm::ArrayRef<std::string> words, Arguments arguments) {
   while (!words.empty() && words.front().starts_with("-") && words.front() != "--")
     if (auto option = takeOption(words, arguments); !option)

@@ -34,7 +34,8 @@ struct Arguments : Invocation {
   CommandOverrides &overrides() { return request.selection.overrides; }
 };
 
-/// Takes the words after the program's name, and the settings that hold unless they change them.
+/// Parses the words after the program's name. `defaults` has the settings that apply unless an
+/// option overrides them.
 Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, Settings defaults = {});
 
 } // namespace cuspill

@@ -18,7 +18,7 @@ constexpr std::pair<Command, StringRef> examples[] = {
     {Command::Merge, "cuspill merge shard-*.json --format sarif"},
     {Command::Launch, "cmake -B build '-DCMAKE_CUDA_COMPILER_LAUNCHER=cuspill;launch'"}};
 
-/// The words that an option's value is one of; none if it is free.
+/// The values that an option accepts, separated by spaces; empty if it accepts any value.
 std::string choicesOf(const Option &option) {
   if (option.name == "--format")
     return llvm::join(formatNames(), " ");

@@ -5,7 +5,7 @@
 
 namespace cuspill {
 
-/// Of one command, or with no such name of them all.
+/// The help for the named command, or the general help if there is no such command.
 std::string helpText(StringRef commandName = "");
 
 Expected<std::string> completionScript(StringRef shell);

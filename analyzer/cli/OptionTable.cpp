@@ -77,7 +77,7 @@ Error setBaseline(Arguments &arguments, BaselineChoice::Kind kind, StringRef nam
   return set(arguments.selection().baseline, BaselineChoice{kind, name.str()});
 }
 
-/// A baseline that is named stays, in whichever order the options come.
+/// An explicitly named baseline is kept, whatever the order of the options.
 Error ignoreConfiguredBaseline(Arguments &arguments) {
   if (arguments.selection().baseline.mayBeConfigured())
     arguments.selection().baseline = {};

@@ -21,7 +21,7 @@ struct Option {
   llvm::ArrayRef<Command> commands;
 
   bool needsValue() const { return !value.empty() && !value.starts_with("["); }
-  /// With no commands named it is of them all.
+  /// An option with an empty `commands` list applies to every command.
   bool isOf(Command command) const {
     return commands.empty() || llvm::is_contained(commands, command);
   }
