@@ -9,7 +9,8 @@
 namespace cuspill::tidy {
 namespace {
 
-/// A header that is checked alone has not read the source that it is checked through.
+/// Loads the location's file if necessary. When clang-tidy checks a header alone, it has not read
+/// the source through which cuspill analysed that header.
 clang::SourceLocation placeOf(const Location &location, const Report &report,
                               clang::SourceManager &sources) {
   const auto file =
@@ -27,7 +28,7 @@ std::string oneLine(StringRef text) {
 
 } // namespace
 
-/// By the options that they were made with.
+/// The reports for one translation unit, keyed by the options that they were made with.
 struct Check::Analyses {
   std::map<OptionValues, Report> reports;
   std::set<std::string> told;

@@ -13,7 +13,7 @@ public:
       factories.registerCheck<Check>(rule.name);
   }
 
-  /// Whoever loads the module wants its checks, unless their configuration says otherwise.
+  /// Loading the module enables its checks, unless the user's configuration disables them.
   clang::tidy::ClangTidyOptions getModuleOptions() override {
     clang::tidy::ClangTidyOptions options;
     options.Checks = "cuspill-*";

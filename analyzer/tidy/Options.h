@@ -5,7 +5,8 @@
 
 namespace cuspill::tidy {
 
-/// An option is a check's own under its name, and every check's under this.
+/// The prefix of options that apply to every check. An option for one check has that check's name
+/// as its prefix.
 constexpr StringRef sharedPrefix = "cuspill";
 
 /// By name, without the prefix.
@@ -16,8 +17,8 @@ OptionValues defaultOptions();
 /// It lives as long as clang-tidy, so that workers and toolchains serve one file after another.
 const Context &moduleContext();
 
-/// The request for the file that this process of clang-tidy is on. `origin` is the database that
-/// its command was translated from, if it was.
+/// The request for the file that clang-tidy is processing. `origin` is the database that the file's
+/// command was translated from, if any.
 Expected<CheckRequest> requestFor(const OptionValues &values,
                                   const std::optional<std::string> &origin);
 
