@@ -8,7 +8,7 @@
 namespace cuspill::bench {
 namespace {
 
-/// The heaviest, if it is large enough for a finding to blame it.
+/// The heaviest cause, if it is large enough for a finding to report it.
 std::optional<Cause> blamedIn(const TargetFacts &facts) {
   for (const LocalVariable &variable : facts.inMemory)
     if (!variable.location.library && variable.reason == MemoryReason::PassedToCall)

@@ -7,12 +7,12 @@
 
 namespace cuspill::bench {
 
-/// Whether the cause that an estimate ranks first is one: takes it away, and compiles again.
+/// Tests the cause that an estimate ranks first, by removing it and compiling again.
 class CauseTrials {
 public:
   /// The project must have been analysed in detail.
   void add(const Analysed &project, const Context &context);
-  /// Markdown.
+  /// The results as a Markdown table.
   std::string table() const;
 
 private:

@@ -29,7 +29,8 @@ Sample sampleOf(const Analysed &project, const Kernel &kernel, const TargetFacts
   return sample;
 }
 
-/// One of the next three caps that launch bounds commonly give, by turns; zero if there is none.
+/// Picks one of the next three lower caps that launch bounds commonly give, rotating with `turn`.
+/// Returns zero if there is none.
 unsigned lowerCap(unsigned registers, size_t turn) {
   std::vector<unsigned> caps{168, 128, 96, 80, 64, 48, 40, 32};
   llvm::erase_if(caps, [&](unsigned cap) { return cap >= registers; });

@@ -6,10 +6,11 @@
 
 namespace cuspill::bench {
 
-/// Each kernel on each target, as it is built.
+/// Adds a sample for each kernel on each target, as the project builds it.
 void addSamples(const Analysed &project, Samples &samples);
 
-/// Each kernel with room to lose, assembled again under one lower cap on each target.
+/// Adds a sample for each kernel and target that can take a lower register cap, assembled again
+/// under one such cap.
 void addCappedSamples(const Analysed &project, const Context &context, Samples &samples);
 
 } // namespace cuspill::bench

@@ -17,10 +17,10 @@ struct Row {
   double weight = 0;
 };
 
-/// The slope and the curvature of a loss, at what is predicted for a target.
+/// The first and second derivatives of a loss function at a prediction.
 using Loss = std::pair<double, double> (*)(double predicted, double target);
 
-/// Nearly the absolute error, so that one kernel's freak figure moves nothing.
+/// A smooth approximation of the absolute error, so that an outlier has little influence.
 std::pair<double, double> robustLoss(double predicted, double target) {
   constexpr double noise = 0.05;
   const double curvature = 1 / std::hypot(1, (target - predicted) / noise);
@@ -76,7 +76,7 @@ private:
     std::vector<uint8_t> bins;
   };
   struct Sum {
-    /// Draws a leaf that has little evidence towards zero.
+    /// Regularisation: shrinks a leaf with few samples towards zero.
     static constexpr double prior = 3;
     double slope = 0;
     double curvature = 0;
@@ -134,7 +134,7 @@ private:
 
 Forest fitUse(llvm::ArrayRef<Row> rows) { return Booster(rows, robustLoss).grow(240, 0.08); }
 
-/// Learns how far off the estimate is from kernels that it has not seen, a part of them at a time.
+/// Fits the size of the estimate's error, using cross-validation to get errors on unseen kernels.
 Forest fitSpread(llvm::ArrayRef<Sample> samples, const std::vector<Row> &use) {
   constexpr unsigned parts = 4;
   constexpr double coverage = 0.895;
@@ -169,7 +169,7 @@ Model fit(llvm::ArrayRef<Sample> samples) {
   std::vector<Row> use;
   std::vector<Row> spill;
   for (const auto [sample, weight] : llvm::zip(samples, weightsOf(samples))) {
-    // Large kernels are few, and the ones that matter.
+    // Large kernels are rare but matter most, so they get twice the weight.
     const double size = sample.registers >= 64 ? 2 : 1;
     use.push_back(
         {inputsOf(sample.features),

@@ -9,7 +9,7 @@ namespace cuspill::bench {
 /// Gradient-boosted trees. The same samples give the same model.
 Model fit(llvm::ArrayRef<Sample> samples);
 
-/// As analyzer/pressure/Coefficients.inc.
+/// Prints the model in the format of analyzer/pressure/Coefficients.inc.
 std::string printModel(const Model &model);
 
 } // namespace cuspill::bench

@@ -8,7 +8,7 @@
 
 namespace cuspill::bench {
 
-/// A kernel on one target: what its estimate is made from, and what ptxas made of it.
+/// A kernel on one target: the estimator's inputs, and ptxas's measurement.
 struct Sample {
   std::string project;
   /// The same for all instantiations of a template.
@@ -31,7 +31,7 @@ struct Samples {
   std::map<std::string, std::pair<unsigned, unsigned>> files;
 };
 
-/// Each definition weighs one, however many of the samples it has.
+/// The samples' weights. Those of one definition add up to one, however many there are.
 std::vector<double> weightsOf(llvm::ArrayRef<Sample> samples);
 
 /// The value below which that share of the weight lies. Takes pairs of a value and its weight.

@@ -11,7 +11,7 @@ struct Scored {
   Estimate estimate;
 };
 
-/// Shares from 0 to 1, each definition weighing one. A share of nothing is NaN.
+/// Ratios from 0 to 1, in which each definition has equal weight. A ratio over no samples is NaN.
 struct Score {
   size_t samples = 0;
   size_t kernels = 0;
@@ -36,8 +36,9 @@ std::string scoreTable(llvm::ArrayRef<Scored> scored, const Samples &samples);
 /// Estimates against measurements, as SVG.
 std::string plotOf(llvm::ArrayRef<Scored> scored);
 
-/// Of the kernels that differ between successive projects, which are versions of one: the error of
-/// the estimate that is anchored on the earlier measurement, and of two simpler guesses. Markdown.
+/// A Markdown table that treats successive projects as versions of one. For the kernels that
+/// differ, it compares the error of the estimate anchored on the earlier measurement with that of
+/// two simpler predictions.
 std::string anchoringTable(llvm::ArrayRef<Sample> samples);
 
 } // namespace cuspill::bench

@@ -38,7 +38,7 @@ public:
     request.selection.database.path = scratch.file(databaseName);
   }
 
-  /// Into a repository of its own, so that the edits touch nothing of the user's.
+  /// Copies the project into a new repository, so that the edits do not touch the user's files.
   void copy(const Inputs &inputs) {
     watch.run(Process{{"cp", "-a", inputs.root, root}});
     std::error_code error;

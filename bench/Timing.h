@@ -6,16 +6,17 @@
 
 namespace cuspill::bench {
 
-/// Runs things for their time. After a failure it runs nothing more, and keeps the reason.
+/// Times commands and estimates. After a failure it runs nothing more, and keeps the reason.
 class Stopwatch {
 public:
   /// Estimates use the cache in that folder.
   Stopwatch(const Settings &settings, const std::string &cacheFolder)
       : context(withCache(settings, cacheFolder)) {}
 
-  /// All at once, as far as the settings' jobs allow. In seconds, as the others.
+  /// Runs the processes in parallel, up to the settings' job count. Like check() and estimate(), it
+  /// returns seconds.
   double run(llvm::ArrayRef<Process> processes);
-  /// `cuspill check` with that cache, whatever it finds.
+  /// Times `cuspill check` with that cache. Findings are not a failure.
   double check(const std::string &folder, const std::string &cache, Strings arguments);
   /// An estimate for a buffer, as the language server makes it.
   double estimate(CheckRequest editor, const std::string &file, std::string text,
@@ -37,13 +38,13 @@ private:
   std::string reason;
 };
 
-/// The text with a statement put in at the place, which differs with the number.
+/// Inserts a statement at the location. Each `number` gives a different statement.
 std::string withEdit(StringRef text, const Location &place, unsigned number);
 
-/// The memory of a process and its descendants that no file backs. A shared page counts once.
+/// The anonymous memory of a process and its descendants. A shared page counts once.
 double megabytesOf(const std::string &process);
 
-/// The most of that while the command runs.
+/// The peak of megabytesOf while the command runs.
 double peakMegabytes(const Strings &arguments);
 
 } // namespace cuspill::bench

@@ -36,7 +36,7 @@ public:
   /// Waits until they are these, each as "check evidence line:character", or else its message.
   Json awaitDiagnostics(StringRef file, const testing::Matcher<Strings> &expected);
 
-  /// Ends the conversation properly, and gives the exit status.
+  /// Shuts the server down, and returns its exit status.
   int close();
 
   /// Every publishDiagnostics so far.

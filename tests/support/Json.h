@@ -15,7 +15,7 @@ public:
   Json operator[](StringRef key) const;
   Json operator[](size_t position) const;
   std::vector<Json> items() const;
-  /// The elements whose key has that text, and the only such one.
+  /// all() returns the elements whose key has that text, and the() requires exactly one.
   std::vector<Json> all(StringRef key, StringRef text) const;
   Json the(StringRef key, StringRef text) const;
   /// Each element's text under the key, or with no key the elements themselves.

@@ -69,9 +69,9 @@ public:
   Result cuspill(StringRef arguments, StringRef folder = "") const;
   /// Runs `cuspill check --format json`.
   Result check(StringRef arguments, StringRef folder = "") const;
-  /// The same, bound by files' permissions even if the tests run as root.
+  /// Like check(), but file permissions apply even if the tests run as root.
   Result checkAsUser(StringRef arguments) const;
-  /// Runs a shell command that must succeed, and gives what it prints.
+  /// Runs a shell command that must succeed, and returns its output.
   std::string shell(StringRef command) const;
   /// Commits everything, making the repository first if need be.
   void commit() const;
