@@ -11,7 +11,7 @@ std::string printBaseline(const Baseline &baseline);
 /// A file that is missing, damaged, cut off or from a later release is an error.
 Expected<Baseline> readBaseline(const std::string &path);
 
-/// Whether it reads as one. Quick on a large file of another kind.
+/// Whether the file can be read as a baseline. It rejects a large file of another kind quickly.
 bool isBaseline(const std::string &path);
 
 } // namespace cuspill

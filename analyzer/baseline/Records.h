@@ -23,8 +23,8 @@ KernelRecord recordOf(const Kernel &kernel);
 /// Sorted by source, flags, name and target.
 Baseline baselineOf(llvm::ArrayRef<Kernel> kernels);
 
-/// The old baseline with the entries of the measured sources replaced. What the run says nothing
-/// of stays: other sources, and the other architectures of the kernels that are still there.
+/// The old baseline with the entries of the measured sources replaced. Entries that the run did not
+/// measure are kept: other sources, and other architectures of the kernels that still exist.
 Baseline updated(Baseline old, Baseline fresh, const std::set<std::string> &measuredSources);
 
 } // namespace cuspill

@@ -15,8 +15,9 @@ struct TargetResult {
   std::optional<std::vector<MeasuredKernel>> measured;
 };
 
-/// Joins the sides and the targets, kernel by kernel. Where ptxas has spoken, it decides which
-/// kernels exist and which variables are in memory. Of a kernel's id only the names are filled in.
+/// Joins the estimates and measurements of all targets, kernel by kernel. Where there is a
+/// measurement, ptxas decides which kernels exist and which variables are in memory. Only the names
+/// in a kernel's id are filled in.
 std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results);
 
 /// The variables behind the measured slots, named from the estimate where it has them.

@@ -115,7 +115,7 @@ inline auto fields(Profile &v) {
 
 /// What Clang's IR suggests for one kernel on one target.
 struct Estimate {
-  /// What ptxas is expected to take, and a range for it.
+  /// The registers that ptxas is expected to use, and a range for that count.
   unsigned registers = 0;
   unsigned low = 0;
   unsigned high = 0;

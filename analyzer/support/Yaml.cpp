@@ -7,7 +7,8 @@
 namespace cuspill::yaml {
 namespace {
 
-/// Neither shows in an editor, and the parser's message names neither.
+/// A hint if the line has a tab indent or a no-break space. Neither is visible in an editor, and
+/// the parser's message mentions neither.
 std::string hintFor(StringRef contents, size_t line) {
   const std::vector<StringRef> lines = linesOf(contents);
   for (const size_t at : {line, line - 1}) { // it may notice only on the next line

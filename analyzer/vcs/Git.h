@@ -9,7 +9,7 @@ namespace cuspill {
 Process git(const std::string &folder, const Strings &arguments,
             const std::optional<std::string> &index = std::nullopt);
 
-/// What such a command prints, parted at NULs.
+/// Runs such a command, and splits its output at NULs.
 Expected<Strings> gitRecords(const std::string &folder, const Strings &arguments,
                              const std::optional<std::string> &index = std::nullopt);
 

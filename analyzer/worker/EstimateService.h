@@ -9,9 +9,8 @@
 // Messages. The worker's standard input is a socket that carries whole messages (see Channel).
 //   - The pool sends a packed EstimateRequest, and gets exactly one packed WorkerReply for it.
 //   - An empty message cancels the request in progress. The worker kills its fork and still
-//   replies,
-//     usually with a failure. It ignores a cancellation that arrives after the reply. It reads none
-//     before it has paused, so the work on the headers is kept.
+//     replies, usually with a failure. It ignores a cancellation that arrives after the reply. It
+//     reads none before it has paused, so the work on the headers is kept.
 //   - A reply with `declined` means that the paused parse does not fit the request. The worker then
 //     exits, and the pool sends the request to a new one.
 //   - Standard error carries the worker's log, as plain lines with no prefix.
@@ -47,14 +46,12 @@
 //
 // Failures.
 //   - If the fork crashes, the worker replies with a failure that names the signal, and stays
-//   paused.
+//     paused.
 //   - If the worker dies, the pool takes the closed socket as a decline. It reports a failure only
-//   if
-//     that worker was new. A fork is killed when its worker dies.
+//     if that worker was new. A fork is killed when its worker dies.
 //   - On a time-out, the pool kills the worker's process group, which includes the fork.
 //   - A process that runs out of memory sends a failure that it packed in advance, and exits. If
-//   that
-//     was the fork, the worker stays paused.
+//     that was the fork, the worker stays paused.
 //   - If the pool closes the socket, the worker kills any fork and exits.
 #pragma once
 
