@@ -31,7 +31,7 @@ struct Samples {
   std::map<std::string, std::pair<unsigned, unsigned>> files;
 };
 
-/// The samples' weights. Those of one definition add up to one, however many there are.
+/// The samples' weights. A definition's uncapped samples add up to one, and so do its capped ones.
 std::vector<double> weightsOf(llvm::ArrayRef<Sample> samples);
 
 /// The value below which that share of the weight lies. Takes pairs of a value and its weight.
