@@ -1,10 +1,10 @@
+// Records the build's own compile (`cuspill launch`), so that a later check need not compile again.
+// recordCompile() stores it, and recordedCompile() looks it up.
 #pragma once
 
 #include "compile/Compile.h"
 
 namespace cuspill {
-
-// What the build's own compile leaves for a later check, which then need not compile again.
 
 /// Whether nvcc's intermediate files for the command would be what a check compiles.
 bool isRecordable(const CompileCommand &command);
@@ -24,7 +24,8 @@ struct RecordedCompile {
   Strings files;
 };
 
-/// Absent unless the build has compiled this very job, and nothing that it read has changed.
+/// Returns nothing unless the build has compiled exactly this job, and no file that it read has
+/// changed.
 std::optional<RecordedCompile> recordedCompile(const Job &job, const Cache &cache);
 
 } // namespace cuspill

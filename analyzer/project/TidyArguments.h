@@ -1,3 +1,5 @@
+// Parses clang-tidy's command line, and translates Clang's CUDA flags to nvcc's. Start at
+// parseTidyArguments().
 #pragma once
 
 #include "support/Error.h"
@@ -6,7 +8,7 @@
 
 namespace cuspill {
 
-/// A command line of clang-tidy, taken apart.
+/// A parsed clang-tidy command line.
 struct TidyArguments {
   Strings files;
   /// From -p.

@@ -1,3 +1,4 @@
+// Prints a report as a Markdown summary for a pull request.
 #pragma once
 
 #include "model/Report.h"
@@ -6,7 +7,8 @@
 
 namespace cuspill {
 
-/// A summary for a pull request, in GitHub's Markdown. It always fits a comment.
+/// A summary for a pull request, in GitHub's Markdown. It always fits GitHub's size limit for a
+/// comment.
 void printMarkdown(const Report &report, llvm::raw_ostream &out);
 
 } // namespace cuspill

@@ -1,7 +1,6 @@
+// Escapes text for GitHub's Markdown. GitHub looks for mentions, references, emoji and links after
+// it has processed backslash escapes, so only code spans and blocks keep text literal.
 #pragma once
-
-// Text that must stay text. GitHub finds mentions, references, emoji and links after it has read
-// the backslash escapes, so only code is safe from it.
 
 #include "support/Text.h"
 
@@ -10,10 +9,11 @@ namespace cuspill::markdown {
 /// An inline code span on one line.
 std::string code(StringRef text);
 
-/// A message on one line, with its quoted names, and whatever else is no plain word, as code.
+/// Formats a message on one line. Quoted names, and anything else that is not a plain word, become
+/// code spans.
 std::string prose(StringRef message);
 
-/// A fenced block, with the end of its last line.
+/// A fenced code block, including its final newline.
 std::string codeBlock(StringRef text);
 
 /// A line of a table, from cells that are Markdown already.

@@ -1,3 +1,4 @@
+// A minimal LSP client with which tests drive `cuspill lsp`.
 #pragma once
 
 #include "tests/support/Sandbox.h"
@@ -35,7 +36,7 @@ public:
   /// Waits until they are these, each as "check evidence line:character", or else its message.
   Json awaitDiagnostics(StringRef file, const testing::Matcher<Strings> &expected);
 
-  /// Ends the conversation properly, and gives the exit status.
+  /// Shuts the server down, and returns its exit status.
   int close();
 
   /// Every publishDiagnostics so far.
