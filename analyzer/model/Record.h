@@ -1,3 +1,4 @@
+// The contents of a baseline: records of compile commands, their kernels and their targets.
 #pragma once
 
 #include "model/KernelName.h"
@@ -58,7 +59,7 @@ struct KernelRecord {
 /// One compile command's kernels.
 struct UnitRecord {
   std::string source;
-  /// The flags that shape the code, without paths and architectures.
+  /// The flags that affect code generation, without paths and architectures.
   Strings flags;
   std::vector<KernelRecord> kernels;
 

@@ -1,3 +1,4 @@
+// A Job is the unit of work: one compile command, for one target, with one toolchain.
 #pragma once
 
 #include "model/Measurement.h"
@@ -15,7 +16,7 @@ struct Job {
   std::string archList;
   PathContext paths;
   std::chrono::seconds timeLimit = defaultTimeLimit;
-  /// Goes in front of the compiler.
+  /// A program and its arguments to put in front of the compiler, such as ccache.
   Strings compilerWrapper;
 
   Stage stage() const {

@@ -1,10 +1,11 @@
+// Per-line annotations and line ranges for showing a kernel's source. Start at annotationsOf().
 #pragma once
 
 #include "model/Report.h"
 
 namespace cuspill {
 
-/// What there is to say of a kernel on one target at single lines, whether or not it is a finding.
+/// A remark on one source line about a kernel on one target. It need not be a finding.
 struct Annotation {
   enum class Kind : uint8_t { Fact, Memory, Estimate };
   Location location;

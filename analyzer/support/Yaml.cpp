@@ -7,7 +7,8 @@
 namespace cuspill::yaml {
 namespace {
 
-/// Neither shows in an editor, and the parser's message names neither.
+/// A hint if the line has a tab indent or a no-break space. Neither is visible in an editor, and
+/// the parser's message mentions neither.
 std::string hintFor(StringRef contents, size_t line) {
   const std::vector<StringRef> lines = linesOf(contents);
   for (const size_t at : {line, line - 1}) { // it may notice only on the next line
@@ -20,7 +21,7 @@ std::string hintFor(StringRef contents, size_t line) {
   return "";
 }
 
-/// An empty value has the place of whatever follows it, so its key must give the line.
+/// An empty value has the position of the next token, so the error must take its line from the key.
 struct EmptyValue : YAML::Exception {
   using YAML::Exception::Exception;
 };
