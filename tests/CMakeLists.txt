@@ -8,6 +8,9 @@ find_path(CUSPILL_OCCUPANCY_FOLDER cuda_occupancy.h HINTS ${nvcc_folder}/..
 
 # Optimising the tests would cost more time than it saves.
 add_compile_options(-O0)
+# Libraries and executables share one precompiled header, so neither may get -fPIE.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+add_compile_options(-fPIC)
 cuspill_pch(tests ${cuspill_common_headers} <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(cuspill_pch_tests PRIVATE GTest::gmock)
 

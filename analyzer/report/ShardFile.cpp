@@ -63,16 +63,21 @@ bool hasLine(const TargetFacts &facts, const Location &place) {
 
 /// Scores how likely the finding is to be about this kernel; higher is likelier. It is needed only
 /// for files that do not store the position among same-named kernels.
-std::array<bool, 4> closeness(const Kernel &kernel, const Finding &finding) {
+std::tuple<bool, bool, bool, bool, unsigned> closeness(const Kernel &kernel,
+                                                       const Finding &finding) {
   const Location &place = finding.location;
   const auto atKernel = [&](const auto &said) { return said.location.sameLine(kernel.location); };
+  // Overloads may share a line of a header. The finding is then likelier for the worse one.
+  unsigned memory = 0;
+  for (const TargetFacts &facts : kernel.targets)
+    memory += facts.measured ? facts.spillBytes() + facts.measured->stackBytes : 0;
   return {atKernel(finding) || llvm::any_of(kernel.launches,
                                             [&](const KernelLaunch &launch) {
                                               return launch.location.sameLine(place);
                                             }),
           llvm::any_of(finding.notes, atKernel),
           llvm::any_of(kernel.targets, [&](auto &facts) { return hasLine(facts, place); }),
-          place.file == kernel.location.file || place.file == kernel.id.source};
+          place.file == kernel.location.file || place.file == kernel.id.source, memory};
 }
 
 const TargetFacts *factsAfter(const Change &change, const Kernel &kernel) {

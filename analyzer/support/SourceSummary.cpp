@@ -44,7 +44,8 @@ public:
       const size_t offset = directive.Tokens.front().Offset;
       line += StringRef(text).slice(std::exchange(counted, offset), offset).count('\n');
       found.push_back({headerNameAt(directive.Tokens[operand]),
-                       text[directive.Tokens[operand].Offset] == '"', static_cast<unsigned>(line)});
+                       textFrom(directive.Tokens[operand]).starts_with('"'),
+                       static_cast<unsigned>(line)});
     }
     return found;
   }
@@ -62,9 +63,14 @@ private:
     return StringRef(text).substr(token.Offset, token.Length);
   }
 
+  /// A token starts with any line continuation that precedes it.
+  StringRef textFrom(const scan::Token &token) const {
+    return StringRef(text).substr(token.Offset).ltrim("\\\r\n");
+  }
+
   /// Empty if the token opens no quotes or brackets.
   std::string headerNameAt(const scan::Token &token) const {
-    const StringRef rest = StringRef(text).substr(token.Offset);
+    const StringRef rest = textFrom(token);
     if (!rest.starts_with("<") && !rest.starts_with("\""))
       return "";
     return rest.slice(1, rest.find_first_of(rest.starts_with("<") ? ">\n" : "\"\n", 1)).str();

@@ -2,6 +2,7 @@
 #include "cli/Arguments.h"
 #include "project/ConfigFile.h"
 #include "project/Inputs.h"
+#include "support/FileKinds.h"
 #include "tests/support/Snippets.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -30,7 +30,7 @@ TEST(PtxasLog, OutputThatIsNotUnderstoodIsAnErrorNeverZeros) {
                                  {"400 bytes smem", "400+16 bytes smem"},
                                  {"Function properties for k", ""}})
     EXPECT_THAT(errorOf(readPtxasLog(replaceAll(log, from, to))), HasSubstr("ptxas")) << from;
-  EXPECT_THAT(errorOf(readObject({.ptx = ".visible .entry k()\n{\nret;\n}\n"}, {})),
+  EXPECT_THAT(errorOf(readObject({.ptx = ".visible .entry k()\n{\nret;\n}\n"})),
               HasSubstr("no figures"));
 }
 

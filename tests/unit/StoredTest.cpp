@@ -32,10 +32,13 @@ void forEachObject(json::Value &value, llvm::function_ref<void(json::Object &)> 
   }
 }
 
+const Format *jsonFormat() {
+  return llvm::find_if(formats(), [](const Format &format) { return format.name == "json"; });
+}
+
 std::string merged(const Strings &shards, const Sandbox &sandbox) {
   const Invocation invocation{.request = {{.paths = shards}},
-                              .output = {{std::ranges::find(formats(), "json", &Format::name),
-                                          sandbox.path("merged.json")}}};
+                              .output = {{jsonFormat(), sandbox.path("merged.json")}}};
   EXPECT_EQ(runMerge(Context({}), invocation), Trouble); // One of its sources did not compile.
   return sandbox.read("merged.json");
 }
@@ -91,10 +94,10 @@ TEST(Stored, AnOverloadKeepsItsOwnFindingsAndChanges) {
 
   // A new file says which overload it means, even if nothing else would tell them apart.
   for (Kernel &kernel : report.shard->kernels)
-    kernel = {kernel.id, {"a.cu", 2, 1}, {}, {}, report.shard->kernels.back().targets};
+    kernel = {kernel.id, {"a.cu", 2, 1}, {}, {}, {}, report.shard->kernels.back().targets};
   std::string text;
   llvm::raw_string_ostream out(text);
-  std::ranges::find(formats(), "json", &Format::name)->print(report, out);
+  jsonFormat()->print(report, out);
   const Sandbox sandbox;
   sandbox.write("again.json", text);
   expectOfTheSecond(must(readShard(sandbox.path("again.json"))));
