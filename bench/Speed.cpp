@@ -52,7 +52,7 @@ public:
       llvm::append_range(git.arguments, step);
       watch.run(git);
     }
-    for (DatabaseEntry entry : inputs.database) {
+    for (DatabaseEntry entry : inputs.database()) {
       entry.folder = rebased(entry.folder, inputs.root, root);
       entry.file = rebased(entry.file, inputs.root, root);
       for (std::string &word : entry.arguments)
@@ -166,7 +166,7 @@ private:
 Expected<std::string> speedTable(const std::string &path, const Strings &sources,
                                  const Context &context, const CheckRequest &request) {
   const Inputs inputs = readInputs(context, selectionFor(path, request.selection));
-  if (inputs.database.empty())
+  if (inputs.database().empty())
     return failure("{0} is no compile database with a CUDA compile. {1}", path,
                    inputs.databaseFailure);
   auto scratch = ScratchFolder::create();

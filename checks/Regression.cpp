@@ -22,7 +22,7 @@ std::optional<Compared> comparedOn(const Kernel &kernel, const TargetFacts &fact
 }
 
 bool failsGate(const Comparison &comparison) {
-  return comparison.mismatch.empty() && llvm::any_of(comparison.regressions, isCertain);
+  return !comparison.excused && comparison.hasCertainRegression();
 }
 
 std::string describeRegression(RegressionKind kind, const Compared &target,
@@ -37,11 +37,18 @@ std::string describeRegression(RegressionKind kind, const Compared &target,
       record.calleeStackBytes + now.calleeStackBytes == 0 ? "" : " with one frame of each callee");
   switch (kind) {
   case RegressionKind::Spill:
-    if (now.spillStoreBytes == before.spillStoreBytes)
-      return formatted("spill loads {0} → {1} bytes", before.spillLoadBytes, now.spillLoadBytes);
-    return formatted("spills {0} → {1} bytes", before.spillStoreBytes, now.spillStoreBytes);
+    if (target.facts.spillBytes() <= record.spillBytes())
+      return formatted(
+          "spill loads {0} → {1} bytes{2}", before.spillLoadBytes, now.spillLoadBytes,
+          now.spillStoreBytes == before.spillStoreBytes
+              ? ""
+              : formatted(" (stores {0} → {1})", before.spillStoreBytes, now.spillStoreBytes));
+    return formatted("spills {0} → {1} bytes", record.spillBytes(), target.facts.spillBytes());
   case RegressionKind::Stack:
     return stack;
+  case RegressionKind::NewInMemory:
+    return formatted("{0} in local memory, with {1}",
+                     counted(target.comparison.newInMemory.size(), "new variable"), stack);
   case RegressionKind::RuntimeFrame:
     return stack + ", all of the growth for printf, math or calls";
   case RegressionKind::Occupancy:

@@ -43,7 +43,7 @@ bool isKnown(const Finding &finding, const Rule &rule, const Kernel &kernel, con
          llvm::all_of(finding.targets, [&](const Target &target) {
            const Comparison *comparison = diff.find(kernel.id, target);
            return comparison != nullptr && comparison->before &&
-                  llvm::none_of(comparison->regressions, isCertain) &&
+                  !comparison->hasCertainRegression() &&
                   !(rule.subject == Rule::Subject::Launches && comparison->launchesChanged);
          });
 }

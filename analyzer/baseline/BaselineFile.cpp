@@ -7,7 +7,7 @@
 namespace cuspill {
 namespace {
 
-constexpr unsigned formatVersion = 1;
+constexpr unsigned formatVersion = 2;
 constexpr const char *unknownSize = "unknown";
 
 template <class Value> void put(YAML::Emitter &out, const char *key, const Value &value) {
@@ -18,6 +18,12 @@ template <class Value> void put(YAML::Emitter &out, const char *key, const Value
 template <class Value> void putIf(YAML::Emitter &out, const char *key, const Value &value) {
   if (value != Value{})
     out << YAML::Key << key << YAML::Value << YAML::Flow << value;
+}
+
+/// For a text that YAML could take for a number.
+void putQuotedIf(YAML::Emitter &out, const char *key, const std::string &text) {
+  if (!text.empty())
+    out << YAML::Key << key << YAML::Value << YAML::DoubleQuoted << text;
 }
 
 void print(YAML::Emitter &out, const TargetRecord &record) {
@@ -46,7 +52,9 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
     put(out, "cap", record.cap);
   putIf(out, "unattributed", !record.attributed);
   putIf(out, "in_memory", record.inMemory);
+  putIf(out, "in_memory_bytes", record.inMemoryBytes);
   putIf(out, "estimated_causes", record.causes);
+  putQuotedIf(out, "fingerprint", record.fingerprint);
   out << YAML::EndMap;
 }
 
@@ -66,7 +74,10 @@ void print(YAML::Emitter &out, const KernelRecord &kernel, StringRef source) {
   out << YAML::Key << "targets" << YAML::Value << YAML::BeginSeq;
   for (const TargetRecord &target : kernel.targets)
     print(out, target);
-  out << YAML::EndSeq << YAML::EndMap;
+  out << YAML::EndSeq;
+  putQuotedIf(out, "code_sketch", kernel.operations.text());
+  putQuotedIf(out, "text_sketch", kernel.wording.text());
+  out << YAML::EndMap;
 }
 
 Arch readArch(const YAML::Node &node) {
@@ -109,7 +120,9 @@ TargetRecord readTarget(const YAML::Node &node) {
                           "cap",
                           "unattributed",
                           "in_memory",
-                          "estimated_causes"});
+                          "in_memory_bytes",
+                          "estimated_causes",
+                          "fingerprint"});
   const auto integer = [&](const char *key) { return node[key] ? yaml::integer(node[key]) : 0; };
   const auto flag = [&](const char *key) { return node[key] && node[key].as<bool>(); };
   const Arch arch = readArch(yaml::required(node, "arch"));
@@ -130,14 +143,30 @@ TargetRecord readTarget(const YAML::Node &node) {
                       .inMemory = yaml::texts(node["in_memory"])};
   if (const YAML::Node causes = node["estimated_causes"])
     record.causes = causes.as<std::map<std::string, unsigned>>();
+  for (const YAML::Node &bytes : yaml::elements(node["in_memory_bytes"]))
+    record.inMemoryBytes.push_back(yaml::natural(bytes));
+  if (!record.inMemoryBytes.empty() && record.inMemoryBytes.size() != record.inMemory.size())
+    yaml::reject(node["in_memory_bytes"], "expected one size for each name in 'in_memory'");
+  if (node["fingerprint"])
+    record.fingerprint = yaml::text(node["fingerprint"]);
   return record;
 }
 
+Sketch readSketch(const YAML::Node &node) {
+  auto sketch = node ? Sketch::parse(yaml::text(node)) : Sketch();
+  if (!sketch)
+    yaml::reject(node, "this sketch is damaged: " + llvm::toString(sketch.takeError()));
+  return *sketch;
+}
+
 KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
-  yaml::expectKeys(node, {"name", "signature", "file", "launches", "targets"});
+  yaml::expectKeys(
+      node, {"name", "signature", "file", "launches", "targets", "code_sketch", "text_sketch"});
   KernelRecord kernel{.id = {yaml::text(yaml::required(node, "name")),
                              yaml::text(yaml::required(node, "signature"))},
-                      .file = node["file"] ? yaml::text(node["file"]) : source};
+                      .file = node["file"] ? yaml::text(node["file"]) : source,
+                      .operations = readSketch(node["code_sketch"]),
+                      .wording = readSketch(node["text_sketch"])};
   for (const YAML::Node &launch : yaml::elements(node["launches"])) {
     yaml::expectKeys(launch, {"threads", "shared_bytes"});
     const unsigned threads = yaml::natural(yaml::required(launch, "threads"));
@@ -152,16 +181,18 @@ KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
 
 void readDocument(const YAML::Node &node, Baseline &baseline) {
   const unsigned version = yaml::natural(yaml::required(node, "version"));
-  if (version != formatVersion)
+  if (version < 1 || version > formatVersion)
     yaml::reject(node["version"],
-                 formatted("this is format version {0}, and this cuspill reads version {1}",
+                 formatted("this is format version {0}, and this cuspill reads versions 1 to {1}",
                            version, formatVersion));
   if (!node["complete"] || !node["complete"].as<bool>(false))
     yaml::reject(node, "its last line, 'complete: true', is missing, so it was cut off");
   yaml::expectKeys(node, {"version", "sources", "complete"});
   for (const YAML::Node &element : yaml::elements(yaml::required(node, "sources"))) {
-    yaml::expectKeys(element, {"source", "flags", "kernels"});
+    yaml::expectKeys(element, {"source", "flags", "build_flags", "kernels"});
     UnitRecord unit{yaml::text(yaml::required(element, "source")), yaml::texts(element["flags"])};
+    if (element["build_flags"])
+      unit.buildFlags = yaml::texts(element["build_flags"]);
     for (const YAML::Node &kernel : yaml::elements(yaml::required(element, "kernels")))
       unit.kernels.push_back(readKernel(kernel, unit.source));
     baseline.push_back(std::move(unit));
@@ -180,6 +211,8 @@ std::string printBaseline(const Baseline &baseline) {
     out << YAML::BeginMap;
     put(out, "source", unit.source);
     putIf(out, "flags", unit.flags);
+    if (unit.buildFlags)
+      out << YAML::Key << "build_flags" << YAML::Value << YAML::Flow << *unit.buildFlags;
     out << YAML::Key << "kernels" << YAML::Value << YAML::BeginSeq;
     for (const KernelRecord &kernel : unit.kernels)
       print(out, kernel, unit.source);
@@ -191,17 +224,28 @@ std::string printBaseline(const Baseline &baseline) {
   return out.c_str();
 }
 
-Expected<Baseline> readBaseline(const std::string &path) {
-  if (!exists(path))
-    return failure("the baseline {0} does not exist; write it with 'cuspill baseline -o {0}'",
-                   path);
+Expected<Baseline> parseBaseline(const std::string &text, const std::string &path) {
   Baseline baseline;
-  if (Error error = yaml::read(path, [&](const YAML::Node &node) { readDocument(node, baseline); }))
+  if (Error error =
+          yaml::parse(text, path, [&](const YAML::Node &node) { readDocument(node, baseline); }))
     return failure(
         "the baseline cannot be used: {0}; restore it from version control, or delete it "
         "and run 'cuspill baseline' again",
         llvm::toString(std::move(error)));
   return baseline;
+}
+
+Expected<std::string> readBaselineText(const std::string &path, const Snapshot &snapshot) {
+  const std::string copy = snapshot.mirror ? snapshot.pathTo(resolvePath(path)) : path;
+  if (!exists(copy))
+    return failure("the baseline {0} does not exist; write it with 'cuspill baseline -o {0}'",
+                   path);
+  return readBytes(copy);
+}
+
+Expected<Baseline> readBaseline(const std::string &path) {
+  auto text = readBaselineText(path, {});
+  return text ? parseBaseline(*text, path) : text.takeError();
 }
 
 bool isBaseline(const std::string &path) {

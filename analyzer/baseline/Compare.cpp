@@ -1,6 +1,7 @@
 #include "baseline/Compare.h"
 
 #include "baseline/CompareTarget.h"
+#include "baseline/Mismatch.h"
 #include "baseline/Records.h"
 #include "gpu/Occupancy.h"
 #include "support/Log.h"
@@ -9,10 +10,14 @@ namespace cuspill {
 
 namespace {
 
+/// Kernels are matched for each GPU apart, since a baseline may have recorded each at another time.
+using Gpu = std::pair<Arch, bool>;
+Gpu gpuOf(const Target &target) { return {target.arch, target.jit}; }
+
 const TargetRecord *recordFor(const KernelRecord &kernel, const Target &target) {
   const auto likeness = [&](const TargetRecord &record) {
-    return std::tuple(record.target.arch == target.arch && record.target.jit == target.jit,
-                      record.target.ptx == target.ptx, record.target.toolkit == target.toolkit);
+    return std::tuple(gpuOf(record.target) == gpuOf(target), record.target.ptx == target.ptx,
+                      record.target.toolkit == target.toolkit);
   };
   const auto best = std::ranges::max_element(kernel.targets, {}, likeness);
   return best != kernel.targets.end() && std::get<0>(likeness(*best)) ? &*best : nullptr;
@@ -62,47 +67,55 @@ class Comparer {
 public:
   Comparer(const Reference &reference, const Results &results, const Configs &configs)
       : reference(reference), results(results), configs(configs),
-        diff{.kind = reference.kind, .name = reference.name, .remarks = reference.remarks} {
+        diff{.kind = reference.kind, .name = reference.name, .remarks = reference.remarks},
+        omissions(results.omissions) {
+    omissions.insert(reference.omissions.begin(), reference.omissions.end());
+    for (const std::string &source : reference.incomparable)
+      omissions.insert({Omission::Reason::FailedBefore, source});
     for (const UnitRecord &unit : reference.records)
-      for (const KernelRecord &kernel : unit.kernels) {
-        former.push_back({&unit, &kernel});
-        recordedSources.insert(unit.source);
-        for (const TargetRecord &record : kernel.targets)
-          recordedArchs.insert(record.target.arch);
-      }
+      for (const KernelRecord &kernel : unit.kernels)
+        for (const TargetRecord &record : kernel.targets) {
+          recordedGpus[unit.source].insert(gpuOf(record.target));
+          std::vector<RecordRef> &records = former[gpuOf(record.target)];
+          if (records.empty() || records.back().kernel != &kernel)
+            records.push_back({&unit, &kernel, &record});
+        }
+    for (const Kernel &kernel : results.kernels)
+      if (!reference.incomparable.contains(kernel.id.source))
+        current.push_back(
+            {&kernel, {kernel.id.source, kernel.flags, {recordOf(kernel)}, kernel.buildFlags}});
   }
 
   Diff run() {
-    std::vector<const Kernel *> kernels;
-    std::vector<UnitRecord> units;
-    units.reserve(results.kernels.size());
-    std::vector<RecordRef> current;
-    for (const Kernel &kernel : results.kernels) {
-      if (reference.incomparable.contains(kernel.id.source))
-        continue;
-      kernels.push_back(&kernel);
-      units.push_back({kernel.id.source, kernel.flags, {recordOf(kernel)}});
-      current.push_back({&units.back(), &units.back().kernels.front()});
-    }
-    const auto matches = matchKernels(current, former, [&](auto &r) { return mayHaveMoved(r); });
-    std::vector<bool> matched(former.size());
-    for (auto [kernel, now, match] : llvm::zip(kernels, current, matches)) {
-      compareKernel(*kernel, *now.kernel, match ? &former[*match] : nullptr);
-      if (match)
-        matched[*match] = true;
-      if (match && former[*match].unit->source != kernel->id.source)
-        diff.moved.push_back(idOf(former[*match]));
-    }
-    for (auto [record, isMatched] : llvm::zip(former, matched))
-      if (!isMatched)
-        noteRemoved(record);
+    std::set<Gpu> gpus;
+    for (const Kernel &kernel : results.kernels)
+      for (const TargetFacts &facts : kernel.targets)
+        gpus.insert(gpuOf(facts.target));
+    for (const auto &[gpu, records] : former)
+      if (gpus.empty() || gpus.contains(gpu))
+        match(gpu, records);
+    for (const Current &kernel : current)
+      for (const TargetFacts &facts : kernel.kernel->targets)
+        if (facts.measured)
+          compareTarget(kernel, facts, *facts.measured);
     diff.changes = inReportOrder(std::move(diff.changes));
+    diff.coverage = coverage();
     return std::move(diff);
   }
 
 private:
+  struct Current {
+    const Kernel *kernel = nullptr;
+    UnitRecord unit;
+    std::map<Gpu, Match> matches;
+
+    RecordRef on(const Target &target) const {
+      return {&unit, &unit.kernels.front(), recordFor(unit.kernels.front(), target)};
+    }
+  };
+
   /// A revision is measured for this very run, so it has every target that the run has.
-  bool coversAllTargets() const { return reference.kind == BaselineKind::Revision; }
+  bool isRevision() const { return reference.kind == BaselineKind::Revision; }
 
   bool mayHaveMoved(const RecordRef &record) const {
     return results.analysedSources.contains(record.unit->source) ||
@@ -110,33 +123,95 @@ private:
            reference.vacated.contains({record.kernel->file, record.kernel->id.name});
   }
 
-  void compareKernel(const Kernel &kernel, const KernelRecord &kernelNow, const RecordRef *record) {
-    const Tolerances tolerances = configs.policyFor(kernel.id).tolerances;
-    for (const TargetFacts &facts : kernel.targets) {
-      const TargetRecord *now = recordFor(kernelNow, facts.target);
-      if (!facts.measured || now == nullptr)
-        continue;
-      const TargetRecord *before = record ? recordFor(*record->kernel, facts.target) : nullptr;
-      const bool covered = coversAllTargets() || former.empty() ||
-                           (record == nullptr && recordedArchs.contains(facts.target.arch));
-      if (before == nullptr && !covered) {
-        diff.remarks.addNotice(
-            formatted("the baseline has no figures for {0}, so that target is not compared",
-                      facts.target.label()));
-        continue;
+  void match(const Gpu &gpu, llvm::ArrayRef<RecordRef> records) {
+    std::vector<Current *> kernels;
+    std::vector<RecordRef> refs;
+    for (Current &kernel : current)
+      if (const RecordRef ref = kernel.on({.arch = gpu.first, .jit = gpu.second}); ref.target) {
+        kernels.push_back(&kernel);
+        refs.push_back(ref);
       }
-      add(kernel, facts,
-          before ? comparisonOf({kernel, facts, *facts.measured, kernelNow, *now, *record, *before},
-                                tolerances)
-                 : judgeNewKernel(kernel, facts, tolerances));
+    std::vector<bool> succeeded(records.size());
+    for (auto [kernel, match] : llvm::zip(
+             kernels, matchKernels(refs, records, [&](auto &r) { return mayHaveMoved(r); }))) {
+      if (!match)
+        continue;
+      kernel->matches[gpu] = *match;
+      succeeded[match->former] = true;
+      if (records[match->former].unit->source != kernel->unit.source)
+        diff.moved.push_back(idOf(records[match->former]));
     }
+    for (const auto [record, hasSuccessor] : llvm::zip(records, succeeded))
+      if (!hasSuccessor)
+        noteRemoved(record, gpu);
+  }
+
+  /// Whether a kernel with no record for the GPU is new, and not merely unrecorded there.
+  bool isCovered(const Current &kernel, const Gpu &gpu) const {
+    if (isRevision() || former.empty())
+      return true;
+    std::string source = kernel.unit.source;
+    if (!recordedGpus.contains(source) && !kernel.matches.empty()) {
+      const auto &[otherGpu, match] = *kernel.matches.begin();
+      source = former.at(otherGpu)[match.former].unit->source;
+    }
+    const auto recorded = recordedGpus.find(source);
+    return recorded == recordedGpus.end() ? former.contains(gpu) : recorded->second.contains(gpu);
+  }
+
+  void compareTarget(const Current &kernel, const TargetFacts &facts, const Measurement &measured) {
+    const Gpu gpu = gpuOf(facts.target);
+    const Tolerances tolerances = configs.policyFor(kernel.kernel->id).tolerances;
+    if (const auto match = kernel.matches.find(gpu); match != kernel.matches.end()) {
+      add(*kernel.kernel, facts, judgeMatch(kernel, facts, measured, match->second, tolerances));
+    } else if (isCovered(kernel, gpu)) {
+      add(*kernel.kernel, facts, judgeNewKernel(*kernel.kernel, facts, tolerances));
+    } else {
+      omissions.insert({Omission::Reason::TargetNotRecorded, kernel.unit.source});
+      diff.remarks.addNotice(
+          formatted("the baseline has no figures for {0}, so that target is not compared",
+                    facts.target.label()));
+    }
+  }
+
+  Comparison judgeMatch(const Current &kernel, const TargetFacts &facts,
+                        const Measurement &measured, const Match &match,
+                        const Tolerances &tolerances) const {
+    const RecordRef now = kernel.on(facts.target);
+    const auto against = [&](size_t position) {
+      RecordRef before = former.at(gpuOf(facts.target))[position];
+      before.target = recordFor(*before.kernel, facts.target);
+      Comparison comparison = comparisonOf(
+          {*kernel.kernel, facts, measured, *now.kernel, *now.target, before, *before.target},
+          tolerances);
+      const bool macrosCount = before.target->figures != measured &&
+                               !reference.indifferentToMacros.contains(kernel.kernel->id);
+      FlagsThatCount flags = macrosCount ? FlagsThatCount::All : FlagsThatCount::AllButMacros;
+      if (isRevision() || match.additional)
+        flags = FlagsThatCount::None;
+      Mismatch mismatch = mismatchOf(now, before, flags);
+      comparison.excused = tolerances.mismatch && !mismatch.description.empty();
+      comparison.mismatch = std::move(mismatch.description);
+      comparison.formerMacros = std::move(mismatch.formerMacros);
+      return comparison;
+    };
+    Comparison comparison = against(match.former);
+    for (const size_t alternative : match.alternatives)
+      if (comparison.hasCertainRegression())
+        if (Comparison other = against(alternative); !other.hasCertainRegression())
+          comparison = std::move(other);
+    // One more compile of a definition is a new kernel, whose only fault can be that it spills.
+    if (match.additional && !comparison.regressions.empty() &&
+        !llvm::is_contained(comparison.regressions, RegressionKind::Spill))
+      return {};
+    return comparison;
   }
 
   Comparison judgeNewKernel(const Kernel &kernel, const TargetFacts &facts,
                             const Tolerances &tolerances) {
     if (facts.spillBytes() <= tolerances.spillBytes)
       return {};
-    if (!coversAllTargets() && !recordedSources.contains(kernel.id.source))
+    if (!isRevision() && !recordedGpus.contains(kernel.id.source))
       diff.remarks.addNotice(formatted("the baseline has nothing of {0}, so its kernels are new; "
                                        "if they are not, add it with 'cuspill baseline'",
                                        kernel.id.source));
@@ -145,13 +220,25 @@ private:
 
   void add(const Kernel &kernel, const TargetFacts &facts, Comparison comparison) {
     if (!comparison.mismatch.empty())
-      diff.remarks.addNotice(comparison.mismatch + ", so differences from it are not errors" +
-                             (coversAllTargets() ? "" : "; write it again"));
+      diff.remarks.addNotice(comparison.mismatch +
+                             (comparison.excused ? ", so differences from it are not errors" : "") +
+                             (isRevision() ? "" : "; write it again"));
     if (!comparison.regressions.empty())
       comparison.changedLines = editedLinesOf(kernel, facts);
     if (auto change = changeOf(kernel, facts, comparison))
       diff.changes.push_back(std::move(*change));
     diff.comparisons[kernel.id][facts.target] = std::move(comparison);
+  }
+
+  /// A source counts if one of its kernels was compared, or if it has none and nothing is amiss.
+  Coverage coverage() const {
+    std::set<std::string> sources = results.analysedSources;
+    for (const Omission &omission : omissions)
+      if (omission.kernel.empty())
+        sources.erase(omission.source);
+    for (const KernelId &kernel : llvm::make_first_range(diff.comparisons))
+      sources.insert(kernel.source);
+    return {static_cast<unsigned>(sources.size()), {omissions.begin(), omissions.end()}};
   }
 
   std::vector<Location> editedLinesOf(const Kernel &kernel, const TargetFacts &facts) const {
@@ -165,26 +252,48 @@ private:
     return edited;
   }
 
-  void noteRemoved(const RecordRef &record) {
+  void noteRemoved(const RecordRef &record, const Gpu &gpu) {
     const std::string &source = record.unit->source;
     if (!results.analysedSources.contains(source) &&
         !reference.selectedDeletedSources.contains(source))
       return;
     for (const TargetRecord &target : record.kernel->targets)
-      diff.changes.push_back({.status = Change::Status::Removed,
-                              .kernel = idOf(record),
-                              .target = target.target,
-                              .before = {{target.figures, std::nullopt, target.abiSaveBytes}}});
+      if (gpuOf(target.target) == gpu)
+        diff.changes.push_back({.status = Change::Status::Removed,
+                                .kernel = idOf(record),
+                                .target = target.target,
+                                .before = {{target.figures, std::nullopt, target.abiSaveBytes}}});
   }
 
   const Reference &reference;
   const Results &results;
   const Configs &configs;
-  std::vector<RecordRef> former;
-  std::set<Arch> recordedArchs;
-  std::set<std::string> recordedSources;
   Diff diff;
+  std::set<Omission> omissions;
+  std::vector<Current> current;
+  std::map<Gpu, std::vector<RecordRef>> former;
+  /// By source.
+  std::map<std::string, std::set<Gpu>> recordedGpus;
 };
+
+/// What a merge takes over from its other parent was judged when it entered that branch.
+Diff withoutInherited(Diff diff, const Diff &fromOtherParent) {
+  std::set<std::pair<KernelId, Target>> inherited;
+  for (auto &[kernel, targets] : diff.comparisons)
+    for (auto &[target, comparison] : targets)
+      if (const Comparison *other = fromOtherParent.find(kernel, target);
+          other != nullptr && !comparison.regressions.empty() && other->regressions.empty()) {
+        comparison = *other;
+        inherited.emplace(kernel, target);
+      }
+  const auto isInherited = [&](const Change &c) {
+    return inherited.contains({c.kernel, c.target});
+  };
+  llvm::erase_if(diff.changes, isInherited);
+  llvm::copy_if(fromOtherParent.changes, std::back_inserter(diff.changes), isInherited);
+  diff.changes = inReportOrder(std::move(diff.changes));
+  return diff;
+}
 
 } // namespace
 
@@ -192,7 +301,10 @@ Diff compare(const Reference &reference, const Results &results, const Configs &
   if (reference.kind == BaselineKind::None)
     return {.remarks = reference.remarks};
   const PhaseTimer timer("comparison");
-  return Comparer(reference, results, configs).run();
+  Diff diff = Comparer(reference, results, configs).run();
+  for (const Reference &parent : reference.otherParents)
+    diff = withoutInherited(std::move(diff), Comparer(parent, results, configs).run());
+  return diff;
 }
 
 std::vector<Change> inReportOrder(std::vector<Change> changes) {

@@ -3,13 +3,16 @@
 #include "baseline/Records.h"
 #include "gpu/Occupancy.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace cuspill {
 
 namespace {
 
 int spillOf(const TargetRecord &r) { return static_cast<int>(r.spillBytes()); }
+/// Each register that is saved around a call is also loaded again.
+int spillLoadsOf(const TargetRecord &r) {
+  return spillOf(r) == 0 ? 0
+                         : std::max(r.figures.spillLoadBytes - static_cast<int>(r.abiSaveBytes), 0);
+}
 int wholeStack(const TargetRecord &r) {
   return static_cast<int>(r.figures.stackBytes + r.calleeStackBytes);
 }
@@ -17,38 +20,10 @@ int ownStack(const TargetRecord &r) {
   return wholeStack(r) - static_cast<int>(std::max(r.runtimeFrameBytes, r.abiSaveBytes));
 }
 
-Strings missingFrom(const Strings &flags, const Strings &other) {
-  Strings missing;
-  llvm::copy_if(flags, std::back_inserter(missing),
-                [&](auto &f) { return !llvm::is_contained(other, f); });
-  return missing;
-}
-
-std::string mismatchOf(const TargetPair &pair) {
-  Strings reasons;
-  const Target &was = pair.before.target;
-  if (was.toolkit != pair.now.target.toolkit)
-    reasons.push_back(formatted("is from another toolkit (CUDA {0}, now {1})", was.toolkit,
-                                pair.now.target.toolkit));
-  Strings flags;
-  if (const Strings gone = missingFrom(pair.former.unit->flags, pair.kernel.flags); !gone.empty())
-    flags.push_back("with " + llvm::join(gone, " "));
-  if (const Strings added = missingFrom(pair.kernel.flags, pair.former.unit->flags); !added.empty())
-    flags.push_back("without " + llvm::join(added, " "));
-  if (was.ptx != pair.now.target.ptx)
-    flags.push_back("from " + was.ptx.virtualName());
-  if (!flags.empty())
-    reasons.push_back(formatted("was built with other flags ({0})", llvm::join(flags, ", ")));
-  else if (pair.before.stage != pair.now.stage)
-    reasons.push_back(formatted("has {0} figures where these are {1}", nameOf(pair.before.stage),
-                                nameOf(pair.now.stage)));
-  return reasons.empty() ? "" : "the baseline " + listed(reasons);
-}
-
 void compareMemory(const TargetPair &pair, const Tolerances &tolerances, Comparison &comparison) {
   const int stores = spillOf(pair.now) - spillOf(pair.before);
-  const int loads = pair.now.figures.spillLoadBytes - pair.before.figures.spillLoadBytes;
-  const int spill = stores != 0 || spillOf(pair.now) == 0 ? stores : loads;
+  const int loads = spillLoadsOf(pair.now) - spillLoadsOf(pair.before);
+  const int spill = stores == 0 || loads == 0 ? stores + loads : std::max(stores, loads);
   const int stack = wholeStack(pair.now) - wholeStack(pair.before);
   const int own = std::min(stack, ownStack(pair.now) - ownStack(pair.before));
   // A spill that is tolerated needs room on the stack.
@@ -124,13 +99,51 @@ void compareOccupancy(const TargetPair &pair, const Tolerances &tolerances,
   comparison.improved |= *worstLoss < 0;
 }
 
-void compareAttribution(const TargetPair &pair, Comparison &comparison) {
+/// The sizes of the recorded variables that may be in memory still, under another name or none. A
+/// size that the record lacks is unlimited.
+std::multiset<unsigned> sizesOfUnaccounted(const TargetPair &pair, bool bothNamed) {
+  std::multiset<unsigned> sizes;
+  for (const auto [at, name] : llvm::enumerate(pair.before.inMemory))
+    if (!bothNamed ||
+        (!llvm::is_contained(pair.now.inMemory, name) &&
+         !llvm::binary_search(pair.kernel.identifiers, name)) ||
+        name == memoryKey({}) || llvm::is_contained(pair.now.inMemory, memoryKey({})))
+      sizes.insert(at < pair.before.inMemoryBytes.size() ? pair.before.inMemoryBytes[at]
+                                                         : UINT_MAX);
+  return sizes;
+}
+
+void compareVariables(const TargetPair &pair, const Tolerances &tolerances,
+                      Comparison &comparison) {
+  if (!pair.now.fingerprint.empty() && pair.now.fingerprint == pair.before.fingerprint &&
+      pair.now.figures == pair.before.figures)
+    return;
+  const bool bothNamed = pair.before.attributed && pair.now.attributed;
+  std::multiset<unsigned> unaccounted = sizesOfUnaccounted(pair, bothNamed);
+  unsigned certainBytes = 0;
+  for (const LocalVariable &variable : pair.facts.inMemory) {
+    if (bothNamed && !variable.name.empty() &&
+        llvm::is_contained(pair.before.inMemory, variable.name))
+      continue;
+    if (const auto renamed = unaccounted.lower_bound(variable.bytes);
+        renamed != unaccounted.end()) {
+      unaccounted.erase(renamed);
+      continue;
+    }
+    if (bothNamed || pair.before.inMemory.empty())
+      comparison.newInMemory.push_back(variable);
+    // A spill hides a variable that is in memory for no evident reason, so it may have been there.
+    if (variable.reason != MemoryReason::Other || spillOf(pair.before) == 0)
+      certainBytes += bothNamed || pair.before.inMemory.empty() ? variable.bytes : 0;
+  }
+  if (certainBytes > tolerances.stackBytes && pair.measured.stage != Stage::Debug &&
+      !llvm::is_contained(comparison.regressions, RegressionKind::Stack))
+    comparison.regressions.push_back(RegressionKind::NewInMemory);
+}
+
+void compareCauses(const TargetPair &pair, Comparison &comparison) {
   constexpr unsigned leastGrowth = 2;
   const bool bothNamed = pair.before.attributed && pair.now.attributed;
-  for (const LocalVariable &variable : pair.facts.inMemory)
-    if (pair.before.inMemory.empty() ||
-        (bothNamed && !llvm::is_contained(pair.before.inMemory, memoryKey(variable))))
-      comparison.newInMemory.push_back(variable);
   if (!bothNamed || !pair.facts.estimate)
     return;
   std::set<std::string> seen;
@@ -146,12 +159,13 @@ void compareAttribution(const TargetPair &pair, Comparison &comparison) {
 } // namespace
 
 Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances) {
-  Comparison comparison{.before = pair.before, .mismatch = mismatchOf(pair)};
+  Comparison comparison{.before = pair.before};
   if (pair.former.kernel->id.name != pair.kernel.id.name)
     comparison.formerName = pair.former.kernel->id.name;
   compareMemory(pair, tolerances, comparison);
   compareOccupancy(pair, tolerances, comparison);
-  compareAttribution(pair, comparison);
+  compareVariables(pair, tolerances, comparison);
+  compareCauses(pair, comparison);
   llvm::sort(comparison.regressions);
   comparison.launchesChanged = pair.before.maxThreads != pair.now.maxThreads ||
                                pair.before.minBlocks != pair.now.minBlocks ||

@@ -18,6 +18,7 @@ struct TargetPair {
   const TargetRecord &before;
 };
 
+/// It leaves out the mismatch and the changed lines.
 Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances);
 
 } // namespace cuspill

@@ -12,88 +12,174 @@ std::string looseSignature(const RecordRef &r) {
 }
 std::string looseName(const RecordRef &r) { return withoutLambdaDetails(r.kernel->id.name); }
 
-bool sameFigures(const KernelRecord &a, const KernelRecord &b) {
-  return llvm::all_of(a.targets, [&](const TargetRecord &target) {
-    return llvm::all_of(b.targets, [&](const TargetRecord &other) {
-      return other.target != target.target || other.figures == target.figures;
-    });
-  });
+bool isOfLambda(const RecordRef &r) {
+  return looseName(r) != r.kernel->id.name || StringRef(r.kernel->id.name).contains("'lambda'");
+}
+
+/// In percent; absent if a record has no sketches. The source text tells unrelated kernels apart
+/// better than the PTX does, in which all kernels share their loads, indices and branches.
+std::optional<unsigned> codeSimilarity(const RecordRef &a, const RecordRef &b) {
+  constexpr unsigned sharedByAnyTwo = 40;
+  const auto operations = a.kernel->operations.similarityTo(b.kernel->operations);
+  const auto wording = a.kernel->wording.similarityTo(b.kernel->wording);
+  if (operations && wording)
+    return (*operations + 2 * *wording) / 3;
+  if (operations)
+    return (std::max(*operations, sharedByAnyTwo) - sharedByAnyTwo) * 100 / (100 - sharedByAnyTwo);
+  return std::nullopt;
+}
+
+/// Below this, two kernels of different names are different kernels.
+constexpr unsigned leastSimilarity = 55;
+
+int distanceBetween(const ResourceUsage &a, const ResourceUsage &b) {
+  const auto weight = [](const ResourceUsage &usage) {
+    return static_cast<int>(4 * usage.registers + usage.stackBytes) + usage.spillStoreBytes;
+  };
+  return a == b ? 0 : 1 + std::abs(weight(a) - weight(b));
 }
 
 class Matcher {
 public:
   using Key = llvm::function_ref<Strings(const RecordRef &)>;
-
-  Matcher(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former)
-      : matches(current.size()), current(current), former(former), taken(former.size()) {}
-
-  /// Pairs the kernels that are left and have equal keys. An empty key pairs with nothing.
-  void pairBy(Key key, Key formerKey, bool onlyIfAlone = false) {
-    std::map<Strings, Group> groups;
-    for (size_t at = 0; at < current.size(); ++at)
-      if (!matches[at])
-        groups[key(current[at])].current.push_back(at);
-    for (size_t at = 0; at < former.size(); ++at)
-      if (!taken[at])
-        groups[formerKey(former[at])].former.push_back(at);
-    groups.erase(Strings());
-    for (const Group &group : llvm::make_second_range(groups))
-      if (!onlyIfAlone || (group.current.size() == 1 && group.former.size() == 1))
-        pairWithin(group);
-  }
-  void pairBy(Key key) { pairBy(key, key); }
-
-  /// The same definition, compiled once more than before: with other flags, or from another source.
-  void shareDefinitions() {
-    std::map<Strings, size_t> definitions;
-    const auto key = [](const RecordRef &r) {
-      return Strings{r.kernel->file, r.kernel->id.signature};
-    };
-    for (size_t at = 0; at < former.size(); ++at)
-      definitions.try_emplace(key(former[at]), at);
-    for (size_t at = 0; at < current.size(); ++at) {
-      const auto same = definitions.find(key(current[at]));
-      if (matches[at] || same == definitions.end())
-        continue;
-      const UnitRecord &now = *current[at].unit;
-      const UnitRecord &then = *former[same->second].unit;
-      if (now.source != then.source || now.flags != then.flags)
-        matches[at] = same->second;
-    }
-  }
-
-  std::vector<std::optional<size_t>> matches;
-
-private:
   struct Group {
     std::vector<size_t> current;
     std::vector<size_t> former;
   };
 
-  /// Lambdas are numbered in order, so a new one renames those after it: equal figures say more
-  /// than an equal name.
-  void pairWithin(const Group &group) {
+  Matcher(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former)
+      : matches(current.size()), current(current), former(former), taken(former.size()) {}
+
+  /// The kernels that are left on both sides and have equal keys. An empty key joins no group.
+  std::vector<Group> groupsBy(Key key, Key formerKey) const {
+    std::map<Strings, Group> groups;
+    for (size_t at = 0; at < current.size(); ++at)
+      if (!matches[at])
+        groups[key(current[at])].current.push_back(at);
+    groups.erase(Strings());
+    for (size_t at = 0; at < former.size() && !groups.empty(); ++at)
+      if (const auto group = taken[at] ? groups.end() : groups.find(formerKey(former[at]));
+          group != groups.end())
+        group->second.former.push_back(at);
+    std::vector<Group> found;
+    for (Group &group : llvm::make_second_range(groups))
+      if (!group.former.empty())
+        found.push_back(std::move(group));
+    return found;
+  }
+
+  void pairBy(Key key, Key formerKey, unsigned least = 0) {
+    for (const Group &group : groupsBy(key, formerKey))
+      pairWithin(group, least);
+  }
+  void pairBy(Key key) { pairBy(key, key); }
+
+  /// Instantiations that have taken the place of others are each held to the worst of those.
+  void pairReplacements(Key key, Key formerKey) {
+    for (const Group &group : groupsBy(key, formerKey)) {
+      pairWithin(group, 0);
+      const std::vector<size_t> replaced = worstFirst(group.former);
+      for (const size_t now : group.current)
+        matches[now] = {matches[now] ? matches[now]->former : replaced.front(), replaced,
+                        /*additional=*/!matches[now]};
+    }
+  }
+
+  /// The same definition, compiled once more than before: with other flags, or from another source.
+  void shareDefinitions() {
+    const auto key = [](const RecordRef &r) {
+      return Strings{r.kernel->file, r.kernel->id.signature};
+    };
+    std::map<Strings, std::vector<size_t>> definitions;
+    for (size_t at = 0; at < former.size(); ++at)
+      definitions[key(former[at])].push_back(at);
+    for (size_t at = 0; at < current.size(); ++at) {
+      const auto same = matches[at] ? definitions.end() : definitions.find(key(current[at]));
+      if (same == definitions.end())
+        continue;
+      const UnitRecord &now = *current[at].unit;
+      std::vector<size_t> known = same->second;
+      llvm::erase_if(known, [&](size_t then) {
+        return now.source == former[then].unit->source && now.flags == former[then].unit->flags;
+      });
+      if (known = worstFirst(known); !known.empty())
+        matches[at] = {known.front(), known, now.source != former[known.front()].unit->source};
+    }
+  }
+
+  std::vector<std::optional<Match>> matches;
+
+private:
+  void pair(size_t now, size_t then) {
+    matches[now] = {then};
+    taken[then] = true;
+  }
+
+  /// Of those with equal figures it keeps one.
+  std::vector<size_t> worstFirst(std::vector<size_t> positions) const {
+    const auto costOf = [&](size_t at) {
+      const TargetRecord &record = *former[at].target;
+      return std::tuple(record.spillBytes(), record.figures.stackBytes, record.figures);
+    };
+    std::ranges::stable_sort(positions, std::greater(), costOf);
+    positions.erase(std::ranges::unique(positions, {}, costOf).begin(), positions.end());
+    return positions;
+  }
+
+  /// Returns the kernels that are left.
+  Group pairEqualCode(const Group &group) {
+    for (const bool byNameToo : {true, false}) {
+      const auto key = [&](const RecordRef &r) {
+        return std::pair<StringRef, StringRef>(r.target->fingerprint,
+                                               byNameToo ? StringRef(r.kernel->id.signature) : "");
+      };
+      std::multimap<std::pair<StringRef, StringRef>, size_t> open;
+      for (const size_t then : group.former)
+        if (!taken[then] && !former[then].target->fingerprint.empty())
+          open.emplace(key(former[then]), then);
+      for (const size_t now : group.current)
+        if (const auto [same, end] = open.equal_range(key(current[now]));
+            !matches[now] && same != end) {
+          pair(now, same->second);
+          open.erase(same);
+        }
+    }
+    Group left = group;
+    llvm::erase_if(left.current, [&](size_t now) { return matches[now].has_value(); });
+    llvm::erase_if(left.former, [&](size_t then) { return taken[then]; });
+    return left;
+  }
+
+  /// Lambdas are numbered in order, so a new one renames those after it. Their code therefore says
+  /// more than their names, which count only if there are as many as before.
+  void pairWithin(const Group &whole, unsigned least) {
+    constexpr size_t mostPairs = 4'000'000;
+    const Group group = pairEqualCode(whole);
+    const bool numbersHold = whole.current.size() == whole.former.size();
     struct Pair {
-      std::tuple<bool, bool, unsigned> likeness;
+      std::tuple<unsigned, bool, bool, unsigned, int> likeness;
       size_t current;
       size_t former;
     };
     std::vector<Pair> pairs;
     for (const size_t now : group.current)
-      for (const size_t then : group.former) {
-        const KernelRecord &a = *current[now].kernel;
-        const KernelRecord &b = *former[then].kernel;
-        pairs.push_back({{sameFigures(a, b), a.id == b.id,
-                          similarity(a.id.signature, b.id.signature, "<>(),:*& ")},
+      for (const size_t then :
+           llvm::ArrayRef(group.former).take_front(mostPairs / group.current.size() + 1)) {
+        const RecordRef &a = current[now];
+        const RecordRef &b = former[then];
+        const unsigned code = codeSimilarity(a, b).value_or(0);
+        if (code < least)
+          continue;
+        const int distance = distanceBetween(a.target->figures, b.target->figures);
+        pairs.push_back({{code, distance == 0, numbersHold && a.kernel->id == b.kernel->id,
+                          similarity(looseSignature(a), looseSignature(b), "<>(),:*& "), -distance},
                          now,
                          then});
       }
     std::ranges::stable_sort(pairs, std::greater(), &Pair::likeness);
-    for (const Pair &pair : pairs)
-      if (!matches[pair.current] && !taken[pair.former]) {
-        matches[pair.current] = pair.former;
-        taken[pair.former] = true;
-      }
+    for (const Pair &each : pairs)
+      if (!matches[each.current] && !taken[each.former])
+        pair(each.current, each.former);
   }
 
   llvm::ArrayRef<RecordRef> current;
@@ -103,29 +189,72 @@ private:
 
 } // namespace
 
-std::vector<std::optional<size_t>>
+std::vector<std::optional<Match>>
 matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former,
              llvm::function_ref<bool(const RecordRef &)> mayHaveMoved) {
   Matcher matcher(current, former);
-  matcher.pairBy([](const RecordRef &r) {
-    return Strings{r.unit->source, looseSignature(r), llvm::join(r.unit->flags, " ")};
-  });
-  matcher.pairBy([](const RecordRef &r) { return Strings{r.unit->source, looseSignature(r)}; });
-  matcher.pairBy([](const RecordRef &r) { return Strings{r.unit->source, looseName(r)}; });
-  for (const auto name : {looseSignature, looseName})
-    matcher.pairBy(
-        [&](const RecordRef &r) { return Strings{name(r)}; },
-        [&](const RecordRef &r) { return mayHaveMoved(r) ? Strings{name(r)} : Strings(); });
-  matcher.shareDefinitions();
+  const auto inOneSource = [](auto key) {
+    return [key](const RecordRef &r) {
+      Strings parts = key(r);
+      if (!parts.empty())
+        parts.push_back(r.unit->source);
+      return parts;
+    };
+  };
+  const auto ifMovable = [&](auto key) {
+    return [&, key](const RecordRef &r) { return mayHaveMoved(r) ? key(r) : Strings(); };
+  };
+  const auto bySignature = [](const RecordRef &r) { return Strings{looseSignature(r)}; };
+  const auto byName = [](const RecordRef &r) { return Strings{looseName(r)}; };
+  const auto byTemplate = [](const RecordRef &r) {
+    return Strings{unqualifiedName(r.kernel->id.name)};
+  };
+  const auto byCode = [](const RecordRef &r) {
+    return r.target->fingerprint.empty() ? Strings() : Strings{r.target->fingerprint};
+  };
+
+  matcher.pairBy(inOneSource([](const RecordRef &r) {
+    return Strings{looseSignature(r), llvm::join(r.unit->flags, " ")};
+  }));
+  matcher.pairBy(inOneSource(bySignature));
+  matcher.pairBy(inOneSource(byName));
+  matcher.pairBy(bySignature, ifMovable(bySignature));
+  matcher.pairBy(byName, ifMovable(byName));
+  matcher.pairBy(inOneSource(byCode));
+  matcher.pairBy(byCode, ifMovable(byCode));
 
   // A library's upgrade moves its kernels between namespaces and changes their template arguments.
-  const auto byTemplate = [](const RecordRef &r) {
-    return Strings{r.unit->source, unqualifiedName(r.kernel->id.name)};
+  matcher.pairBy(inOneSource([&](const RecordRef &r) {
+    return r.kernel->file.empty() && !isOfLambda(r) ? byTemplate(r) : Strings();
+  }));
+  // The instantiations of a generic kernel with different lambdas have nothing in common.
+  const auto byOwnTemplate = [&](const RecordRef &r) {
+    return isOfLambda(r) ? Strings() : byTemplate(r);
   };
-  matcher.pairBy(
-      [&](const RecordRef &r) { return r.kernel->file.empty() ? byTemplate(r) : Strings(); });
-  // One instantiation gone and one come is an edit of a template argument, such as a tile size.
-  matcher.pairBy(byTemplate, byTemplate, /*onlyIfAlone=*/true);
+  matcher.pairReplacements(inOneSource(byOwnTemplate), inOneSource(byOwnTemplate));
+  matcher.shareDefinitions();
+  const auto byDefinition = [&](const RecordRef &r) {
+    return StringRef(r.kernel->id.name).ends_with(">") && !r.kernel->file.empty() ? byOwnTemplate(r)
+                                                                                  : Strings();
+  };
+  matcher.pairReplacements(byDefinition, ifMovable(byDefinition));
+
+  const auto byNothing = [](const RecordRef &) { return Strings{""}; };
+  matcher.pairBy(inOneSource(byNothing), inOneSource(byNothing), leastSimilarity);
+  matcher.pairBy(byNothing, ifMovable(byNothing), leastSimilarity);
+
+  // A record of version 1 has no sketches. Equal figures and parameters stand in for equal code.
+  const auto unsketched = [](auto key) {
+    return [key](const RecordRef &r) { return r.kernel->operations.empty() ? key(r) : Strings(); };
+  };
+  const auto byFigures = inOneSource([](const RecordRef &r) {
+    const ResourceUsage &usage = r.target->figures;
+    return Strings{StringRef(r.kernel->id.signature).rsplit('(').second.str(),
+                   formatted("{0} {1} {2} {3} {4}", usage.registers, usage.stackBytes,
+                             usage.sharedBytes, usage.spillStoreBytes, usage.spillLoadBytes)};
+  });
+  matcher.pairBy(byFigures, unsketched(byFigures));
+  matcher.pairBy(inOneSource(byTemplate), unsketched(inOneSource(byTemplate)));
   return std::move(matcher.matches);
 }
 

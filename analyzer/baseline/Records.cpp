@@ -20,9 +20,14 @@ TargetRecord recordOf(const TargetFacts &facts, const Measurement &measured) {
                       .minBlocks = facts.bounds.minBlocks,
                       .cap = facts.cap.registers,
                       .attributed = facts.estimate.has_value()};
+  record.fingerprint = measured.code.fingerprint;
+  std::multimap<std::string, unsigned> variables;
   for (const LocalVariable &variable : facts.inMemory)
-    record.inMemory.push_back(memoryKey(variable));
-  llvm::sort(record.inMemory);
+    variables.emplace(memoryKey(variable), variable.bytes);
+  for (const auto &[name, bytes] : variables) {
+    record.inMemory.push_back(name);
+    record.inMemoryBytes.push_back(bytes);
+  }
   if (facts.estimate)
     for (const Cause &cause : facts.estimate->causes)
       if (cause.registers >= leastRecordedRegisters)
@@ -42,15 +47,22 @@ void sortBaseline(Baseline &baseline) {
   }
 }
 
-void keepOtherTargets(const UnitRecord &old, UnitRecord &fresh) {
-  for (KernelRecord &kernel : fresh.kernels) {
-    const auto former = std::ranges::find(old.kernels, kernel.id, &KernelRecord::id);
-    if (former == old.kernels.end())
+/// Adds the old unit's kernels, each to the fresh kernel of its name if there is one.
+void mergeInto(UnitRecord &fresh, UnitRecord old) {
+  std::multimap<std::string, size_t> unmerged;
+  for (const auto [at, kernel] : llvm::enumerate(fresh.kernels))
+    unmerged.emplace(kernel.id.signature, at);
+  for (KernelRecord &kernel : old.kernels) {
+    const auto same = unmerged.lower_bound(kernel.id.signature);
+    if (same == unmerged.end() || same->first != kernel.id.signature) {
+      fresh.kernels.push_back(std::move(kernel));
       continue;
-    const std::vector<TargetRecord> measured = kernel.targets;
-    for (const TargetRecord &record : former->targets)
-      if (llvm::none_of(measured, [&](auto &now) { return now.target.sameCode(record.target); }))
-        kernel.targets.push_back(record);
+    }
+    KernelRecord &merged = fresh.kernels[same->second];
+    if (kernel.targets.front().target < merged.targets.front().target && !kernel.operations.empty())
+      merged.operations = kernel.operations;
+    llvm::append_range(merged.targets, kernel.targets);
+    unmerged.erase(same);
   }
 }
 
@@ -80,33 +92,50 @@ KernelRecord recordOf(const Kernel &kernel) {
   llvm::sort(record.launches);
   record.launches.erase(llvm::unique(record.launches), record.launches.end());
   for (const TargetFacts &facts : kernel.targets)
-    if (facts.measured)
+    if (facts.measured) {
       record.targets.push_back(recordOf(facts, *facts.measured));
+      if (record.operations.empty())
+        record.operations = facts.measured->code.operations;
+    }
+  record.wording = kernel.wording;
   return record;
 }
 
 Baseline baselineOf(llvm::ArrayRef<Kernel> kernels) {
-  std::map<std::pair<std::string, Strings>, std::vector<KernelRecord>> units;
+  std::map<std::pair<std::string, Strings>, UnitRecord> units;
   for (const Kernel &kernel : kernels)
     if (KernelRecord record = recordOf(kernel); !record.targets.empty())
-      units[{kernel.id.source, kernel.flags}].push_back(std::move(record));
+      units
+          .try_emplace({kernel.id.source, kernel.flags},
+                       UnitRecord{kernel.id.source, kernel.flags, {}, kernel.buildFlags})
+          .first->second.kernels.push_back(std::move(record));
   Baseline baseline;
-  for (auto &[key, records] : units)
-    baseline.push_back({key.first, key.second, std::move(records)});
+  for (UnitRecord &unit : llvm::make_second_range(units))
+    baseline.push_back(std::move(unit));
   sortBaseline(baseline);
   return baseline;
 }
 
-Baseline updated(Baseline old, Baseline fresh, const std::set<std::string> &measuredSources) {
-  llvm::erase_if(fresh,
-                 [&](const UnitRecord &unit) { return !measuredSources.contains(unit.source); });
-  for (UnitRecord &unit : fresh)
-    for (const UnitRecord &former : old)
-      if (former.source == unit.source && former.flags == unit.flags)
-        keepOtherTargets(former, unit);
-  for (UnitRecord &unit : old)
-    if (!measuredSources.contains(unit.source))
+Baseline updated(Baseline old, Baseline fresh, const MeasuredTargets &measured) {
+  llvm::erase_if(fresh, [&](const UnitRecord &unit) { return !measured.contains(unit.source); });
+  std::map<std::pair<std::string, Strings>, size_t> positions;
+  for (const auto [at, unit] : llvm::enumerate(fresh))
+    positions[{unit.source, unit.flags}] = at;
+  for (UnitRecord &unit : old) {
+    if (const auto targets = measured.find(unit.source); targets != measured.end()) {
+      for (KernelRecord &kernel : unit.kernels)
+        llvm::erase_if(kernel.targets, [&](const TargetRecord &record) {
+          return llvm::any_of(targets->second, [&](const Target &now) {
+            return now.arch == record.target.arch && now.jit == record.target.jit;
+          });
+        });
+      llvm::erase_if(unit.kernels, [](const KernelRecord &k) { return k.targets.empty(); });
+    }
+    if (const auto same = positions.find({unit.source, unit.flags}); same != positions.end())
+      mergeInto(fresh[same->second], std::move(unit));
+    else if (!unit.kernels.empty())
       fresh.push_back(std::move(unit));
+  }
   sortBaseline(fresh);
   return fresh;
 }

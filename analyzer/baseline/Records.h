@@ -23,8 +23,11 @@ KernelRecord recordOf(const Kernel &kernel);
 /// Sorted by source, flags, name and target.
 Baseline baselineOf(llvm::ArrayRef<Kernel> kernels);
 
-/// The old baseline with the entries of the measured sources replaced. Entries that the run did not
-/// measure are kept: other sources, and other architectures of the kernels that still exist.
-Baseline updated(Baseline old, Baseline fresh, const std::set<std::string> &measuredSources);
+/// By source.
+using MeasuredTargets = std::map<std::string, std::set<Target>>;
+
+/// The old baseline with the figures for the measured targets replaced. All its other figures are
+/// kept, even those of a kernel that has since been renamed or is built with other flags.
+Baseline updated(Baseline old, Baseline fresh, const MeasuredTargets &measured);
 
 } // namespace cuspill

@@ -4,6 +4,7 @@
 #include "support/FileKinds.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <cstdlib>
 
@@ -26,8 +27,15 @@ template <class Named> Strings namesIn(llvm::ArrayRef<Named> table) {
 /// pre-commit puts the files after a hook's arguments, even if those end in compiler flags.
 void takeTrailingFiles(Strings &flags, Strings &paths) {
   const auto isFile = [&](size_t at) {
-    return !flags[at].starts_with("-") && (isSource(flags[at]) || isHeader(flags[at])) &&
-           (at == 0 || !flags[at - 1].ends_with("-include"));
+    const auto takesIt = [&](StringRef option) {
+      return at > 0 && StringRef(flags[at - 1]).ends_with(option);
+    };
+    return !flags[at].starts_with("-") &&
+           (isSource(flags[at]) || isHeader(flags[at]) ||
+            llvm::sys::fs::is_regular_file(flags[at])) &&
+           llvm::none_of(std::array{"-include", "-imacros", "-optf", "--options-file", "-ccbin",
+                                    "--compiler-bindir"},
+                         takesIt);
   };
   for (; !flags.empty() && isFile(flags.size() - 1); flags.pop_back())
     paths.push_back(flags.back());
@@ -82,6 +90,11 @@ Error expectComplete(const Arguments &arguments) {
     return failure("'cuspill baseline' needs the file to write: -o FILE");
   if (arguments.command == Command::Merge && arguments.request.selection.paths.empty())
     return failure("'cuspill merge' needs the JSON results to join");
+  if (arguments.command == Command::Bisect &&
+      (arguments.bisect.good.empty() || arguments.request.kernel.empty()))
+    return failure("'cuspill bisect' needs --good REV and --kernel NAME");
+  if (arguments.command == Command::Bisect && !plain)
+    return failure("'cuspill bisect' writes text or json, not {0}", format);
   if (arguments.command == Command::Explain && !plain)
     return failure("'cuspill explain' writes text or json, not {0}", format);
   if (arguments.command == Command::Suggest && !plain && format != "sarif")

@@ -10,6 +10,7 @@ enum class Command : uint8_t {
   Baseline,
   Explain,
   Suggest,
+  Bisect,
   Merge,
   Hook,
   Launch,

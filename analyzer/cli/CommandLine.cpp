@@ -40,7 +40,7 @@ std::optional<ScratchFolder> temporaryCacheFor(const Arguments &arguments) {
   const BaselineChoice::Kind baseline = arguments.request.selection.baseline.kind;
   const bool needed =
       arguments.settings.cacheFolder.empty() &&
-      (baseline == BaselineChoice::Kind::Revision ||
+      (baseline == BaselineChoice::Kind::Revision || arguments.command == Command::Bisect ||
        (arguments.command == Command::Hook && baseline != BaselineChoice::Kind::File));
   return needed ? valueOrLog(ScratchFolder::create(), "going on with no cache at all")
                 : std::nullopt;
@@ -70,6 +70,8 @@ int dispatch(const Arguments &arguments) {
     return runExplain(context, arguments);
   case Command::Suggest:
     return runSuggest(context, arguments);
+  case Command::Bisect:
+    return runBisect(context, arguments);
   case Command::Merge:
     return runMerge(context, arguments);
   case Command::Hook:
@@ -110,12 +112,15 @@ int runCommandLine(const std::string &executable, llvm::ArrayRef<std::string> wo
   chooseColours(llvm::outs(), arguments->output);
   chooseColours(llvm::errs(), arguments->output);
   stopChildrenOnSignal();
-  if (arguments->command != Command::Launch) // The build's own compile is not ours to limit.
+  constexpr const char *interruption = "cuspill: interrupted\n";
+  if (arguments->command != Command::Launch) { // The build's own compile is not ours to limit.
     limitMemory(arguments->memoryGiB);
+    exitSoonAfterSignal(interruption);
+  }
 
   const int status = dispatch(*arguments);
   if (pendingSignal() != 0) {
-    llvm::errs() << "cuspill: interrupted\n";
+    llvm::errs() << interruption;
     return 128 + pendingSignal();
   }
   llvm::outs().flush();

@@ -95,6 +95,8 @@ constexpr CommandName commands[] = {
     {"explain", Command::Explain, "PATH [--kernel NAME]",
      "show what holds a kernel's registers and stack"},
     {"suggest", Command::Suggest, "PATH [--kernel NAME]", "find changes that ptxas confirms"},
+    {"bisect", Command::Bisect, "[PATH...] --good REV --kernel NAME",
+     "find the commit that made a kernel worse"},
     {"merge", Command::Merge, "RESULT.json...", "join the results of a run's shards"},
     {"hook", Command::Hook, "[FILE...]", "check what is staged, against HEAD"},
     {"launch", Command::Launch, "NVCC ARGUMENTS...",
@@ -109,13 +111,14 @@ constexpr CommandName commands[] = {
 
 constexpr Command comparing[] = {Command::Check, Command::Hook};
 constexpr Command reporting[] = {Command::Check, Command::Hook, Command::Merge};
-constexpr Command formatting[] = {Command::Check, Command::Hook, Command::Merge, Command::Explain,
-                                  Command::Suggest};
+constexpr Command formatting[] = {Command::Check,   Command::Hook,    Command::Merge,
+                                  Command::Explain, Command::Suggest, Command::Bisect};
 constexpr Command estimating[] = {Command::Check, Command::Hook, Command::Lsp, Command::Explain};
 constexpr Command writing[] = {Command::Check,   Command::Hook,    Command::Merge,
                                Command::Explain, Command::Suggest, Command::Baseline,
-                               Command::Compdb};
-constexpr Command choosing[] = {Command::Explain, Command::Suggest};
+                               Command::Compdb,  Command::Bisect};
+constexpr Command choosing[] = {Command::Explain, Command::Suggest, Command::Bisect};
+constexpr Command bisecting[] = {Command::Bisect};
 constexpr Command searching[] = {Command::Check, Command::Suggest, Command::Lsp};
 constexpr Command checking[] = {Command::Check};
 constexpr Command suggesting[] = {Command::Suggest};
@@ -162,6 +165,20 @@ constexpr Option options[] = {
      reporting},
     {"--kernel", "NAME", "only the kernels of this name; * matches anything",
      [](Arguments &a, StringRef v) { return set(a.request.kernel, v); }, choosing},
+    {"--good", "REV", "a commit at which the kernel was still good",
+     [](Arguments &a, StringRef v) { return set(a.bisect.good, v); }, bisecting},
+    {"--bad", "REV", "a later commit at which it is worse (default: HEAD)",
+     [](Arguments &a, StringRef v) { return set(a.bisect.bad, v); }, bisecting},
+    {"--figure", "spill|stack|registers|occupancy",
+     "the figure to follow (default: the one that is worse)",
+     [](Arguments &a, StringRef v) {
+       return choose<std::optional<Figure>>(a.bisect.figure, v,
+                                            {{"spill", Figure::Spill},
+                                             {"stack", Figure::Stack},
+                                             {"registers", Figure::Registers},
+                                             {"occupancy", Figure::Occupancy}});
+     },
+     bisecting},
     {"--suggest", "", "also search for confirmed changes, as 'suggest' does",
      [](Arguments &a, StringRef) { return set(a.request.suggest, goalOf(a)); }, checking},
     {"--max-registers", "N", "search for a way down to N registers with no spill",

@@ -3,6 +3,7 @@
 #include "baseline/BaselineFile.h"
 #include "baseline/Records.h"
 #include "commands/MakeReport.h"
+#include "commands/OpenBaseline.h"
 #include "engine/Analysis.h"
 #include "report/Text.h"
 
@@ -24,18 +25,27 @@ Error update(const std::string &file, const Plan &plan, const Results &results) 
   auto old = readStored(file);
   if (!old)
     return old.takeError();
-  llvm::erase_if(*old, [&](const UnitRecord &unit) {
-    const std::string path = plan.inputs.absolute(unit.source);
-    return plan.inputs.covers(path) && !exists(path);
-  });
+  MeasuredTargets measured;
+  std::set<Target> all;
+  for (const Unit &unit : plan.units)
+    for (const Job &job : unit.jobs)
+      if (all.insert(job.target); results.analysedSources.contains(unit.source))
+        measured[unit.source].insert(job.target);
+  // A source that is gone may have been renamed, so its figures for other targets still serve.
+  for (const std::string &source : deletedSourcesOf(*old, plan))
+    if (plan.inputs.covers(plan.inputs.absolute(source)))
+      measured[source] = all;
+  if (all.empty())
+    llvm::erase_if(*old, [&](const UnitRecord &unit) { return measured.contains(unit.source); });
   return writeAtomically(
-      file, printBaseline(updated(*old, baselineOf(results.kernels), results.analysedSources)));
+      file, printBaseline(updated(std::move(*old), baselineOf(results.kernels), measured)));
 }
 
 Report record(const Context &context, const CheckRequest &request, const std::string &file) {
   Selection selection = request.selection;
   selection.scope = KernelScope::WholeSources;
   selection.baseline = {};
+  selection.followDeviceLinks = true;
   Plan plan = select(context, selection);
   Error error = readStored(file).takeError();
   if (error)

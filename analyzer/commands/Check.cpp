@@ -21,6 +21,7 @@ Selection selectionOf(const CheckRequest &request) {
   // Only measurements can be compared, so without them only a baseline that was named is opened.
   if (depth.measuring == Measuring::None && selection.baseline.mayBeConfigured())
     selection.baseline = {};
+  selection.followDeviceLinks = depth.compiles() && selection.mode != SelectionMode::OpenFile;
   return selection;
 }
 
@@ -40,9 +41,9 @@ Report reportOf(const Context &context, const CheckRequest &request, const Plan 
                                  {*request.suggest, request.kernel, request.showKnown});
   Report report =
       joinStages(std::move(results), std::move(diff), std::move(findings), std::move(suggestions));
-  if (plan.shard) {
-    report.shard = {plan.shard->index, plan.shard->count, plan.run,
-                    request.showKnown, report.kernels,    report.findings};
+  if (const auto &shard = plan.selection.shard) {
+    report.shard = {shard->index,      shard->count,   plan.run,
+                    request.showKnown, report.kernels, report.findings};
     if (report.baseline)
       llvm::transform(report.baseline->moved, std::back_inserter(report.shard->movedHere),
                       movedKey);

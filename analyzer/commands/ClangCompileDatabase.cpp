@@ -80,7 +80,7 @@ private:
 ClangCompileDatabase translateDatabase(const Context &context, const Selection &selection) {
   Translator translator(context, selection);
   const Inputs &inputs = translator.inputs;
-  for (const DatabaseEntry &entry : inputs.database)
+  for (const DatabaseEntry &entry : inputs.database())
     translator.add(entry, entry.file);
   if (inputs.databasePath.empty())
     for (const std::string &path : inputs.paths)

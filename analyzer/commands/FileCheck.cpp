@@ -37,16 +37,26 @@ FileCheck checkThrough(const Context &context, CheckRequest request, Snapshot sn
   FileCheck result{.source = entry.file};
   Planner planner(context, request.selection, inputs);
   const auto config = planner.configs.configFor(entry.file);
-  const auto command = valueOrLog(planner.commandFor(entry, config ? *config : Config{}),
-                                  "cannot follow the includes of " + entry.file);
-  const Reach reach =
-      IncludeScan(snapshot.buffers).reachOf(command.value_or(CompileCommand{.file = entry.file}));
+  const CompileCommand command = valueOrLog(planner.commandFor(entry, config ? *config : Config{}),
+                                            "cannot follow the includes of " + entry.file)
+                                     .value_or(CompileCommand());
+  PathResolver resolver;
+  const auto watch = [&](const std::string &path) {
+    result.inputs[resolver.resolve(path).path] = identityOf(resolver.resolve(path).path);
+  };
+  // A header that is missing counts too, since it would be read once it is there.
+  IncludeScan scan(command, resolver, snapshot.buffers, [&](auto candidates, auto) {
+    for (const IncludeScan::Candidate &candidate : candidates)
+      watch(candidate.path);
+    return false;
+  });
+  scan.add(entry.file);
+  watch(entry.file);
+  llvm::for_each(command.optionsFiles, watch);
   for (const std::string &path : settingsFor(entry.file, inputs))
     result.inputs[path] = identityOf(path);
-  for (const std::string &path : llvm::make_first_range(reach.depths))
-    result.inputs[path] = identityOf(path);
   llvm::erase_if(snapshot.buffers, [&](const Buffer &buffer) {
-    return reach.complete && !reach.depths.contains(buffer.path);
+    return !scan.hasComputed() && !result.inputs.contains(buffer.path);
   });
   // The compiler reads only the disk, so unsaved text can only be estimated.
   result.measurable = snapshot.buffers.empty();
@@ -99,9 +109,11 @@ std::vector<DatabaseEntry> compilesFor(const Context &context, const Selection &
 
   Planner planner(context, selection, inputs);
   std::vector<Includer> includers;
-  if (!isCudaSource(file) || !inputs.database.empty())
-    includers = likelyIncluders({file}, selection.mode, snapshot, planner);
-  llvm::erase_if(includers, [](const Includer &includer) { return !includer.depth; });
+  if (!isCudaSource(file) || !inputs.database().empty())
+    includers = likelyIncluders({file}, selection, snapshot.buffers, planner);
+  llvm::erase_if(includers, [&](const Includer &includer) {
+    return !includer.depth || planner.configs.excludes(includer.entry.file, includer.entry.file);
+  });
   // A small source that includes a header directly is mostly there to instantiate it.
   std::ranges::stable_sort(includers, {}, [&](const Includer &includer) {
     uint64_t size = 0;

@@ -1,209 +1,236 @@
 #include "commands/MeasureRevision.h"
 
-#include "baseline/Identity.h"
 #include "baseline/Records.h"
-#include "engine/Analysis.h"
-#include "engine/RebaseToSnapshot.h"
-#include "project/ConfigTree.h"
+#include "commands/FormerUnits.h"
+#include "engine/Exposures.h"
+#include "project/Includers.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
-#include "vcs/Git.h"
-#include "vcs/Snapshots.h"
-
-#include <llvm/Support/Path.h>
+#include "vcs/Copies.h"
 
 namespace cuspill {
 
 namespace {
 
-std::string contentsOf(const std::string &path) { return readIfPresent(path).value_or(""); }
+bool spills(const Kernel &kernel) {
+  return llvm::any_of(kernel.targets,
+                      [](const TargetFacts &facts) { return facts.spillBytes() > 0; });
+}
 
-/// Plans the compiles of the revision.
-class FormerUnits {
+class RevisionMeasurer {
 public:
-  FormerUnits(const Snapshot &revision, const Inputs &inputs) : revision(revision), inputs(inputs) {
-    llvm::copy_if(*revision.tracked, std::back_inserter(deleted),
-                  [&](const std::string &path) { return !exists(inputs.absolute(path)); });
-  }
+  RevisionMeasurer(const Context &context, const Plan &plan, const Depth &depth,
+                   const Results &results, const Snapshot &revision, const std::string &name)
+      : context(context), plan(plan), inputs(plan.inputs), depth(depth), results(results),
+        revision(revision), former(context, plan, revision),
+        reference{.kind = BaselineKind::Revision, .name = name, .remarks = Remarks(inputs.root)} {}
 
-  void addFormerSelf(const Unit &unit) {
-    if (const auto source =
-            existedBefore(unit) ? std::optional(unit.source) : predecessorOf(unit)) {
-      add(unit, *source);
-      successors.emplace(*source, unit.source);
-    }
-  }
+  Reference run() {
+    const std::set<std::string> unchanged = unchangedSources();
+    measured = unchanged;
+    for (const Kernel &kernel : results.kernels)
+      if (unchanged.contains(kernel.id.source))
+        kernels.push_back(kernel);
+      else
+        addChangedLines(kernel);
+    measureFormerSelves(unchanged);
+    measure(sourcesThatLostKernels());
+    measureOtherIncluders();
 
-  /// Sources that are deleted, or that have lost a kernel which the run has found elsewhere. A
-  /// neighbour's command serves for them.
-  void addSourcesThatLostKernels(llvm::ArrayRef<Unit> present, llvm::ArrayRef<Kernel> kernels,
-                                 ConfigTree &configs) {
-    std::set<std::string> names;
-    for (const Kernel &kernel : kernels)
-      names.insert(unqualifiedName(kernel.id.name));
-    for (const std::string &path : llvm::make_filter_range(*revision.tracked, isCudaSource)) {
-      if (present.empty() || successors.contains(path) || configs.excludes(path, path))
-        continue;
-      const std::string then = contentsOf(joinPath(revision.copy, path));
-      const std::string now = contentsOf(inputs.absolute(path));
-      const auto isLost = [&](StringRef name) {
-        return StringRef(then).contains(name) && !StringRef(now).contains(name);
-      };
-      const bool listed = llvm::is_contained(deleted, path) && inputs.covers(inputs.absolute(path));
-      if (!listed && (then == now || llvm::none_of(names, isLost)))
-        continue;
-      const auto *neighbour = llvm::find_if(
-          present, [&](auto &unit) { return parentOf(unit.source) == parentOf(path); });
-      add(neighbour == present.end() ? present.front() : *neighbour, path);
-    }
+    llvm::erase_if(kernels, [&](const Kernel &kernel) {
+      return former.today.configs.excludes(kernel.id.source, kernel.location.file);
+    });
+    reference.records = baselineOf(kernels);
+    return std::move(reference);
   }
-
-  std::vector<Unit> units;
-  /// From a former source to today's.
-  std::multimap<std::string, std::string> successors;
 
 private:
-  /// The parts of a file that was split have one predecessor.
-  void add(const Unit &model, const std::string &source) {
-    if (source == model.source || llvm::none_of(units, [&](const Unit &other) {
-          return other.source == source && other.command().codeFlags == model.command().codeFlags;
-        }))
-      units.push_back(rebaseToSnapshot(model, source, revision, inputs));
+  /// Those whose command and every dependency are the same in the revision. A commit's sources are
+  /// selected because they differ, and what a device link brings in is no dependency.
+  std::set<std::string> unchangedSources() {
+    if (plan.selection.mode == SelectionMode::ChangedFiles)
+      return {};
+    std::set<std::string> sources = results.analysedSources;
+    const auto exposures = findExposures(context, plan.units, plan.snapshot, former.differences());
+    for (const auto [unit, exposure] : llvm::zip(plan.units, exposures))
+      if (exposure.any() || !exposure.failure.empty() || unit.command().options.relocatable ||
+          !former.hasSameCommand(unit))
+        sources.erase(unit.source);
+    vlog("unchanged since {0}, so not compiled again: {1}", reference.name,
+         counted(sources.size(), "source"));
+    return sources;
   }
 
-  /// A generated source is in no revision, but the headers that it includes are.
-  bool existedBefore(const Unit &unit) const {
-    const std::string file = joinPath(inputs.workTree, unit.source);
-    const std::string database = resolvePath(inputs.databasePath);
-    const std::string build = isFolder(database) ? database : parentOf(database);
-    const bool generated =
-        !inputs.databasePath.empty() && !isWithin(inputs.workTree, build) && isWithin(file, build);
-    return revision.tracks(unit.source) || generated || !isWithin(file, inputs.workTree) ||
-           (exists(joinPath(revision.copy, unit.source)) &&
-            isIgnored(inputs.workTree, unit.source));
-  }
-
-  /// The deleted file that a new source is most like, as git's rename detection would find it.
-  std::optional<std::string> predecessorOf(const Unit &unit) const {
-    unsigned best = 30; // percent of the lines
-    std::optional<std::string> predecessor;
-    for (const std::string &path : deleted) {
-      if (llvm::sys::path::extension(path) != llvm::sys::path::extension(unit.source))
-        continue;
-      const unsigned likeness = similarity(contentsOf(unit.command().file),
-                                           contentsOf(joinPath(revision.copy, path)), "\r\n") +
-                                (fileNameOf(path) == fileNameOf(unit.source) ? 30 : 0);
-      if (likeness > best) {
-        best = likeness;
-        predecessor = path;
-      }
-    }
-    return predecessor;
-  }
-
-  const Snapshot &revision;
-  const Inputs &inputs;
-  Strings deleted;
-};
-
-/// A changed file of the work tree that a kernel of the revision has code from, as it has where a
-/// header is included by its absolute path.
-std::optional<std::string> leakInto(const Kernel &kernel, const Snapshot &revision,
-                                    const Inputs &inputs) {
-  for (const TargetFacts &facts : kernel.targets) {
-    if (!facts.measured)
-      continue;
-    for (const std::string &file : llvm::make_first_range(facts.measured->sourceLines))
-      if (std::string path = relativeTo(file, inputs.workTree);
-          path != file && revision.tracks(path) &&
-          contentsOf(file) != contentsOf(joinPath(revision.copy, path)))
-        return path;
-  }
-  return std::nullopt;
-}
-
-/// Today's configuration decides later which kernels count, so the units get the defaults.
-Plan planOf(std::vector<Unit> units, const Plan &today, const Snapshot &revision) {
-  Plan plan{.inputs = {.root = revision.copy, .workTree = revision.copy},
-            .scope = KernelScope::WholeSources,
-            .remarks = Remarks(revision.copy)};
-  std::ranges::stable_sort(units, {}, &Unit::source);
-  plan.units = numbered(std::move(units));
-  const auto defaults = std::make_shared<const Config>();
-  for (Unit &unit : plan.units)
-    unit.config = defaults;
-  plan.linkCandidates = [&](const Plan &) {
-    FormerUnits others(revision, today.inputs);
-    for (const Unit &unit : today.linkCandidates(today))
-      others.addFormerSelf(unit);
-    return std::move(others.units);
-  };
-  return plan;
-}
-
-void markIncomparable(const std::string &source, const Problem &cause, const Plan &plan,
-                      Reference &reference) {
-  reference.incomparable.insert(source);
-  const std::string message =
-      formatted("cannot be compared, because at {0}, with today's flags, it {1}", plan.baselineName,
-                cause.message);
-  // A broken HEAD must not block the commit that fixes it.
-  if (plan.mode == SelectionMode::ChangedFiles)
-    reference.remarks.addNotice(source + " " + replaceAll(message, plan.inputs.root + "/", ""));
-  else
-    reference.remarks.addProblem(source, Problem::Step::Baseline, message);
-}
-
-std::map<std::string, std::vector<unsigned>> changedLinesOf(const Results &results,
-                                                            const Snapshot &revision) {
-  std::map<std::string, std::vector<unsigned>> changed;
-  for (const Kernel &kernel : results.kernels)
+  void addChangedLines(const Kernel &kernel) {
     for (const TargetFacts &facts : kernel.targets)
       if (facts.measured)
         for (const std::string &file : llvm::make_first_range(facts.measured->sourceLines))
-          if (const auto [entry, added] = changed.try_emplace(file); added)
-            entry->second = changedLines(revision, results.root, file);
-  return changed;
-}
+          if (const auto [entry, added] = reference.changedLines.try_emplace(file);
+              added && !file.starts_with("/") && revision.mirror->tracks(file))
+            entry->second = changedLines(revision.pathTo(inputs.absolute(file)),
+                                         plan.snapshot.pathTo(inputs.absolute(file)));
+  }
+
+  Remarks measure(llvm::ArrayRef<FormerUnit> units) {
+    for (const FormerUnit &unit : units)
+      measured.insert(unit.source);
+    Results past = former.measure(units, depth);
+    std::ranges::move(past.kernels, std::back_inserter(kernels));
+    return std::move(past.remarks);
+  }
+
+  void measureFormerSelves(const std::set<std::string> &unchanged) {
+    std::vector<FormerUnit> units;
+    std::multimap<std::string, std::string> successors;
+    for (const Unit &unit : plan.units)
+      if (auto self = unchanged.contains(unit.source) ? std::nullopt : former.formerSelfOf(unit)) {
+        successors.emplace(self->source, unit.source);
+        units.push_back(std::move(*self));
+      }
+    const Remarks remarks = measure(units);
+    for (const Problem &problem : remarks.problems)
+      for (auto [at, end] = successors.equal_range(problem.file); problem.fatal && at != end; ++at)
+        markIncomparable(at->second, problem);
+  }
+
+  void markIncomparable(const std::string &source, const Problem &cause) {
+    reference.incomparable.insert(source);
+    const std::string message =
+        formatted("cannot be compared, because at {0}, with today's flags, it {1}", reference.name,
+                  cause.message);
+    // A broken HEAD must not block the commit that fixes it.
+    if (plan.selection.mode == SelectionMode::ChangedFiles)
+      reference.remarks.addNotice(source + " " + message);
+    else
+      reference.remarks.addProblem(source, Problem::Step::Baseline, message);
+  }
+
+  /// Today's kernels for whose key no kernel of the revision has been measured so far.
+  std::vector<const Kernel *> unknownBy(llvm::function_ref<StringRef(const Kernel &)> place) const {
+    std::set<std::pair<StringRef, StringRef>> known;
+    for (const Kernel &kernel : kernels)
+      known.emplace(place(kernel), kernel.id.signature);
+    std::vector<const Kernel *> unknown;
+    for (const Kernel &kernel : results.kernels)
+      if (!known.contains({place(kernel), kernel.id.signature}) &&
+          !reference.incomparable.contains(kernel.id.source))
+        unknown.push_back(&kernel);
+    return unknown;
+  }
+
+  /// A source that today's build lacks takes a neighbour's command.
+  std::optional<FormerUnit> formerUnitFor(const std::string &source) {
+    const std::string path = inputs.absolute(source);
+    const auto config = former.today.configs.configFor(path);
+    if (plan.units.empty() || measured.contains(source) || config == nullptr ||
+        config->excludes(path))
+      return std::nullopt;
+    if (const auto entries = inputs.entriesFor(path); !entries.empty())
+      if (auto unit =
+              valueOrLog(former.today.plan(entries.front(), config), "cannot plan " + source))
+        return FormerUnit{std::move(*unit), source};
+    const auto neighbour = llvm::find_if(
+        plan.units, [&](auto &unit) { return parentOf(unit.source) == parentOf(source); });
+    return FormerUnit{neighbour == plan.units.end() ? plan.units.front() : *neighbour, source};
+  }
+
+  /// Those that are deleted, and those that a kernel which seems new may have left.
+  std::vector<FormerUnit> sourcesThatLostKernels() {
+    const auto unknown =
+        unknownBy([](const Kernel &kernel) -> StringRef { return kernel.id.source; });
+    std::set<std::string> sources;
+    for (const std::string &source : llvm::make_filter_range(former.deleted(), isCudaSource))
+      if (!unknown.empty() || inputs.covers(inputs.absolute(source)))
+        sources.insert(source);
+    // A kernel that spills must be found even if it was renamed as it moved.
+    const bool anySpills =
+        llvm::any_of(unknown, [](const Kernel *kernel) { return spills(*kernel); });
+    const bool searches = !unknown.empty() && plan.selection.mode != SelectionMode::ChangedFiles;
+    for (const std::string &path : searches ? former.differences() : Strings()) {
+      const std::string source = inputs.relative(path);
+      if (!isCudaSource(path) || measured.contains(source) || !revision.mirror->tracks(source))
+        continue;
+      const std::string then = revision.read(path).value_or("");
+      const std::string now = plan.snapshot.read(path).value_or("");
+      if (StringRef(then).count("__global__") > StringRef(now).count("__global__") && anySpills)
+        sources.insert(source);
+      for (const Kernel *kernel : unknown)
+        if (const std::string name = unqualifiedName(kernel->id.name);
+            StringRef(then).count(name) > StringRef(now).count(name))
+          sources.insert(source);
+    }
+    std::vector<FormerUnit> units;
+    for (const std::string &source : sources)
+      if (auto unit = formerUnitFor(source))
+        units.push_back(std::move(*unit));
+    return units;
+  }
+
+  /// A header's kernel that spills and seems new may be known from a source that was not selected.
+  void measureOtherIncluders() {
+    constexpr size_t batch = 4;
+    constexpr size_t mostTried = 32;
+    const auto sought = [&] {
+      auto unknown =
+          unknownBy([](const Kernel &kernel) -> StringRef { return kernel.location.file; });
+      llvm::erase_if(unknown, [](const Kernel *kernel) {
+        return !spills(*kernel) || kernel->location.library ||
+               kernel->location.file == kernel->id.source;
+      });
+      return unknown;
+    };
+    Strings headers;
+    Strings names;
+    for (const Kernel *kernel : sought()) {
+      headers.push_back(inputs.absolute(kernel->location.file));
+      names.push_back(unqualifiedName(kernel->id.name));
+    }
+    if (headers.empty())
+      return;
+    std::set<std::tuple<bool, unsigned, std::string>> ranked;
+    for (const Includer &includer : likelyIncluders(headers, plan.selection, {}, former.today))
+      if (const std::string source = inputs.relative(includer.entry.file);
+          (includer.depth || includer.byName) && !measured.contains(source)) {
+        const std::string text = readIfPresent(includer.entry.file).value_or("");
+        ranked.emplace(
+            llvm::none_of(names, [&](StringRef name) { return StringRef(text).contains(name); }),
+            includer.depth.value_or(0), source);
+      }
+    auto next = ranked.begin();
+    for (size_t tried = 0; next != ranked.end() && tried < mostTried && !sought().empty();) {
+      std::vector<FormerUnit> units;
+      for (; next != ranked.end() && units.size() < batch; ++next, ++tried)
+        if (auto unit = formerUnitFor(std::get<2>(*next));
+            unit && revision.mirror->provide(inputs.absolute(unit->source), Mirror::Reach::Certain))
+          units.push_back(std::move(*unit));
+      measure(units);
+    }
+    if (next != ranked.end() && !sought().empty())
+      reference.remarks.addNotice(formatted("'{0}' was looked for in only {1} of the sources that "
+                                            "include its header; check the header to search all",
+                                            shortened(sought().front()->id.name), mostTried));
+  }
+
+  const Context &context;
+  const Plan &plan;
+  const Inputs &inputs;
+  const Depth &depth;
+  const Results &results;
+  const Snapshot &revision;
+  FormerUnits former;
+  Reference reference;
+  /// The revision's sources that have been dealt with, and their kernels.
+  std::set<std::string> measured;
+  std::vector<Kernel> kernels;
+};
 
 } // namespace
 
 Reference measureRevision(const Context &context, const Plan &plan, const Depth &depth,
-                          const Results &results, const Snapshot &revision) {
-  const PhaseTimer timer("measuring " + plan.baselineName);
-  const Inputs &inputs = plan.inputs;
-  Reference reference{.kind = BaselineKind::Revision,
-                      .name = plan.baselineName,
-                      .changedLines = changedLinesOf(results, revision),
-                      .remarks = Remarks(inputs.root)};
-  ConfigTree configs(inputs.root, context.settings.checkNames, reference.remarks);
-  FormerUnits former(revision, inputs);
-  for (const Unit &unit : plan.units)
-    former.addFormerSelf(unit);
-  former.addSourcesThatLostKernels(plan.units, results.kernels, configs);
-
-  Results past = analyze(context, planOf(std::move(former.units), plan, revision), depth);
-  for (const Kernel &kernel : past.kernels)
-    if (const auto leak = leakInto(kernel, revision, inputs)) {
-      past.remarks.addProblem(
-          kernel.id.source, Problem::Step::Baseline,
-          formatted("still includes today's {0}; include that by a relative path", *leak));
-      past.analysedSources.erase(kernel.id.source);
-    }
-  for (const Problem &problem : past.remarks.problems)
-    for (auto [at, end] = former.successors.equal_range(problem.file); problem.fatal && at != end;
-         ++at)
-      markIncomparable(at->second, problem, plan, reference);
-
-  // The revision reaches generated headers through links to the work tree.
-  for (Kernel &kernel : past.kernels)
-    kernel.location.file = relativeTo(kernel.location.file, inputs.workTree);
-  llvm::erase_if(past.kernels, [&](const Kernel &kernel) {
-    return !past.analysedSources.contains(kernel.id.source) ||
-           configs.excludes(kernel.id.source, kernel.location.file);
-  });
-  reference.records = baselineOf(past.kernels);
-  return reference;
+                          const Results &results, const Snapshot &revision,
+                          const std::string &name) {
+  const PhaseTimer timer("measuring " + name);
+  return RevisionMeasurer(context, plan, depth, results, revision, name).run();
 }
 
 } // namespace cuspill

@@ -8,9 +8,10 @@
 
 namespace cuspill {
 
-/// It compiles the revision's version of the plan's units, and the sources that their kernels have
-/// come from.
+/// It compiles the revision's version of those of the plan's units that differ, and the sources
+/// that their new kernels may have come from.
 Reference measureRevision(const Context &context, const Plan &plan, const Depth &depth,
-                          const Results &results, const Snapshot &revision);
+                          const Results &results, const Snapshot &revision,
+                          const std::string &name);
 
 } // namespace cuspill

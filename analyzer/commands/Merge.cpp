@@ -46,9 +46,27 @@ template <class Value> void keepDistinct(std::vector<Value> &values) {
   values.erase(llvm::unique(values), values.end());
 }
 
+std::optional<Coverage> mergedCoverage(llvm::ArrayRef<Report> parts) {
+  Coverage whole;
+  std::map<Omission, size_t> counts;
+  for (const Report &part : parts) {
+    if (!part.baseline || !part.baseline->coverage)
+      return std::nullopt;
+    whole.sources += part.baseline->coverage->sources;
+    for (const Omission &omission : part.baseline->coverage->omissions)
+      ++counts[omission];
+  }
+  // A file that is in no database has still been compared if another shard's source includes it.
+  for (const auto &[omission, count] : counts)
+    if (omission.reason != Omission::Reason::NotInDatabase || count == parts.size())
+      whole.omissions.push_back(omission);
+  return whole;
+}
+
 /// The report that the whole run would have given.
 Report merged(std::vector<Report> parts) {
   Report whole{.root = parts.front().root, .sources = Sources(parts.front().root)};
+  const std::optional<Coverage> coverage = mergedCoverage(parts);
   llvm::StringSet<> moved;
   for (Report &part : parts) {
     whole.files += part.files;
@@ -67,6 +85,7 @@ Report merged(std::vector<Report> parts) {
   keepDistinct(whole.problems);
   keepDistinct(whole.notices);
   if (whole.baseline) {
+    whole.baseline->coverage = coverage;
     // A kernel that moved to a source of another shard looked removed to its old source's shard.
     llvm::erase_if(whole.baseline->changes, [&](const Change &change) {
       return change.status == Change::Status::Removed && moved.contains(movedKey(change.kernel));

@@ -3,6 +3,7 @@
 
 #include "engine/Context.h"
 #include "engine/Depth.h"
+#include "model/Bisection.h"
 #include "project/Selection.h"
 #include "report/Formats.h"
 
@@ -42,6 +43,7 @@ struct Invocation {
   OutputOptions output;
   /// The numbers of the suggestions to apply. An empty list stands for the safe ones.
   std::optional<std::vector<unsigned>> apply;
+  BisectRange bisect;
 };
 
 /// The settings of that installation with no option given.

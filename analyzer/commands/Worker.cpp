@@ -2,11 +2,16 @@
 
 #include "worker/EstimateService.h"
 
+#include <cstdlib>
+
 namespace cuspill {
 
 void serveIfWorker(llvm::ArrayRef<std::string> words) {
-  if (words.size() == 1 && words.front() == workerCommand)
-    serveEstimates();
+  if (words.size() != 1 || words.front() != workerCommand)
+    return;
+  for (const char *variable : includePathVariables) // Each request names their folders itself.
+    unsetenv(variable);
+  serveEstimates();
 }
 
 } // namespace cuspill

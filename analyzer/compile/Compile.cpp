@@ -56,6 +56,9 @@ public:
     if (steps.empty())
       return failure("{0} would not run ptxas with these flags, so there is nothing to measure",
                      job.command.compiler);
+    Strings files;
+    steps.back() = withoutOptionsFiles(steps.back(), files);
+    llvm::append_range(steps.back(), job.command.ptxasFileOptions);
     return steps;
   }
 
@@ -69,10 +72,12 @@ private:
     auto file = isNvcc() ? nvccSourceArgument(command.file) : command.file;
     if (!file)
       return file.takeError();
+    std::vector<PathOption> paths = command.paths;
+    llvm::erase_if(paths, std::mem_fn(&PathOption::isFromEnvironment));
     if (isNvcc())
-      llvm::append_range(arguments, nvccPathArguments(command.paths));
+      llvm::append_range(arguments, nvccPathArguments(paths));
     else
-      for (const PathOption &option : command.paths)
+      for (const PathOption &option : paths)
         llvm::append_values(arguments, option.flag, option.path);
     llvm::append_range(arguments, command.arguments);
     llvm::append_range(arguments, isNvcc() ? nvccTargetArguments() : clangTargetArguments());
@@ -80,7 +85,11 @@ private:
     Process process = compilerProcess(command, arguments, scratch.path());
     process.arguments.insert(process.arguments.begin(), wrapper.begin(), wrapper.end());
     process.timeLimit = job.timeLimit;
-    return runToSuccess(process);
+    auto output = runToSuccess(process);
+    if (!output) // Neither folder is there when the user reads the message.
+      return failure("{0}", job.paths.withoutMirror(replaceAll(llvm::toString(output.takeError()),
+                                                               scratch.path() + "/", "")));
+    return output;
   }
 
   Strings nvccTargetArguments() const {
@@ -263,26 +272,19 @@ Strings filesIn(StringRef preprocessed, StringRef folder) {
   return files;
 }
 
-Expected<Strings> spelledFiles(const Job &job, const Cache &cache) {
-  if (auto files = cachedFiles(job, cache))
-    return std::move(*files);
+Expected<Dependencies> dependenciesOf(const Job &job, const Cache &cache) {
+  if (auto known = cachedDependencies(job, cache))
+    return std::move(*known);
   if (auto recorded = recordedCompile(job, cache))
-    return std::move(recorded->files);
+    return dependenciesFrom(job, std::move(recorded->files));
   auto scratch = ScratchFolder::create();
   if (!scratch)
     return scratch.takeError();
+  const int64_t start = changeTimeOf(scratch->path());
   auto source = Driver(job, *scratch).preprocessed();
   if (!source)
     return source.takeError();
-  return filesIn(*source, job.command.folder);
-}
-
-Expected<Strings> includedFiles(const Job &job, const Cache &cache) {
-  auto files = spelledFiles(job, cache);
-  if (files)
-    for (std::string &file : *files)
-      file = resolvePath(file);
-  return files;
+  return cacheDependencies(job, filesIn(*source, job.command.folder), start, cache);
 }
 
 } // namespace cuspill

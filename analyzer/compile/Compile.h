@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/DeviceCode.h"
-#include "project/Job.h"
+#include "project/Dependencies.h"
 #include "support/Cache.h"
 
 namespace cuspill {
@@ -27,11 +27,9 @@ Expected<DeviceCode> compile(const Job &job, const Cache &cache,
 Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
                               unsigned cap, const Cache &cache);
 
-/// Every file that the job reads, as in filesIn.
-Expected<Strings> spelledFiles(const Job &job, const Cache &cache);
-
-/// The same with links resolved.
-Expected<Strings> includedFiles(const Job &job, const Cache &cache);
+/// From the record of an earlier compile, or else from a run of the preprocessor, which is then
+/// recorded.
+Expected<Dependencies> dependenciesOf(const Job &job, const Cache &cache);
 
 /// The files that preprocessed text comes from, as the preprocessor has spelt them, made absolute.
 Strings filesIn(StringRef preprocessed, StringRef folder);

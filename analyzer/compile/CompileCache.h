@@ -12,16 +12,17 @@ std::string compileKeyOf(const Job &job);
 
 std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache);
 
-/// The files that the job would read, if the cache knows.
-std::optional<Strings> cachedFiles(const Job &job, const Cache &cache);
+/// What the job depends on, if the cache knows.
+std::optional<Dependencies> cachedDependencies(const Job &job, const Cache &cache);
 
 /// Whether the files, and anything that could shadow one of them, are older than `start`, which is
 /// a changeTimeOf value.
 bool isUnchangedSince(const Job &job, const Strings &files, int64_t start);
 
-/// Does nothing if one of the files has changed since `start`, a changeTimeOf value from before the
-/// compile.
-void cacheDeviceCode(const Job &job, const Strings &files, int64_t start, const DeviceCode &code,
+/// These two store nothing if one of the files has changed since `start`, a changeTimeOf value from
+/// before the preprocessor ran.
+Dependencies cacheDependencies(const Job &job, Strings files, int64_t start, const Cache &cache);
+void cacheDeviceCode(const Job &job, Strings files, int64_t start, const DeviceCode &code,
                      const Cache &cache);
 
 } // namespace cuspill

@@ -42,11 +42,12 @@ std::string keyOf(const CompileCommand &command, const Target &target) {
                 command.folder,
                 programIdentity(command.compiler),
                 programIdentity("gcc")};
-  for (const char *variable : {"NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH", "INCLUDES",
-                               "PTXAS_FLAGS", "CUDAFE_FLAGS", "NVVM_FLAGS"})
+  for (const char *variable :
+       {"NVCC_CCBIN", "INCLUDES", "PTXAS_FLAGS", "CUDAFE_FLAGS", "NVVM_FLAGS"})
     parts.emplace_back(StringRef(std::getenv(variable)));
   llvm::append_range(parts, command.toolchainArguments);
   llvm::append_range(parts, command.arguments);
+  llvm::append_range(parts, command.ptxasFileOptions);
   for (const PathOption &option : command.paths)
     parts.push_back(option.flag + option.path);
   for (const Target &other : command.code.targets) // they make __CUDA_ARCH_LIST__

@@ -2,6 +2,7 @@
 
 #include "engine/Measure.h"
 #include "engine/Scheduler.h"
+#include "engine/SourceSketch.h"
 #include "gpu/Occupancy.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
@@ -28,8 +29,9 @@ bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
 class UnitAnalysis {
 public:
   UnitAnalysis(const Context &context, const Plan &plan, const Depth &depth, const Unit &unit,
-               Remarks &remarks)
-      : context(context), plan(plan), depth(depth), unit(unit), remarks(remarks) {}
+               Remarks &remarks, std::set<Omission> &omissions)
+      : context(context), plan(plan), depth(depth), unit(unit), remarks(remarks),
+        omissions(omissions) {}
 
   struct Result {
     std::vector<Kernel> kernels;
@@ -107,6 +109,8 @@ private:
       kernel.id.unit = unit.ordinal;
       kernel.id.index = index;
       kernel.flags = unit.command().codeFlags;
+      if (unit.buildFlags != kernel.flags)
+        kernel.buildFlags = unit.buildFlags;
       if (!kernel.location.known()) // The build's own compile may have no line information.
         kernel.location = {.file = unit.source, .line = 1};
     }
@@ -136,11 +140,11 @@ private:
   /// Drops the kernels that the configuration excludes, and gives the others its block sizes.
   std::vector<Kernel> configured(std::vector<Kernel> kernels) {
     const Config &config = *unit.config;
-    // A copy of the tree reaches generated headers through links to the work tree.
-    for (Kernel &kernel : kernels)
-      kernel.location.file = relativeTo(kernel.location.file, plan.inputs.workTree);
     llvm::erase_if(kernels, [&](const Kernel &kernel) {
-      return config.excludes(plan.inputs.absolute(kernel.location.file));
+      if (!config.excludes(plan.inputs.absolute(kernel.location.file)))
+        return false;
+      omissions.insert({Omission::Reason::Excluded, unit.source, kernel.id.name});
+      return true;
     });
     for (Kernel &kernel : kernels) {
       for (const unsigned threads : config.blockSizesFor(kernel.id.name))
@@ -160,6 +164,7 @@ private:
   const Depth &depth;
   const Unit &unit;
   Remarks &remarks;
+  std::set<Omission> &omissions;
 };
 
 std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef pattern,
@@ -189,10 +194,16 @@ std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef
 
 Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
   const PhaseTimer timer("analysis");
-  Results results{
-      .root = plan.inputs.root, .sources = Sources(plan.inputs.root), .remarks = plan.remarks};
+  Results results{.root = plan.inputs.root,
+                  .sources = Sources(plan.inputs.root),
+                  .remarks = plan.remarks,
+                  .omissions = plan.omissions};
   for (const Buffer &buffer : plan.snapshot.buffers)
     results.sources.replace(plan.inputs.relative(buffer.path), buffer.text);
+  const std::string mirror = plan.snapshot.mirror ? plan.snapshot.mirror->prefix() : "";
+  for (const std::string &file : plan.selection.unstaged)
+    if (auto staged = readIfPresent(mirror + file))
+      results.sources.replace(plan.inputs.relative(file), std::move(*staged));
   if (plan.units.empty())
     return results;
 
@@ -200,12 +211,17 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
   std::set<std::string> incomplete;
   for (auto [unit, unitsOutcomes] : llvm::zip(plan.units, outcomes)) {
     auto [kernels, complete] =
-        UnitAnalysis(context, plan, depth, unit, results.remarks).run(std::move(unitsOutcomes));
+        UnitAnalysis(context, plan, depth, unit, results.remarks, results.omissions)
+            .run(std::move(unitsOutcomes));
     (complete ? results.analysedSources : incomplete).insert(unit.source);
     std::ranges::move(kernels, std::back_inserter(results.kernels));
   }
-  for (const std::string &source : incomplete)
+  for (const std::string &source : incomplete) {
     results.analysedSources.erase(source);
+    results.omissions.insert({Omission::Reason::FailsNow, source});
+  }
+  if (plan.records())
+    results.kernels = withWording(std::move(results.kernels), Sources(mirror + plan.inputs.root));
   if (depth.liftCapsOf && depth.compiles())
     results.kernels =
         withUncappedRegisters(std::move(results.kernels), *depth.liftCapsOf, context, plan);

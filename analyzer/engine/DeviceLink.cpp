@@ -16,14 +16,6 @@ bool isRuntimeSymbol(StringRef symbol) {
          (symbol.starts_with("cuda") && symbol.size() > 4 && llvm::isUpper(symbol[4]));
 }
 
-/// CMake keeps a target's objects under <name>.dir and Meson under <name>.p.
-std::string buildTargetOf(const CompileCommand &command) {
-  for (const StringRef suffix : {".dir/", ".p/"})
-    if (const size_t end = command.output.rfind(suffix); end != std::string::npos)
-      return command.output.substr(0, end);
-  return parentOf(command.output);
-}
-
 bool sameBuildTarget(const Linkable &a, const Linkable &b) {
   return buildTargetOf(a.job->command) == buildTargetOf(b.job->command);
 }
@@ -81,6 +73,14 @@ Expected<std::vector<Linkable>> membersFor(const Linkable &subject,
 }
 
 } // namespace
+
+// CMake keeps a target's objects under <name>.dir and Meson under <name>.p.
+std::string buildTargetOf(const CompileCommand &command) {
+  for (const StringRef suffix : {".dir/", ".p/"})
+    if (const size_t end = command.output.rfind(suffix); end != std::string::npos)
+      return command.output.substr(0, end);
+  return parentOf(command.output);
+}
 
 bool needsOtherFiles(const DeviceObject &object) {
   return !llvm::all_of(object.module.imports, isRuntimeSymbol) ||

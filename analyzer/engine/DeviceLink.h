@@ -13,6 +13,9 @@ struct Linkable {
   const DeviceObject *object = nullptr;
 };
 
+/// A name that the objects of one executable or library share, and others do not.
+std::string buildTargetOf(const CompileCommand &command);
+
 /// Whether the object calls or reads something that only another file can supply.
 bool needsOtherFiles(const DeviceObject &object);
 

@@ -55,7 +55,10 @@ measureUnderCap(const Job &job, const std::set<std::string> &signatures, unsigne
 }
 
 Expected<Strings> filesReadBy(const Job &job, const Cache &cache) {
-  return spelledFiles(job, cache);
+  auto dependencies = dependenciesOf(job, cache);
+  if (!dependencies)
+    return dependencies.takeError();
+  return std::move(dependencies->read);
 }
 
 } // namespace cuspill

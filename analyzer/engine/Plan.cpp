@@ -1,29 +1,31 @@
 #include "engine/Plan.h"
 
-#include "compile/Compile.h"
+#include "engine/Exposures.h"
+#include "engine/LinkUsers.h"
 #include "engine/RebaseToSnapshot.h"
 #include "project/SelectUnits.h"
 #include "support/Log.h"
+#include "vcs/Git.h"
 
 namespace cuspill {
 
 namespace {
 
-Expected<std::set<std::string>> scanIncludes(const Unit &unit, const Cache &cache) {
-  std::set<std::string> files;
-  for (const Job &job : unit.jobs) {
-    auto included = includedFiles(job, cache);
-    if (!included)
-      return included.takeError();
-    files.insert(included->begin(), included->end());
-  }
-  return files;
+/// A commit may touch several subprojects. Their baseline serves only if they agree on it.
+std::string configuredBaselineOf(const Plan &plan) {
+  if (plan.selection.mode != SelectionMode::ChangedFiles || plan.units.empty())
+    return plan.inputs.configuredBaseline;
+  const std::string &first = plan.units.front().config->baseline;
+  return llvm::all_of(plan.units, [&](const Unit &unit) { return unit.config->baseline == first; })
+             ? first
+             : "";
 }
 
-std::pair<BaselineKind, std::string> resolve(const BaselineChoice &choice, const Inputs &inputs) {
+std::pair<BaselineKind, std::string> resolve(const BaselineChoice &choice, const Plan &plan) {
   using Kind = BaselineChoice::Kind;
-  if (choice.mayBeConfigured() && !inputs.configuredBaseline.empty())
-    return {BaselineKind::File, inputs.configuredBaseline};
+  if (const std::string configured = configuredBaselineOf(plan);
+      choice.mayBeConfigured() && !configured.empty())
+    return {BaselineKind::File, configured};
   if (choice.kind == Kind::None || choice.kind == Kind::Configured)
     return {BaselineKind::None, ""};
   return {choice.kind == Kind::File ? BaselineKind::File : BaselineKind::Revision, choice.name};
@@ -34,7 +36,7 @@ std::string hashOfRun(const Plan &whole) {
   const std::string baseline = whole.baselineKind == BaselineKind::File
                                    ? fileNameOf(whole.baselineName)
                                    : whole.baselineName;
-  Strings parts{whole.shard->options + " " + baseline};
+  Strings parts{whole.selection.shard->options + " " + baseline};
   for (const Unit &unit : whole.units) {
     parts.push_back(unit.source);
     parts.push_back(readIfPresent(unit.command().file).value_or(""));
@@ -56,6 +58,63 @@ std::vector<Unit> unitsOfShard(std::vector<Unit> units, const ShardChoice &shard
   return units;
 }
 
+/// The other relocatable units, with the snapshot's paths.
+std::vector<Unit> linkCandidatesOf(const Context &context, const Plan &plan) {
+  std::vector<Unit> units;
+  for (RebasedUnit &each : rebaseToSnapshot(
+           context,
+           otherRelocatableUnits(context, plan.selection, plan.snapshot, plan.inputs, plan.units),
+           plan.snapshot))
+    units.push_back(std::move(each.unit));
+  return units;
+}
+
+void moveToSnapshot(const Context &context, Plan &plan) {
+  for (auto &[unit, obstacle] :
+       rebaseToSnapshot(context, std::exchange(plan.units, {}), plan.snapshot)) {
+    if (obstacle.empty()) {
+      plan.units.push_back(std::move(unit));
+      continue;
+    }
+    plan.remarks.addProblem(unit.source, Problem::Step::Input,
+                            "cannot be checked as it is staged, because it " + obstacle);
+    plan.omissions.insert({Omission::Reason::FailsNow, unit.source});
+  }
+}
+
+void addLinkUsers(const Context &context, Plan &plan) {
+  const auto links = [](const Unit &unit) {
+    return unit.jobs.front().stage() == Stage::BeforeLink;
+  };
+  if (llvm::none_of(plan.units, links))
+    return;
+  std::vector<Unit> others = linkCandidatesOf(context, plan);
+  if (others.empty())
+    return;
+  for (Unit &user : linkUsersOf(context, plan.units, std::move(others)))
+    if (user.config->excludes(user.entry.file))
+      plan.omissions.insert({Omission::Reason::Excluded, user.source});
+    else
+      plan.units.push_back(std::move(user));
+  std::ranges::stable_sort(plan.units, {}, &Unit::source);
+  plan.units = numbered(std::move(plan.units));
+}
+
+/// Flags that come from a file under version control change with a commit, not with the build.
+void addBuildFlags(const Context &context, Plan &plan) {
+  const Planner planner(context, plan.selection, plan.inputs, plan.snapshot);
+  std::map<std::string, bool> tracked;
+  const auto isVersioned = [&](const std::string &file) {
+    const auto [entry, added] = tracked.try_emplace(file);
+    return added ? entry->second = isTracked(file) : entry->second;
+  };
+  for (Unit &unit : plan.units)
+    if (!unit.config->flags.empty() || !unit.config->removeFlags.empty() ||
+        !unit.command().optionsFiles.empty())
+      unit.buildFlags = valueOrLog(planner.codeFlagsWithout(isVersioned, unit.entry, *unit.config),
+                                   "cannot tell the build's own flags for " + unit.source);
+}
+
 } // namespace
 
 const Unit &Plan::unitOf(const KernelId &kernel) const {
@@ -65,30 +124,35 @@ const Unit &Plan::unitOf(const KernelId &kernel) const {
 
 Plan select(const Context &context, const Selection &selection, const Snapshot &snapshot) {
   const PhaseTimer timer("selection");
-  Plan plan{.mode = selection.mode,
+  Plan plan{.selection = selection,
             .snapshot = snapshot,
-            .inputs = readInputs(context, selection, snapshot),
-            .shard = selection.shard};
-  auto [units, remarks] =
+            .inputs = readInputs(context, selection, snapshot,
+                                 selection.mode == SelectionMode::OpenFile ? BuildSearch::First
+                                                                           : BuildSearch::Every)};
+  auto [units, remarks, omissions] =
       selectUnits(context, selection, snapshot, plan.inputs,
-                  [&](const Unit &unit) { return scanIncludes(unit, context.cache); });
+                  [&](llvm::ArrayRef<Unit> likely, const Strings &paths) {
+                    return findExposures(context, likely, snapshot, paths);
+                  });
   plan.units = std::move(units);
   plan.remarks = std::move(remarks);
-  std::tie(plan.baselineKind, plan.baselineName) = resolve(selection.baseline, plan.inputs);
+  plan.omissions = std::move(omissions);
+  std::tie(plan.baselineKind, plan.baselineName) = resolve(selection.baseline, plan);
   plan.scope =
       plan.baselineKind == BaselineKind::None ? selection.scope : KernelScope::WholeSources;
-  if (plan.shard) {
+  if (snapshot.mirror)
+    moveToSnapshot(context, plan);
+  if (plan.records() && selection.followDeviceLinks)
+    addLinkUsers(context, plan);
+  if (selection.shard) {
     plan.run = hashOfRun(plan);
-    plan.units = unitsOfShard(std::move(plan.units), *plan.shard);
+    plan.units = unitsOfShard(std::move(plan.units), *selection.shard);
   }
-  for (Unit &unit : plan.units) {
+  for (const Unit &unit : plan.units)
     plan.configs.set(unit.source, unit.config);
-    if (!snapshot.copy.empty())
-      unit = withIncludesRedirected(std::move(unit), plan.inputs.workTree, snapshot);
-  }
-  plan.linkCandidates = [&context, selection](const Plan &self) {
-    return otherRelocatableUnits(context, selection, self.inputs, self.units);
-  };
+  if (plan.records())
+    addBuildFlags(context, plan);
+  plan.linkCandidates = std::bind_front(linkCandidatesOf, std::cref(context));
   vlog("selected {0} under {1}", counted(plan.units.size(), "compile command"), plan.inputs.root);
   return plan;
 }

@@ -3,6 +3,7 @@
 
 #include "engine/Context.h"
 #include "model/Diff.h"
+#include "model/Omission.h"
 #include "project/Inputs.h"
 #include "project/Unit.h"
 
@@ -11,23 +12,27 @@
 namespace cuspill {
 
 struct Plan {
-  SelectionMode mode = SelectionMode::Explicit;
+  Selection selection;
   Snapshot snapshot;
   Inputs inputs;
-  /// In the order of their sources.
+  /// In the order of their sources. Their jobs have the snapshot's paths.
   std::vector<Unit> units;
   Configs configs;
   KernelScope scope = KernelScope::SelectedFiles;
   /// The file or the revision to compare with.
   BaselineKind baselineKind = BaselineKind::None;
   std::string baselineName;
-  std::optional<ShardChoice> shard;
+
   /// For a shard, a hash of the whole run's sources, targets and options.
   std::string run;
   /// Plans the other relocatable units, which a device link may need. Few runs do, so this is not
   /// done in advance. It refers to the context.
   std::function<std::vector<Unit>(const Plan &)> linkCandidates;
   Remarks remarks;
+  std::set<Omission> omissions;
+
+  /// Whether the results are for a comparison or a baseline, which need each kernel's fingerprint.
+  bool records() const { return scope == KernelScope::WholeSources; }
 
   /// The unit that builds a kernel of this plan's results.
   const Unit &unitOf(const KernelId &kernel) const;

@@ -1,19 +1,21 @@
-// Points a unit's compile commands at a copy of the tree.
+// Points compile commands at a snapshot's mirror, provides the files that they read there, and
+// checks that they read none of today's in their place. Start at rebaseToSnapshot().
 #pragma once
 
+#include "engine/Context.h"
 #include "model/Snapshot.h"
-#include "project/Inputs.h"
 #include "project/Unit.h"
 
 namespace cuspill {
 
-/// The unit as a compile of `source` in the snapshot, which must be a copy.
-Unit rebaseToSnapshot(Unit unit, const std::string &source, const Snapshot &snapshot,
-                      const Inputs &inputs);
+struct RebasedUnit {
+  Unit unit;
+  /// Why its compile would not be the snapshot's, to follow "it". Empty if it would.
+  std::string obstacle;
+};
 
-/// A source that is not under version control, such as a unity build's, may include the project's
-/// files by paths that lead out of the copy. The result then compiles a stand-in, written beside
-/// the copy, whose includes lead into it.
-Unit withIncludesRedirected(Unit unit, const std::string &workTree, const Snapshot &snapshot);
+/// Takes units with real paths. For the work tree it returns them as they are.
+std::vector<RebasedUnit> rebaseToSnapshot(const Context &context, std::vector<Unit> units,
+                                          const Snapshot &snapshot);
 
 } // namespace cuspill

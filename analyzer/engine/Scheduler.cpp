@@ -1,5 +1,6 @@
 #include "engine/Scheduler.h"
 
+#include "binary/PtxSummary.h"
 #include "compile/Compile.h"
 #include "engine/DeviceLink.h"
 #include "engine/Durations.h"
@@ -20,7 +21,13 @@ struct Work {
   JobOutcome outcome;
   /// Kept while it waits for a device link.
   std::optional<DeviceObject> object;
+  std::map<std::string, CodeSummary> summaries;
 
+  void setMeasured(std::vector<MeasuredKernel> kernels) {
+    for (MeasuredKernel &kernel : kernels)
+      kernel.measurement.code = summaries[kernel.symbol];
+    outcome.result.measured = std::move(kernels);
+  }
   bool needsLink() const { return object && !object->log.kernels.empty(); }
 };
 
@@ -61,7 +68,9 @@ private:
       vlog("cannot measure {0}: {1}", describe(*work.job), work.outcome.measureFailure);
       return;
     }
-    work.outcome.result.measured = kernelsOf(*object);
+    if (plan.records())
+      work.summaries = summariseKernels(code->ptx);
+    work.setMeasured(kernelsOf(*object));
     if (object->stage == Stage::BeforeLink)
       work.object = std::move(*object);
   }
@@ -70,7 +79,8 @@ private:
     auto kernels =
         estimateJob(*work.job, depth.detail, plan.snapshot.buffers, context.cache, context.workers);
     if (!kernels) {
-      work.outcome.estimateFailure = llvm::toString(kernels.takeError());
+      work.outcome.estimateFailure =
+          work.job->paths.withoutMirror(llvm::toString(kernels.takeError()));
       vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
       return;
     }
@@ -134,7 +144,7 @@ private:
         if (other.object && other.job->target == work.job->target)
           candidates.push_back({other.job, &*other.object});
       if (auto link = deviceLink({work.job, &*work.object}, candidates))
-        work.outcome.result.measured = kernelsOf(*work.object, &*link);
+        work.setMeasured(kernelsOf(*work.object, &*link));
       else
         work.outcome.linkFailure = llvm::toString(link.takeError());
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/Kernel.h"
+#include "model/Omission.h"
 #include "model/Record.h"
 #include "model/Remarks.h"
 
@@ -20,6 +21,8 @@ enum class BaselineKind : uint8_t {
 enum class RegressionKind : uint8_t {
   Spill,
   Stack,
+  /// A variable has gone to local memory, though the stack has not grown.
+  NewInMemory,
   Occupancy,
   /// Lower occupancy, unless dynamic shared memory of an unknown size was the limit already.
   PossibleOccupancy,
@@ -38,7 +41,7 @@ struct Comparison {
   std::optional<TargetRecord> before;
   /// The name in the record, if it differs.
   std::string formerName;
-  /// How the toolkit or the flags differ from the record's. If they do, a regression only warns.
+  /// How the toolkit or the flags differ from the record's.
   std::string mismatch;
   std::vector<RegressionKind> regressions;
   bool improved = false;
@@ -52,6 +55,12 @@ struct Comparison {
   std::vector<Cause> grownCauses;
   /// The kernel's edited lines, if the baseline is a revision.
   std::vector<Location> changedLines;
+  /// There is a mismatch and the configuration tolerates it, so a regression only warns.
+  bool excused = false;
+  /// If the mismatch includes macros, the -U and -D flags that would restore the record's.
+  Strings formerMacros;
+
+  bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };
 
 /// One row of the table of changes.
@@ -81,6 +90,13 @@ inline StringRef nameOf(Change::Status status) {
   return names.at(static_cast<size_t>(status));
 }
 
+/// How much of the selection was compared.
+struct Coverage {
+  unsigned sources = 0;
+  /// Sorted.
+  std::vector<Omission> omissions;
+};
+
 struct Diff {
   BaselineKind kind = BaselineKind::None;
   /// The file or the revision.
@@ -92,6 +108,10 @@ struct Diff {
   /// The baseline's kernels that are now in another source, as the baseline identifies them.
   std::vector<KernelId> moved;
   Remarks remarks;
+  /// Absent if it was read from a shard that does not store it.
+  std::optional<Coverage> coverage;
+
+  bool omitsAny() const { return coverage && !coverage->omissions.empty(); }
 
   /// Null if the kernel was not compared on that target.
   const Comparison *find(const KernelId &kernel, const Target &target) const {

@@ -45,6 +45,13 @@ struct Kernel {
   /// As in EstimatedKernel.
   Location roomForBounds;
   std::vector<TargetFacts> targets;
+  /// What `flags` would be without the files under version control. Absent if that is the same.
+  std::optional<Strings> buildFlags;
+  /// The words and pairs of words on the lines that it has code from, if the run records or
+  /// compares.
+  Sketch wording;
+  /// The identifiers on those lines, sorted, if it also has a variable in memory.
+  Strings identifiers;
 
   /// The target's label, with its toolkit if the kernel was built with several.
   std::string labelOf(const TargetFacts &facts) const;

@@ -54,10 +54,22 @@ struct PathContext {
   /// What a relative path starts from.
   std::string folder;
   Strings libraryFolders;
+  /// If the root is in a snapshot's mirror, the folder that stands for "/" there.
+  std::string mirror;
 
   /// The file's location, with no line yet.
   Location locate(StringRef path) const;
+  /// The path that a path in the mirror stands for. Any other is unchanged.
+  std::string real(StringRef path) const;
+  /// A message with real paths in place of the mirror's.
+  std::string withoutMirror(StringRef text) const;
+  /// The text with marks in place of the root and the mirror, for a cache that checkouts share.
+  std::string portable(StringRef text) const;
+  /// The reverse of portable().
+  std::string local(StringRef text) const;
 };
-inline auto fields(PathContext &v) { return std::tie(v.root, v.folder, v.libraryFolders); }
+inline auto fields(PathContext &v) {
+  return std::tie(v.root, v.folder, v.libraryFolders, v.mirror);
+}
 
 } // namespace cuspill

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/Estimate.h"
+#include "model/Sketch.h"
 
 #include <map>
 
@@ -69,6 +70,14 @@ struct SpillLine {
   unsigned instructions = 0;
 };
 
+/// What a kernel's PTX and its callees' are, apart from every name in them.
+struct CodeSummary {
+  /// Equal for equal code. Empty if it was not computed.
+  std::string fingerprint;
+  /// The kinds of instruction and the constants. They stay much the same when a tile size changes.
+  Sketch operations;
+};
+
 /// What a real compile gives for one kernel on one target.
 struct Measurement : ResourceUsage {
   Stage stage = Stage::Final;
@@ -94,6 +103,8 @@ struct Measurement : ResourceUsage {
   unsigned instructions = 0;
   /// The sorted lines of each project file that the kernel's code comes from.
   std::map<std::string, std::vector<unsigned>> sourceLines;
+  /// Only for a run that records or compares.
+  CodeSummary code;
 };
 
 struct MeasuredKernel {

@@ -22,6 +22,8 @@ struct Tolerances {
   unsigned stackBytes = 0;
   /// Percentage points.
   unsigned occupancy = 0;
+  /// Whether a regression only warns if the baseline has another toolkit or other flags.
+  bool mismatch = true;
 };
 
 /// What a kernel may use at most, whatever its baseline.

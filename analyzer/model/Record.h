@@ -32,6 +32,9 @@ struct TargetRecord {
   Strings inMemory;
   /// Estimated registers by cause, under keys such as "array held" and "call advance".
   std::map<std::string, unsigned> causes;
+  /// The size of each of `inMemory`. It and the fingerprint are empty in a file of version 1.
+  std::vector<unsigned> inMemoryBytes;
+  std::string fingerprint;
 
   unsigned spillBytes() const { return figures.spillBytes(abiSaveBytes); }
   bool operator==(const TargetRecord &) const = default;
@@ -52,6 +55,9 @@ struct KernelRecord {
   std::string file;
   std::vector<LaunchRecord> launches;
   std::vector<TargetRecord> targets;
+  /// As in CodeSummary, for the first target, and as in Kernel.
+  Sketch operations;
+  Sketch wording;
 
   bool operator==(const KernelRecord &) const = default;
 };
@@ -62,6 +68,8 @@ struct UnitRecord {
   /// The flags that affect code generation, without paths and architectures.
   Strings flags;
   std::vector<KernelRecord> kernels;
+  /// As in Kernel.
+  std::optional<Strings> buildFlags;
 
   bool operator==(const UnitRecord &) const = default;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/Kernel.h"
+#include "model/Omission.h"
 #include "model/Remarks.h"
 #include "model/Sources.h"
 
@@ -17,6 +18,8 @@ struct Results {
   std::set<std::string> analysedSources;
   std::vector<Kernel> kernels;
   Remarks remarks;
+  /// The sources and kernels that were selected, but have no measurement here.
+  std::set<Omission> omissions;
 };
 
 } // namespace cuspill

@@ -57,27 +57,26 @@ bool noteCodeOption(const opt::Arg &arg, CodeOptions &options) {
   return true;
 }
 
-Error apply(const opt::Arg &arg, const Strings &words, StringRef folder, CompileCommand &command) {
+void apply(const opt::Arg &arg, const Strings &words, StringRef folder, CompileCommand &command) {
   if (isAny(arg, {OPT_I, OPT_isystem, OPT_iquote, OPT_idirafter, OPT_include})) {
     addPath(command, arg.getOption().getUnaliasedOption().getPrefixedName(), arg.getValue(),
             folder);
-    return Error::success();
+    return;
   }
   if (isAny(arg, {OPT_cuda_path_EQ, OPT_ptxas_path_EQ, OPT_gcc_toolchain, OPT_gcc_install_dir_EQ,
                   OPT__sysroot_EQ, OPT_stdlib_EQ, OPT_target})) {
     llvm::append_range(command.toolchainArguments, words);
-    return Error::success();
+    return;
   }
   llvm::append_range(command.arguments, words);
   if (isAny(arg, {OPT_Xcuda_ptxas}))
-    return addPtxasOptions(command, {arg.getValue()});
+    command.ptxasOptions.emplace_back(arg.getValue());
   if (isAny(arg, {OPT_D, OPT_U}))
     addMacro(command, isAny(arg, {OPT_D}) ? "-D" : "-U", arg.getValue());
   if (isLanguageFlag(words.front()))
     command.languageFlags.push_back(words.front());
   if (noteCodeOption(arg, command.options))
     command.codeFlags.push_back(llvm::join(words, " "));
-  return Error::success();
 }
 
 /// Unlike nvcc, Clang optimises device code only when it is asked to.
@@ -91,7 +90,7 @@ bool isUnoptimised(const Strings &arguments) {
 } // namespace
 
 Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCommand &command) {
-  auto expanded = expandResponseFiles(layer.arguments, layer.folder);
+  auto expanded = expandResponseFiles(layer.arguments, layer, command);
   if (!expanded)
     return expanded.takeError();
   std::vector<const char *> pointers;
@@ -113,9 +112,9 @@ Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCom
       continue;
     if (isAny(*arg, {OPT_o}))
       command.output = resolvePath(arg->getValue(), layer.folder);
-    else if (Error error = isAny(*arg, {OPT_offload_arch_EQ})
-                               ? addArchitectures(*arg, code)
-                               : apply(*arg, words, layer.folder, command))
+    else if (!isAny(*arg, {OPT_offload_arch_EQ}))
+      apply(*arg, words, layer.folder, command);
+    else if (Error error = addArchitectures(*arg, code))
       return error;
   }
   command.options.debug = isUnoptimised(command.arguments);

@@ -11,6 +11,7 @@ struct ArgumentLayer {
   Strings arguments;
   std::string folder;
   Strings removed;
+  const ReadOptionsFile &read;
 
   bool removes(StringRef spelling) const;
 };
@@ -19,16 +20,16 @@ struct ArgumentLayer {
 Expected<CodeRequest> parseNvccArguments(const ArgumentLayer &layer, CompileCommand &command);
 Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCommand &command);
 
-/// Replaces each @FILE with the file's words.
-Expected<Strings> expandResponseFiles(const Strings &arguments, StringRef folder);
+/// Replaces each @FILE with the file's words, and notes the file in the command.
+Expected<Strings> expandResponseFiles(const Strings &arguments, const ArgumentLayer &layer,
+                                      CompileCommand &command, unsigned depth = 0);
+
+constexpr unsigned deepestOptionsFile = 16;
 
 void addPath(CompileCommand &command, StringRef flag, StringRef path, StringRef folder);
 
 /// Records a -D or -U for the in-process Clang, and for comparing builds.
 void addMacro(CompileCommand &command, StringRef flag, StringRef definition);
-
-/// Records the ptxas options that affect code generation, including any register limit.
-Error addPtxasOptions(CompileCommand &command, const Strings &options);
 
 /// The value of -maxrregcount.
 Expected<unsigned> parseRegisterLimit(StringRef value);

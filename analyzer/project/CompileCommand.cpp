@@ -4,8 +4,6 @@
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Regex.h>
 
 #include <cstdlib>
@@ -26,7 +24,9 @@ std::optional<Invocation> findInvocation(llvm::ArrayRef<std::string> arguments) 
   // A word after a flag is a value, as in `wrapper -ccbin clang++`.
   for (size_t at = 0; at < arguments.size(); ++at) {
     const std::string name = fileNameOf(arguments[at]);
-    const bool isNvcc = nvcc.match(name);
+    if (!StringRef(name).contains("nvcc") && !StringRef(name).contains("clang"))
+      continue;
+    const bool isNvcc = name == "nvcc" || nvcc.match(name);
     const bool isValue = at > 0 && arguments[at - 1].starts_with("-") && arguments[at - 1] != "--";
     if (arguments[at].starts_with("-") || isValue || (!isNvcc && !clang.match(name)))
       continue;
@@ -70,6 +70,47 @@ Error addLayer(const ArgumentLayer &layer, llvm::ArrayRef<Arch> archs, CompileCo
   return Error::success();
 }
 
+/// Records the ptxas options that affect code generation, including any register limit.
+Error addPtxasOptions(CompileCommand &command, const Strings &options) {
+  for (size_t at = 0; at < options.size(); ++at) {
+    const auto [name, joined] = StringRef(options[at]).ltrim('-').split('=');
+    if (name == "maxrregcount") {
+      auto registers =
+          parseRegisterLimit(joined.empty() && at + 1 < options.size() ? options[++at] : joined);
+      if (!registers)
+        return registers.takeError();
+      command.options.maxRegisters = *registers;
+      command.codeFlags.push_back(formatted("--maxrregcount={0}", *registers));
+    } else if (name != "v" && name != "verbose" && name != "w" && name != "Werror" &&
+               !name.contains("warn") && !name.starts_with("suppress")) {
+      command.codeFlags.push_back("-Xptxas=" + options[at]);
+    }
+  }
+  return Error::success();
+}
+
+Error readPtxasOptions(const ReadOptionsFile &read, CompileCommand &command) {
+  Strings files;
+  Strings options = withoutOptionsFiles(command.ptxasOptions, files);
+  for (size_t at = 0; at < files.size(); ++at) {
+    auto words =
+        expandResponseFiles({"@" + files[at]}, {{}, command.folder, {}, read}, command, at);
+    if (!words)
+      return words.takeError();
+    llvm::append_range(command.ptxasFileOptions, withoutOptionsFiles(*words, files));
+  }
+  llvm::append_range(options, command.ptxasFileOptions);
+  return addPtxasOptions(command, options);
+}
+
+/// An empty element stands for the compiler's working folder.
+void addEnvironmentPaths(CompileCommand &command) {
+  for (const char *variable : includePathVariables)
+    if (const StringRef folders = std::getenv(variable); !folders.empty())
+      for (const StringRef folder : llvm::split(folders, ':'))
+        addPath(command, variable, folder.empty() ? "." : folder, command.folder);
+}
+
 } // namespace
 
 void CodeRequest::addNative(Arch arch) {
@@ -93,7 +134,7 @@ bool compilesCuda(const DatabaseEntry &entry) {
 }
 
 Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef<ExtraFlags> extra,
-                                      const Strings &removed) {
+                                      const Strings &removed, const ReadOptionsFile &read) {
   const auto invocation = findInvocation(entry.arguments);
   if (!invocation)
     return failure("it is built with '{0}', which is neither nvcc nor Clang; check it without -p, "
@@ -107,7 +148,7 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef
     command.compiler = resolveFolderOf(command.compiler, entry.folder);
 
   const bool nvcc = command.kind == Compiler::Nvcc;
-  ArgumentLayer own{invocation->words.drop_front().vec(), entry.folder, removed};
+  ArgumentLayer own{invocation->words.drop_front().vec(), entry.folder, removed, read};
   if (nvcc) {
     const Strings before = wordsInEnvironment("NVCC_PREPEND_FLAGS");
     own.arguments.insert(own.arguments.begin(), before.begin(), before.end());
@@ -116,8 +157,11 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef
   if (Error error = addLayer(own, {}, command))
     return error;
   for (const ExtraFlags &flags : extra)
-    if (Error error = addLayer({flags.flags, flags.folder, {}}, flags.archs, command))
+    if (Error error = addLayer({flags.flags, flags.folder, {}, read}, flags.archs, command))
       return error;
+  if (Error error = readPtxasOptions(read, command))
+    return error;
+  addEnvironmentPaths(command);
   llvm::sort(command.codeFlags);
   command.codeFlags.erase(llvm::unique(command.codeFlags), command.codeFlags.end());
   return command;
@@ -140,25 +184,53 @@ bool ArgumentLayer::removes(StringRef spelling) const {
                       [&](StringRef pattern) { return matchesWildcard(pattern, spelling); });
 }
 
-Expected<Strings> expandResponseFiles(const Strings &arguments, StringRef folder) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::SmallVector<const char *> words;
-  for (const std::string &argument : arguments)
-    words.push_back(argument.c_str());
-  llvm::cl::ExpansionContext context(allocator, llvm::cl::TokenizeGNUCommandLine);
-  if (Error error = context.setCurrentDir(folder).expandResponseFiles(words))
-    return error;
-  for (const StringRef word : words)
-    if (word.starts_with("@"))
-      return failure("the options file {0} does not exist; configure the build again",
-                     joinPath(folder, word.drop_front()));
-  return Strings(words.begin(), words.end());
+Strings withoutOptionsFiles(llvm::ArrayRef<std::string> ptxasOptions, Strings &files) {
+  Strings others;
+  for (size_t at = 0; at < ptxasOptions.size(); ++at) {
+    auto [name, list] = StringRef(ptxasOptions[at]).split('=');
+    if (name != "--options-file" && name != "-optf") {
+      others.push_back(ptxasOptions[at]);
+      continue;
+    }
+    if (list.empty() && at + 1 < ptxasOptions.size())
+      list = ptxasOptions[++at];
+    for (const StringRef file : llvm::split(list, ','))
+      files.push_back(file.str());
+  }
+  return others;
+}
+
+Expected<Strings> expandResponseFiles(const Strings &arguments, const ArgumentLayer &layer,
+                                      CompileCommand &command, unsigned depth) {
+  Strings words;
+  for (const std::string &argument : arguments) {
+    if (!argument.starts_with("@")) {
+      words.push_back(argument);
+      continue;
+    }
+    const std::string path = joinPath(layer.folder, argument.substr(1));
+    if (depth >= deepestOptionsFile)
+      return failure("options files are nested more than {0} deep at {1}; does one include itself?",
+                     deepestOptionsFile, argument.substr(1));
+    const auto bytes = layer.read(path);
+    if (!bytes)
+      return failure("the options file {0} does not exist; configure the build again", path);
+    command.optionsFiles.push_back(path);
+    StringRef text = *bytes;
+    text.consume_front(byteOrderMark);
+    auto inner = expandResponseFiles(wordsOf(text), layer, command, depth + 1);
+    if (!inner)
+      return inner;
+    llvm::append_range(words, *inner);
+  }
+  return words;
 }
 
 void addPath(CompileCommand &command, StringRef flag, StringRef path, StringRef folder) {
   const std::string resolved = resolveFolderOf(path, folder);
   const bool searched = flag == "-include" && !exists(resolved); // found on the include path
-  command.paths.push_back({flag.str(), searched ? path.str() : resolved});
+  command.paths.push_back({flag.str(), searched ? path.str() : resolved,
+                           searched ? path.str() : joinPath(folder, path)});
 }
 
 void addMacro(CompileCommand &command, StringRef flag, StringRef definition) {
@@ -173,24 +245,6 @@ Expected<unsigned> parseRegisterLimit(StringRef value) {
   if (value != "archmin" && value != "archmax" && !llvm::to_integer(value, registers, 10))
     return failure("-maxrregcount needs a number, not '{0}'", value);
   return registers;
-}
-
-Error addPtxasOptions(CompileCommand &command, const Strings &options) {
-  for (size_t at = 0; at < options.size(); ++at) {
-    const auto [name, joined] = StringRef(options[at]).ltrim('-').split('=');
-    if (name == "maxrregcount") {
-      auto registers =
-          parseRegisterLimit(joined.empty() && at + 1 < options.size() ? options[++at] : joined);
-      if (!registers)
-        return registers.takeError();
-      command.options.maxRegisters = *registers;
-      command.codeFlags.push_back(formatted("--maxrregcount={0}", *registers));
-    } else if (name != "v" && name != "verbose" && name != "w" && name != "Werror" &&
-               !name.contains("warn") && !name.starts_with("suppress")) {
-      command.codeFlags.push_back("-Xptxas=" + options[at]);
-    }
-  }
-  return Error::success();
 }
 
 bool isLanguageFlag(StringRef flag) {

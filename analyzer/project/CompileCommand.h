@@ -3,6 +3,10 @@
 
 #include "model/Target.h"
 #include "project/Database.h"
+#include "support/Files.h"
+
+#include <array>
+#include <functional>
 
 namespace cuspill {
 
@@ -10,12 +14,21 @@ enum class Compiler : uint8_t { Nvcc, Clang };
 
 /// An option that names a header or a folder of headers.
 struct PathOption {
-  /// As GCC and Clang spell it: -I, -isystem, -iquote, -idirafter or -include.
+  /// As GCC and Clang spell it: -I, -isystem, -iquote, -idirafter or -include. For a folder from
+  /// the environment it is the variable's name.
   std::string flag;
   std::string path;
+  /// Absolute, but with its links unresolved, since a commit may change where they lead.
+  std::string spelling;
 
-  bool operator==(const PathOption &) const = default;
+  bool isFromEnvironment() const { return !flag.starts_with("-"); }
+  bool operator==(const PathOption &other) const {
+    return flag == other.flag && path == other.path;
+  }
 };
+
+/// The environment variables that add folders to a C++ preprocessor's search path.
+constexpr std::array<const char *, 2> includePathVariables{"CPATH", "CPLUS_INCLUDE_PATH"};
 
 /// The machine code and PTX that a command asks for.
 struct CodeRequest {
@@ -65,6 +78,12 @@ struct CompileCommand {
   Strings languageFlags;
   /// The flags that affect code generation, in a canonical spelling so that builds can be compared.
   Strings codeFlags;
+  /// What the arguments pass on to ptxas.
+  Strings ptxasOptions;
+  /// The words of the options files that those name. cuspill gives ptxas these, not the files.
+  Strings ptxasFileOptions;
+  /// The options files that were read for the command.
+  Strings optionsFiles;
 
   CodeRequest code;
   CodeOptions options;
@@ -87,12 +106,19 @@ bool compilesCuda(const DatabaseEntry &entry);
 /// Whether the entry names a language other than CUDA with -x.
 bool compiledAsAnotherLanguage(const DatabaseEntry &entry);
 
+/// Returns the text of an options file, or nothing if it does not exist.
+using ReadOptionsFile = std::function<std::optional<std::string>(const std::string &path)>;
+
 /// Options that match a wildcard in `removed` are left out of the entry.
 Expected<CompileCommand> parseCommand(const DatabaseEntry &entry,
                                       llvm::ArrayRef<ExtraFlags> extra = {},
-                                      const Strings &removed = {});
+                                      const Strings &removed = {},
+                                      const ReadOptionsFile &read = readIfPresent);
 
 /// The same command for a copy of the tree in another place.
 CompileCommand relocated(CompileCommand command, StringRef from, StringRef to);
+
+/// The ptxas options without those that name an options file. The files go to `files`.
+Strings withoutOptionsFiles(llvm::ArrayRef<std::string> ptxasOptions, Strings &files);
 
 } // namespace cuspill

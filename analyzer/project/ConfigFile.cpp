@@ -106,8 +106,9 @@ KernelSettings readKernelSettings(const YAML::Node &node) {
 }
 
 void readDocument(const YAML::Node &node, const Strings &checkNames, Config &config) {
-  yaml::expectKeys(node, {"build", "baseline", "architectures", "checks", "thresholds",
-                          "tolerances", "exclude", "flags", "remove-flags", "kernels"});
+  yaml::expectKeys(node,
+                   {"build", "baseline", "architectures", "checks", "thresholds", "tolerances",
+                    "exclude", "flags", "remove-flags", "kernels", "on-mismatch"});
   if (node.IsNull())
     return;
   for (auto [key, path] :
@@ -126,6 +127,13 @@ void readDocument(const YAML::Node &node, const Strings &checkNames, Config &con
   Tolerances &tolerances = config.tolerances;
   readTolerances(node["tolerances"], tolerances.spillBytes, tolerances.stackBytes,
                  tolerances.occupancy);
+  if (const YAML::Node level = node["on-mismatch"]) {
+    if (const std::string name = StringRef(yaml::text(level)).lower();
+        name != "warning" && name != "error")
+      yaml::reject(
+          level, formatted("unknown level '{0}'{1}", name, suggestion(name, {"warning", "error"})));
+    tolerances.mismatch = readLevel(level) != Level::Error;
+  }
   config.exclude = yaml::texts(node["exclude"]);
   config.flags = readFlags(node["flags"]);
   config.removeFlags = readFlags(node["remove-flags"]);
@@ -135,8 +143,9 @@ void readDocument(const YAML::Node &node, const Strings &checkNames, Config &con
 
 } // namespace
 
-Expected<Config> readConfig(const std::string &path, const Strings &checkNames) {
-  Config config{.folder = parentOf(path)};
+Expected<Config> readConfig(const std::string &path, const Strings &checkNames,
+                            const std::string &folder) {
+  Config config{.folder = folder.empty() ? parentOf(path) : folder};
   if (Error error =
           yaml::read(path, [&](const YAML::Node &node) { readDocument(node, checkNames, config); }))
     return error;

@@ -5,6 +5,8 @@
 
 namespace cuspill {
 
-Expected<Config> readConfig(const std::string &path, const Strings &checkNames);
+/// `folder` is where its relative paths start, if that is not the file's own folder.
+Expected<Config> readConfig(const std::string &path, const Strings &checkNames,
+                            const std::string &folder = "");
 
 } // namespace cuspill

@@ -8,12 +8,15 @@ namespace cuspill {
 
 std::shared_ptr<const Config> ConfigTree::load(const std::string &folder) {
   Config config;
-  if (const auto home = findFolderUpward(folder, configFileName)) {
-    const std::string path = joinPath(*home, configFileName);
-    auto read = readConfig(path, checkNames);
+  if (!folder.empty()) {
+    const std::string path = joinPath(folder, configFileName);
+    if (!exists(snapshot.pathTo(path)))
+      return configIn(parentOf(folder));
+    auto read = readConfig(snapshot.pathTo(path), checkNames, folder);
     if (!read) {
       // Some callers discard their remarks, so the log has it too.
-      const std::string reason = llvm::toString(read.takeError());
+      const std::string reason =
+          replaceAll(llvm::toString(read.takeError()), snapshot.pathTo(path), path);
       vlog("cannot use a configuration: {0}", reason);
       remarks.addProblem(path, Problem::Step::Input, reason);
       return nullptr;
@@ -26,7 +29,11 @@ std::shared_ptr<const Config> ConfigTree::load(const std::string &folder) {
 }
 
 std::shared_ptr<const Config> ConfigTree::configFor(StringRef file) {
-  const auto [entry, added] = byFolder.try_emplace(parentOf(joinPath(root, file)));
+  return configIn(parentOf(joinPath(root, file)));
+}
+
+std::shared_ptr<const Config> ConfigTree::configIn(const std::string &folder) {
+  const auto [entry, added] = byFolder.try_emplace(folder);
   if (added)
     entry->second = load(entry->first);
   return entry->second;

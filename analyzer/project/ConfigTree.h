@@ -3,6 +3,7 @@
 
 #include "model/Config.h"
 #include "model/Remarks.h"
+#include "model/Snapshot.h"
 #include "project/Selection.h"
 
 namespace cuspill {
@@ -11,10 +12,10 @@ namespace cuspill {
 class ConfigTree {
 public:
   /// A damaged file is reported to the remarks, which must outlive the tree.
-  ConfigTree(std::string root, Strings checkNames, Remarks &remarks,
+  ConfigTree(std::string root, Snapshot snapshot, Strings checkNames, Remarks &remarks,
              ThresholdOverrides thresholds = {})
-      : root(std::move(root)), checkNames(std::move(checkNames)), remarks(remarks),
-        thresholds(std::move(thresholds)) {}
+      : root(std::move(root)), snapshot(std::move(snapshot)), checkNames(std::move(checkNames)),
+        remarks(remarks), thresholds(std::move(thresholds)) {}
 
   /// The nearest one above the file, or the defaults. Null if it is damaged. A relative path starts
   /// at the root.
@@ -23,9 +24,11 @@ public:
   bool excludes(StringRef source, StringRef path);
 
 private:
+  std::shared_ptr<const Config> configIn(const std::string &folder);
   std::shared_ptr<const Config> load(const std::string &folder);
 
   std::string root;
+  Snapshot snapshot;
   Strings checkNames;
   Remarks &remarks;
   ThresholdOverrides thresholds;

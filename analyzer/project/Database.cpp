@@ -4,16 +4,17 @@
 #include "support/Cache.h"
 #include "support/Files.h"
 #include "support/Log.h"
+#include "support/PathResolver.h"
 #include "support/Process.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/JSON.h>
-
-#include <set>
 
 namespace cuspill {
 namespace {
 
-Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef databaseFolder) {
+Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef databaseFolder,
+                                  PathResolver &resolver) {
   std::optional<std::string> command;
   std::optional<Strings> arguments;
   DatabaseEntry entry;
@@ -24,27 +25,26 @@ Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef data
     return root.getError();
   if (!command && !arguments)
     return failure("it has neither 'command' nor 'arguments'");
-  entry.arguments = arguments ? *arguments : wordsOf(command.value_or(""));
-  entry.folder = resolvePath(entry.folder, databaseFolder);
-  entry.file = resolveFolderOf(entry.file, entry.folder);
+  entry.arguments = arguments ? std::move(*arguments) : wordsOf(command.value_or(""));
+  entry.folder = resolver.resolve(joinPath(databaseFolder, entry.folder)).path;
+  entry.file = resolver.inResolvedFolder(joinPath(entry.folder, entry.file));
   return entry;
 }
 
 /// Keeps the CUDA compiles. bear also records nvcc's internal steps, and ninja lists every kind of
 /// rule.
-std::vector<DatabaseEntry> cudaEntries(const std::vector<DatabaseEntry> &all) {
-  std::vector<DatabaseEntry> entries;
-  std::set<std::string> covered;
-  for (const DatabaseEntry &entry : all)
-    if (compilesCuda(entry)) {
-      entries.push_back(entry);
+std::vector<DatabaseEntry> cudaEntries(std::vector<DatabaseEntry> all) {
+  const auto others = std::ranges::stable_partition(all, compilesCuda);
+  llvm::StringSet<> covered;
+  if (!others.empty())
+    for (const DatabaseEntry &entry : std::ranges::subrange(all.begin(), others.begin()))
       covered.insert(entry.file);
-    }
-  for (const DatabaseEntry &entry : all)
-    if (entry.file.ends_with(".cu") && llvm::is_contained(entry.arguments, "-c") &&
-        !compiledAsAnotherLanguage(entry) && covered.insert(entry.file).second)
-      entries.push_back(entry);
-  return entries;
+  const auto dropped = std::ranges::remove_if(others, [&](const DatabaseEntry &entry) {
+    return !entry.file.ends_with(".cu") || !llvm::is_contained(entry.arguments, "-c") ||
+           compiledAsAnotherLanguage(entry) || !covered.insert(entry.file).second;
+  });
+  all.erase(dropped.begin(), dropped.end());
+  return all;
 }
 
 std::optional<std::string> originOf(llvm::ArrayRef<DatabaseEntry> entries) {
@@ -65,8 +65,10 @@ Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text, const std::st
   if (array == nullptr)
     return failure("{0} is not a compile database: expected a list of entries", path);
   std::vector<DatabaseEntry> entries;
+  const std::string folder = parentOf(path);
+  PathResolver resolver;
   for (const llvm::json::Value &value : *array) {
-    auto entry = readEntry(value, parentOf(path));
+    auto entry = readEntry(value, folder, resolver);
     if (!entry)
       return failure("{0}: entry {1} is damaged: {2}; generate the database again", path,
                      entries.size() + 1, llvm::toString(entry.takeError()));
@@ -104,7 +106,7 @@ Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
   auto entries = readAllEntries(path);
   if (!entries)
     return entries;
-  return cudaEntries(*entries);
+  return cudaEntries(std::move(*entries));
 }
 
 Expected<std::vector<DatabaseEntry>> DatabaseCache::read(const std::string &path) {
@@ -127,7 +129,7 @@ Expected<std::vector<DatabaseEntry>> DatabaseCache::read(const std::string &path
     return entries;
   if (byFile.size() >= mostKept)
     byFile.clear();
-  return (byFile[file] = {current, cudaEntries(*entries)}).entries;
+  return (byFile[file] = {current, cudaEntries(std::move(*entries))}).entries;
 }
 
 std::string untranslated(const std::string &path) {
@@ -149,11 +151,10 @@ std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries) {
   return formatted("{0:2}\n", llvm::json::Value(std::move(array)));
 }
 
-std::optional<std::string> findDatabase(std::string folder, StringRef root) {
-  for (; !folder.empty() && isWithin(folder, root); folder = parentOf(folder))
-    for (const std::string &place : {folder, joinPath(folder, "build")})
-      if (exists(joinPath(place, databaseName)))
-        return joinPath(place, databaseName);
+std::optional<std::string> databaseIn(const std::string &folder) {
+  for (const std::string &place : {folder, joinPath(folder, "build")})
+    if (exists(joinPath(place, databaseName)))
+      return joinPath(place, databaseName);
   return std::nullopt;
 }
 

@@ -52,8 +52,7 @@ std::string untranslated(const std::string &path);
 
 std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries);
 
-/// A compile_commands.json in the folder, above it, or in a `build` folder beside one of those,
-/// looking no higher than the root.
-std::optional<std::string> findDatabase(std::string folder, StringRef root);
+/// The compile_commands.json in the folder, or in its `build` folder.
+std::optional<std::string> databaseIn(const std::string &folder);
 
 } // namespace cuspill

@@ -8,8 +8,6 @@
 namespace cuspill {
 namespace {
 
-constexpr unsigned deepestOptionsFile = 16;
-
 /// Host flags that write a file, or turn a warning into a failure.
 bool hasSideEffect(StringRef flag) {
   return flag.starts_with("-M") || flag.starts_with("-Wp,-M") || flag.starts_with("-Werror") ||
@@ -36,7 +34,7 @@ public:
 
 private:
   Error parseWords(const Strings &given, unsigned depth) {
-    auto words = expandResponseFiles(given, layer.folder);
+    auto words = expandResponseFiles(given, layer, command, depth);
     if (!words)
       return words.takeError();
     for (size_t at = 0; at < words->size(); ++at) {
@@ -111,10 +109,12 @@ private:
       return Error::success();
     case Role::PtxasFlags:
       command.arguments.push_back(spelling(option, value));
-      return addPtxasOptions(command, forwardedWords(value));
+      llvm::append_range(command.ptxasOptions, forwardedWords(value));
+      return Error::success();
     case Role::MaxRegisters:
       command.arguments.push_back(spelling(option, value));
-      return addPtxasOptions(command, {"-maxrregcount=" + value.str()});
+      command.ptxasOptions.push_back("-maxrregcount=" + value.str());
+      return Error::success();
     case Role::FastMath:
       options.fastMath = true;
       break;
@@ -195,9 +195,7 @@ private:
   }
 
   Error addOptionsFiles(StringRef list, unsigned depth) {
-    if (depth >= deepestOptionsFile)
-      return failure("options files are nested more than {0} deep at {1}; does one include itself?",
-                     deepestOptionsFile, list);
+
     for (const std::string &path : pathsOf(list))
       if (Error error = parseWords({"@" + path}, depth + 1))
         return error;

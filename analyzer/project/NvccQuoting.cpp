@@ -59,7 +59,7 @@ Strings nvccPathArguments(llvm::ArrayRef<PathOption> paths) {
   Strings arguments;
   if (!direct) // as nvcc puts it before any other
     arguments.push_back(nvccHostFlag("-includecuda_runtime.h"));
-  for (const auto &[flag, path] : paths)
+  for (const auto &[flag, path, spelling] : paths)
     arguments.push_back(direct && flag != "-iquote" && flag != "-idirafter"
                             ? formatted("{0}={1}", flag, path)
                             : nvccHostFlag(flag + path));

@@ -5,6 +5,7 @@
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 namespace cuspill {
 namespace {
@@ -41,16 +42,28 @@ std::string archListOf(llvm::ArrayRef<Target> targets, const CodeRequest &code) 
                     ",");
 }
 
-Strings libraryFoldersOf(const CompileCommand &command, const Toolchain &toolchain,
-                         const Installation &installation) {
+Strings libraryFoldersOf(const Job &job, const Installation &installation) {
   Strings folders{installation.shims, installation.clangResources};
-  llvm::append_range(folders, toolchain.includeFolders);
-  llvm::append_range(folders, toolchain.hostIncludeFolders);
-  for (const PathOption &option : command.paths)
-    if ((option.flag == "-isystem" || option.flag == "-idirafter") &&
-        !isWithin(command.file, option.path))
+  llvm::append_range(folders, job.toolchain.includeFolders);
+  llvm::append_range(folders, job.toolchain.hostIncludeFolders);
+  for (const PathOption &option : job.command.paths)
+    if ((option.flag == "-isystem" || option.flag == "-idirafter" ||
+         (option.isFromEnvironment() && !isWithin(option.path, job.paths.root))) &&
+        !isWithin(job.command.file, option.path))
       folders.push_back(option.path);
   return folders;
+}
+
+/// Whether the argument at that position names the entry's source, or a file that it writes.
+bool isOwnFile(const DatabaseEntry &entry, size_t at) {
+  const StringRef word = entry.arguments[at];
+  if (at == 0 || word.starts_with("-"))
+    return false;
+  const StringRef before = entry.arguments[at - 1];
+  if (before == "-o" || before == "-MF" || before == "-MT" || before == "-MQ")
+    return true;
+  return !before.ends_with("-include") &&
+         llvm::sys::path::filename(word) == llvm::sys::path::filename(entry.file);
 }
 
 /// Checks everything that the configuration controls: its flags, and the commands of a build that
@@ -61,7 +74,7 @@ Error expectHarmless(DatabaseEntry entry, const ExtraFlags &flags, Compiler kind
   if (!configured)
     entry = {entry.folder, "source.cu", {kind == Compiler::Nvcc ? "nvcc" : "clang++"}};
   auto command = parseCommand(entry, flags);
-  if (Error error = command ? expectHarmless(*command, inputs.workTree) : command.takeError())
+  if (Error error = command ? expectHarmless(*command, inputs.root) : command.takeError())
     return failure("{0}, and an editor does not take that from {1}; give {2} in the editor's "
                    "settings or to 'cuspill lsp'",
                    llvm::toString(std::move(error)), configFileName,
@@ -71,64 +84,136 @@ Error expectHarmless(DatabaseEntry entry, const ExtraFlags &flags, Compiler kind
 
 } // namespace
 
-Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &config) const {
+Expected<CompileCommand> Planner::parse(DatabaseEntry entry, const Config &config,
+                                        const ReadOptionsFile &read) const {
   if (entry.arguments.empty())
     entry.arguments = {"nvcc"};
   const std::array<ExtraFlags, 3> extra{
-      {{config.flags, rebased(config.folder, inputs.root, inputs.workTree), config.architectures},
+      {{config.flags, config.folder, config.architectures},
        {overrides.addedFlags, entry.folder},
        {overrides.flags.value_or(Strings()), currentFolder(), overrides.archs}}};
-  auto command = parseCommand(entry, extra, config.removeFlags);
+  auto command = parseCommand(entry, extra, config.removeFlags, read);
   if (command && context.settings.trust == ConfigTrust::Restricted)
     if (Error error = expectHarmless(entry, extra.front(), command->kind, inputs))
       return error;
-  if (command && inputs.root != inputs.workTree)
-    return relocated(std::move(*command), inputs.workTree, inputs.root);
   return command;
 }
 
-Expected<Unit> Planner::plan(const DatabaseEntry &entry, std::shared_ptr<const Config> config) {
-  auto command = commandFor(entry, *config);
+Expected<CompileCommand> Planner::commandFor(DatabaseEntry entry, const Config &config) const {
+  return parse(std::move(entry), config,
+               [&](const std::string &path) { return readIfPresent(snapshot.pathTo(path)); });
+}
+
+Expected<Strings> Planner::codeFlagsWithout(llvm::function_ref<bool(const std::string &)> ignored,
+                                            const DatabaseEntry &entry, Config config) const {
+  if ((!config.flags.empty() || !config.removeFlags.empty()) &&
+      ignored(joinPath(config.folder, configFileName)))
+    config.flags = config.removeFlags = {};
+  auto command = parse(entry, config, [&](const std::string &path) {
+    return ignored(path) ? "" : readIfPresent(snapshot.pathTo(path));
+  });
   if (!command)
     return command.takeError();
+  return std::move(command->codeFlags);
+}
 
-  Unit unit{.source = inputs.relative(entry.file), .config = std::move(config)};
-  if (overrides.nvccs.empty() && entry.arguments.empty()) {
-    auto nvcc = defaultNvcc();
-    if (!nvcc)
-      return nvcc.takeError();
-    command->compiler = *nvcc;
+Planner::Shape &Planner::shapeOf(const DatabaseEntry &entry,
+                                 const std::shared_ptr<const Config> &config) {
+  std::string key = std::to_string(reinterpret_cast<uintptr_t>(config.get())) + entry.folder;
+  for (const auto [at, word] : llvm::enumerate(entry.arguments))
+    (key += '\0') += isOwnFile(entry, at) ? StringRef() : word;
+  const auto [found, added] = shapes.try_emplace(key);
+  Shape &shape = found->second;
+  if (!added)
+    return shape;
+  shape.config = config;
+  if (auto command = commandFor(entry, *config))
+    shape.command = std::move(*command);
+  else
+    shape.failure = llvm::toString(command.takeError());
+  return shape;
+}
+
+Expected<const CompileCommand *>
+Planner::sharedCommandFor(const DatabaseEntry &entry, const std::shared_ptr<const Config> &config) {
+  const Shape &shape = shapeOf(entry, config);
+  if (!shape.command)
+    return failure("{0}", shape.failure);
+  return &*shape.command;
+}
+
+Expected<llvm::ArrayRef<Job>> Planner::sharedJobsFor(const DatabaseEntry &entry,
+                                                     const std::shared_ptr<const Config> &config) {
+  Shape &shape = shapeOf(entry, config);
+  if (shape.command && shape.jobs.empty() && shape.failure.empty()) {
+    if (auto jobs = jobsFor(*shape.command, /*hasBuild=*/!entry.arguments.empty()))
+      shape.jobs = std::move(*jobs);
+    else
+      shape.failure = llvm::toString(jobs.takeError());
   }
-  if (overrides.nvccs.empty())
-    if (Error error = addJobs(*command, unit))
-      return error;
-  for (const std::string &nvcc : overrides.nvccs) {
-    auto other = withToolkit(*command, nvcc, context.toolchains);
-    if (!other)
-      return other.takeError();
-    if (Error error = addJobs(*other, unit))
-      return error;
+  if (shape.jobs.empty())
+    return failure("{0}", shape.failure);
+  return shape.jobs;
+}
+
+Expected<Unit> Planner::plan(const DatabaseEntry &entry, std::shared_ptr<const Config> config) {
+  auto jobs = sharedJobsFor(entry, config);
+  if (!jobs)
+    return jobs.takeError();
+  Unit unit{.source = inputs.relative(entry.file),
+            .jobs = *jobs,
+            .config = std::move(config),
+            .entry = entry};
+  const auto output = llvm::find(entry.arguments, "-o");
+  for (Job &job : unit.jobs) {
+    job.command.file = entry.file;
+    if (entry.arguments.end() - output > 1)
+      job.command.output = resolver.inResolvedFolder(joinPath(entry.folder, output[1]));
+    job.paths.libraryFolders = libraryFoldersOf(job, context.settings.installation);
   }
-  if (unit.jobs.empty())
-    return failure("none of the toolkits has any of its architectures; choose others with --arch");
-  std::ranges::stable_sort(unit.jobs, {}, &Job::target);
-  unit.jobs.erase(llvm::unique(unit.jobs, [](auto &a, auto &b) { return a.target == b.target; }),
-                  unit.jobs.end());
   return unit;
 }
 
-Error Planner::addJobs(const CompileCommand &command, Unit &unit) {
+Expected<std::vector<Job>> Planner::jobsFor(CompileCommand command, bool hasBuild) {
+  if (overrides.nvccs.empty() && !hasBuild) {
+    auto nvcc = defaultNvcc();
+    if (!nvcc)
+      return nvcc.takeError();
+    command.compiler = *nvcc;
+  }
+  std::vector<Job> jobs;
+  if (overrides.nvccs.empty())
+    if (Error error = addJobs(command, jobs))
+      return error;
+  for (const std::string &nvcc : overrides.nvccs) {
+    auto other = withToolkit(command, nvcc, context.toolchains);
+    if (!other)
+      return other.takeError();
+    if (Error error = addJobs(*other, jobs))
+      return error;
+  }
+  if (jobs.empty())
+    return failure("none of the toolkits has any of its architectures; choose others with --arch");
+  std::ranges::stable_sort(jobs, {}, &Job::target);
+  jobs.erase(llvm::unique(jobs, [](auto &a, auto &b) { return a.target == b.target; }), jobs.end());
+  return jobs;
+}
+
+Error Planner::addJobs(const CompileCommand &command, std::vector<Job> &jobs) {
   auto toolchain = toolchainFor(command);
   if (!toolchain)
     return toolchain.takeError();
   auto targets = targetsFor(command, **toolchain);
   if (!targets)
     return targets.takeError();
-  const PathContext paths{inputs.root, command.folder,
-                          libraryFoldersOf(command, **toolchain, context.settings.installation)};
   for (const Target &target : *targets)
-    unit.jobs.push_back({command, **toolchain, target, archListOf(*targets, command.code), paths,
-                         context.settings.timeLimit, context.settings.compilerWrapper});
+    jobs.push_back({command,
+                    **toolchain,
+                    target,
+                    archListOf(*targets, command.code),
+                    {inputs.root, command.folder},
+                    context.settings.timeLimit,
+                    context.settings.compilerWrapper});
   return Error::success();
 }
 

@@ -4,10 +4,9 @@
 #include "support/Files.h"
 #include "support/Log.h"
 
-#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
-
-#include <unistd.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace cuspill {
 
@@ -32,32 +31,69 @@ std::string outputOf(const DatabaseEntry &entry) {
   return entry.arguments.end() - flag > 1 ? flag[1] : "";
 }
 
+/// Writes the entry over the closing bracket, so that the file stays a compile database.
+Error append(const DatabaseEntry &entry, const std::string &path, uint64_t size) {
+  constexpr StringRef end = "\n]\n";
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error, llvm::sys::fs::CD_OpenExisting);
+  if (error)
+    return llvm::createFileError(path, error);
+  out.seek(size - end.size());
+  out << "," << StringRef(printDatabase(entry)).drop_front();
+  out.close();
+  error = out.error();
+  out.clear_error();
+  return error ? llvm::createFileError(path, error) : Error::success();
+}
+
+/// Keeps the last entry for each compile that still exists.
+std::vector<DatabaseEntry> current(std::vector<DatabaseEntry> entries) {
+  std::map<Strings, DatabaseEntry> last;
+  for (DatabaseEntry &entry : entries) {
+    Strings key{entry.file, entry.folder, outputOf(entry)};
+    last[std::move(key)] = std::move(entry);
+  }
+  entries.clear();
+  for (DatabaseEntry &entry : llvm::make_second_range(last))
+    if (exists(entry.file) && isFolder(entry.folder))
+      entries.push_back(std::move(entry));
+  return entries;
+}
+
 } // namespace
 
+// The file is rewritten, without its outdated entries, each time that its size has
+// doubled. A compile therefore costs the same on average, however large the project is.
 Error addToRecordedDatabase(const DatabaseEntry &entry, const std::string &cacheFolder) {
   namespace fs = llvm::sys::fs;
   const std::string path = databaseFor(projectOf(entry), cacheFolder);
-  int lock = -1;
   if (const std::error_code error = fs::create_directories(parentOf(path)))
     return llvm::createFileError(parentOf(path), error);
-  if (const std::error_code error = fs::openFileForWrite(path + ".lock", lock))
-    return llvm::createFileError(path + ".lock", error);
-  const llvm::scope_exit release([&] { close(lock); });
-  if (const std::error_code error = fs::lockFile(lock))
-    return llvm::createFileError(path + ".lock", error);
+  const FolderLock lock(parentOf(path));
+
+  const std::string limitFile = path + ".limit";
+  uint64_t limit = 0;
+  uint64_t size = 0;
+  if (llvm::to_integer(readIfPresent(limitFile).value_or(""), limit) &&
+      !fs::file_size(path, size) && limit / 2 <= size && size < limit)
+    return append(entry, path, size);
 
   std::vector<DatabaseEntry> entries;
   if (exists(path))
     entries =
         valueOrLog(readAllEntries(path), "starting the recorded database again").value_or(entries);
-  const auto keyOf = [](const DatabaseEntry &each) {
-    return std::tuple(each.file, each.folder, outputOf(each));
-  };
-  llvm::erase_if(entries,
-                 [&](auto &other) { return keyOf(other) == keyOf(entry) || !isCurrent(other); });
   entries.push_back(entry);
-  std::ranges::sort(entries, {}, keyOf);
-  return writeAtomically(path, printDatabase(entries));
+  const std::string text = printDatabase(current(std::move(entries)));
+  if (Error error = writeAtomically(path, text))
+    return error;
+  return writeAtomically(limitFile, std::to_string(2 * text.size()));
+}
+
+Expected<std::vector<DatabaseEntry>> readRecordedDatabase(const std::string &path,
+                                                          DatabaseCache &databases) {
+  const FolderLock lock(parentOf(path));
+  auto entries = databases.read(path);
+  return entries ? current(std::move(*entries)) : std::move(entries);
 }
 
 std::optional<std::string> findRecordedDatabase(std::string folder,
@@ -67,7 +103,5 @@ std::optional<std::string> findRecordedDatabase(std::string folder,
       return path;
   return std::nullopt;
 }
-
-bool isCurrent(const DatabaseEntry &entry) { return exists(entry.file) && isFolder(entry.folder); }
 
 } // namespace cuspill

@@ -12,7 +12,8 @@ Error addToRecordedDatabase(const DatabaseEntry &entry, const std::string &cache
 /// The database that was recorded for the folder, or for one above it.
 std::optional<std::string> findRecordedDatabase(std::string folder, const std::string &cacheFolder);
 
-/// Whether the entry's source and build folder still exist.
-bool isCurrent(const DatabaseEntry &entry);
+/// The last entry for each compile whose source and build folder still exist.
+Expected<std::vector<DatabaseEntry>> readRecordedDatabase(const std::string &path,
+                                                          DatabaseCache &databases);
 
 } // namespace cuspill

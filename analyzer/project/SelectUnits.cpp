@@ -3,7 +3,6 @@
 #include "project/Includers.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
-#include "support/Parallel.h"
 
 #include <algorithm>
 
@@ -22,21 +21,23 @@ bool sameCompile(const Unit &a, const Unit &b) {
 class Selector {
 public:
   Selector(const ProjectContext &context, const Selection &selection, const Snapshot &snapshot,
-           const Inputs &inputs, ListIncludes listIncludes)
-      : context(context), selection(selection), snapshot(snapshot), inputs(inputs),
-        listIncludes(listIncludes), planner(context, selection, inputs) {}
+           const Inputs &inputs, FindExposures findExposures)
+      : selection(selection), snapshot(snapshot), inputs(inputs), findExposures(findExposures),
+        planner(context, selection, inputs, snapshot) {}
 
   SelectedUnits select() {
     if (!inputs.databaseFailure.empty()) {
-      complain(inputs.databasePath, inputs.databaseFailure);
+      reportUnusableDatabase();
       return {{}, remarks};
     }
-    if (inputs.paths.empty() && inputs.database.empty())
+    if (inputs.paths.empty() && inputs.database().empty())
       complain(inputs.databasePath, "it has no CUDA compile; is CUDA enabled in this build?");
     if (inputs.paths.empty())
-      addAll(inputs.database);
+      addAll(inputs.database());
     for (const std::string &path : inputs.paths) {
-      if (!snapshot.has(path))
+      if (fromChangedFiles())
+        addChanged(path);
+      else if (!snapshot.has(path))
         complain(path, "there is no such file or folder");
       else if (isFolder(path))
         addFolder(path);
@@ -44,13 +45,14 @@ public:
         addFile(path);
     }
     addIncluders();
+    keepWhatTheMergeChanges();
     if (!excluded.empty())
       remarks.addNotice(
           formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
-    if (selection.database.path.empty() && !inputs.database.empty() && !fromChangedFiles())
+    if (selection.database.path.empty() && !inputs.database().empty() && !fromChangedFiles())
       remarks.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
-    return {numbered(std::move(units)), remarks};
+    return {numbered(std::move(units)), remarks, std::move(omissions)};
   }
 
 private:
@@ -69,15 +71,32 @@ private:
   std::string databaseName() const {
     return inputs.databaseOrigin == DatabaseOrigin::Recorded
                ? "the record of 'cuspill launch'"
-               : relativeTo(inputs.databasePath, inputs.workTree);
+               : relativeTo(inputs.databasePath, inputs.root);
   }
 
   void complain(StringRef path, std::string message) {
     remarks.addProblem(path, Problem::Step::Input, std::move(message));
   }
 
+  /// A build that is not configured yet must not block a commit that has no code in it.
+  void reportUnusableDatabase() {
+    if (!fromChangedFiles() ||
+        llvm::any_of(inputs.paths, [](StringRef path) { return isSource(path) || isHeader(path); }))
+      complain(inputs.databasePath, inputs.databaseFailure);
+    else if (!llvm::all_of(inputs.paths, isSurelyNotCode))
+      remarks.addNotice("nothing is checked: " + inputs.databaseFailure);
+  }
+
+  void omit(Omission::Reason reason, StringRef file) {
+    omissions.insert({reason, inputs.relative(file)});
+  }
+
   bool skipIfExcluded(const std::string &file) {
-    return configs.excludes(file, file) && (excluded.insert(file), true);
+    if (!configs.excludes(file, file))
+      return false;
+    excluded.insert(file);
+    omit(Omission::Reason::Excluded, file);
+    return true;
   }
 
   std::optional<Unit> plan(const DatabaseEntry &entry) {
@@ -87,12 +106,14 @@ private:
     if (!snapshot.has(entry.file)) {
       complain(entry.file, "the compile database lists it, but it does not exist; if it is "
                            "generated, build first, and else configure again");
+      omit(Omission::Reason::FailsNow, entry.file);
       return std::nullopt;
     }
     auto unit = planner.plan(entry, config);
     if (unit)
       return std::move(*unit);
     complain(entry.file, llvm::toString(unit.takeError()));
+    omit(Omission::Reason::FailsNow, entry.file);
     return std::nullopt;
   }
 
@@ -125,34 +146,42 @@ private:
     return inputs.standInFor(file);
   }
 
+  /// Whatever its name, a compile may read it or may have relied on its absence. A source may be
+  /// included too, and so may an excluded header.
+  void addChanged(const std::string &path) {
+    const bool present =
+        (inputs.lists(path) || isSource(path) || path.ends_with(".cuh")) && snapshot.has(path);
+    std::vector<DatabaseEntry> entries =
+        present ? inputs.entriesFor(path) : std::vector<DatabaseEntry>();
+    llvm::erase_if(entries, [&](const DatabaseEntry &entry) { return !snapshot.has(entry.file); });
+    const bool built = addAll(entries);
+    headers.push_back({path, /*needed=*/present && !built && !isFolder(path)});
+  }
+
   void addFile(const std::string &path) {
-    const bool built = addAll(inputs.entriesFor(path));
-    if (fromChangedFiles()) { // a source may be included, too, and so may an excluded header
-      headers.push_back({path, /*needed=*/!built});
-    } else if (built || skipIfExcluded(path)) {
+    if (addAll(inputs.entriesFor(path)) || skipIfExcluded(path))
       return;
-    } else if (isHeader(path) || (databaseIsBinding() && isSource(path))) {
-      headers.push_back({path});
-    } else if (isSource(path)) {
+    if (isSource(path) && !databaseIsBinding())
       addAll(standInFor(path));
-    } else {
-      complain(path, "it is neither a CUDA source nor a header; name a build folder with -p");
-    }
+    else
+      headers.push_back({path});
   }
 
   void addFolder(const std::string &folder) {
     const auto [sources, links, closed] = filesUnder(folder, isCudaSource);
     const bool built = addAll(inputs.entriesFor(folder));
-    const bool hasHeaders = !filesUnder(folder, isHeader).files.empty();
-    if (hasHeaders && !isWithin(inputs.root, folder))
-      headers.push_back({folder, /*needed=*/!built && sources.empty() && !fromChangedFiles()});
-    if (fromChangedFiles())
-      return;
+    const bool wholeProject = isWithin(inputs.root, folder);
+    const bool hasHeaders =
+        (!wholeProject || sources.empty()) && !filesUnder(folder, isHeader).files.empty();
+    if (hasHeaders && !wholeProject)
+      headers.push_back({folder, /*needed=*/!built && sources.empty()});
     if (built) {
-      const auto unbuilt = llvm::count_if(sources, [&](const std::string &file) {
-        return std::ranges::count(inputs.database, file, &DatabaseEntry::file) == 0 &&
-               !configs.excludes(file, file);
-      });
+      size_t unbuilt = 0;
+      for (const std::string &file : sources)
+        if (!inputs.hasBuildFor(file) && !inputs.lists(file))
+          addFile(file);
+        else if (!inputs.lists(file) && !configs.excludes(file, file))
+          ++unbuilt;
       if (unbuilt > 0)
         remarks.addNotice(formatted("not checked, because {0} does not build them: {1}",
                                     databaseName(), counted(unbuilt, ".cu file")));
@@ -171,19 +200,36 @@ private:
       if (!configs.excludes(path, path))
         remarks.addNotice(formatted("{0} is not checked, because there is no permission to read it",
                                     inputs.relative(path)));
-    if (sources.empty() && hasHeaders && isWithin(inputs.root, folder))
+    if (sources.empty() && hasHeaders && wholeProject)
       headers.push_back({folder});
     else if (sources.empty() && !hasHeaders)
       complain(folder, "it has no .cu file and no header");
   }
 
-  /// The likely includers that could add a unit, or show that a header has an includer.
-  std::vector<Unit> candidates(const Strings &paths) {
+  struct Candidates {
+    std::vector<Unit> units;
+    /// For each unit, as in Includer.
+    std::vector<bool> certain;
+  };
+
+  /// The likely includers that could add a unit, or show that a header has an includer. The scan
+  /// reads the work tree, so it must also follow the files in which the snapshot differs from that.
+  Candidates candidates(Strings paths) {
+    llvm::append_range(paths, selection.unstaged);
     const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
-    std::vector<Unit> found;
-    for (const Includer &includer : likelyIncluders(paths, selection.mode, snapshot, planner))
-      if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit)))
-        found.push_back(std::move(*unit));
+    Candidates found;
+    for (const Includer &includer : likelyIncluders(paths, selection, snapshot.buffers, planner)) {
+      const std::string &file = includer.entry.file;
+      if (configs.excludes(file, file)) {
+        if (includer.depth || includer.certain)
+          omit(Omission::Reason::Excluded, file);
+      } else if (!fromChangedFiles() || snapshot.has(file)) { // The commit may have deleted it.
+        if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit))) {
+          found.units.push_back(std::move(*unit));
+          found.certain.push_back(includer.certain);
+        }
+      }
+    }
     return found;
   }
 
@@ -193,34 +239,55 @@ private:
       paths.push_back(header.path);
     if (paths.empty())
       return;
-    auto likely = candidates(paths);
-    Strings failures(likely.size());
-    forEachInParallel(likely.size(), context.settings.jobs, [&](size_t at) {
-      Unit &unit = likely[at];
-      auto included = listIncludes(unit);
-      if (!included) {
-        failures[at] = llvm::toString(included.takeError());
-        return;
-      }
-      included->erase(resolvePath(unit.command().file));
-      for (const std::string &path : paths)
-        if (llvm::any_of(*included, [resolved = resolvePath(path)](StringRef file) {
-              return isWithin(file, resolved);
-            }))
-          unit.headers.push_back(inputs.relative(path));
-    });
+    auto [likely, certain] = candidates(paths);
     std::set<std::string> reached;
-    for (auto [unit, failure] : llvm::zip(likely, failures)) {
+    std::map<std::string, std::string> failures;
+    const std::vector<Exposure> exposures = findExposures(likely, paths);
+    const std::set<StringRef> named(paths.begin(), paths.end());
+    for (auto [at, unit, exposure] : llvm::enumerate(likely, exposures)) {
+      for (const unsigned position : exposure.paths)
+        unit.headers.push_back(inputs.relative(paths[position]));
       reached.insert(unit.headers.begin(), unit.headers.end());
-      if (!unit.headers.empty())
+      const bool isNamed = named.contains(unit.entry.file);
+      if (!unit.headers.empty() || certain[at] ||
+          (exposure.source && fromChangedFiles() && !isNamed))
         add(std::move(unit));
-      else if (!failure.empty() && !isSelected(unit) &&
-               !llvm::is_contained(paths, unit.command().file))
-        complain(unit.source, "cannot tell which headers it includes: " + failure);
+      else if (!exposure.failure.empty() && !isSelected(unit) && !isNamed)
+        failures[unit.entry.file] = exposure.failure;
     }
+    reportUnknownIncludes(failures, paths);
     for (const Header &header : headers)
       if (header.needed && !reached.contains(inputs.relative(header.path)))
         addOrphan(header.path);
+  }
+
+  /// A commit is blocked only by a source whose #include lines lead to one of its files.
+  void reportUnknownIncludes(const std::map<std::string, std::string> &failures,
+                             const Strings &paths) {
+    std::set<std::string> includers;
+    if (fromChangedFiles() && !failures.empty())
+      for (const Includer &includer : likelyIncluders(paths, selection, snapshot.buffers, planner))
+        if (includer.depth || includer.byName)
+          includers.insert(includer.entry.file);
+    for (const auto &[file, reason] : failures) {
+      omit(Omission::Reason::FailsNow, file);
+      if (!fromChangedFiles() || includers.contains(file))
+        complain(file, "cannot tell which headers it includes: " + reason);
+      else
+        remarks.addNotice(formatted("cannot tell which headers {0} includes: {1}",
+                                    inputs.relative(file), reason));
+    }
+  }
+
+  void keepWhatTheMergeChanges() {
+    for (Strings changed : selection.changedInOtherParents) {
+      std::set<std::string> differing(changed.begin(), changed.end());
+      llvm::append_range(changed, selection.unstaged);
+      for (const Includer &includer :
+           likelyIncluders(changed, selection, snapshot.buffers, planner))
+        differing.insert(includer.entry.file);
+      llvm::erase_if(units, [&](const Unit &unit) { return !differing.contains(unit.entry.file); });
+    }
   }
 
   void addOrphan(const std::string &header) {
@@ -230,6 +297,8 @@ private:
       else if (header.ends_with(".cuh") && !skipIfExcluded(header))
         remarks.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
                                     inputs.relative(header)));
+    } else if (!isSource(header) && !isHeader(header) && !isFolder(header)) {
+      complain(header, "it is neither a CUDA source nor a header; name a build folder with -p");
     } else if (databaseIsBinding()) {
       complain(header,
                formatted("{0} neither compiles it nor has a file that includes it; configure "
@@ -245,11 +314,10 @@ private:
     }
   }
 
-  const ProjectContext &context;
   const Selection &selection;
   const Snapshot &snapshot;
   const Inputs &inputs;
-  ListIncludes listIncludes;
+  FindExposures findExposures;
   Planner planner;
   Remarks &remarks = planner.remarks;
   ConfigTree &configs = planner.configs;
@@ -257,28 +325,39 @@ private:
   std::map<std::string, std::vector<size_t>> bySource;
   std::vector<Header> headers;
   std::set<std::string> excluded;
+  std::set<Omission> omissions;
 };
 
 } // namespace
 
 SelectedUnits selectUnits(const ProjectContext &context, const Selection &selection,
                           const Snapshot &snapshot, const Inputs &inputs,
-                          ListIncludes listIncludes) {
-  return Selector(context, selection, snapshot, inputs, listIncludes).select();
+                          FindExposures findExposures) {
+  return Selector(context, selection, snapshot, inputs, findExposures).select();
 }
 
 std::vector<Unit> otherRelocatableUnits(const ProjectContext &context, const Selection &selection,
-                                        const Inputs &inputs, llvm::ArrayRef<Unit> selected) {
+                                        const Snapshot &snapshot, const Inputs &inputs,
+                                        llvm::ArrayRef<Unit> selected) {
   // The user did not ask about these files, so what is wrong with them is only logged.
-  Planner planner(context, selection, inputs);
+  Planner planner(context, selection, inputs, snapshot);
+  std::multimap<StringRef, const Unit *> bySource;
+  for (const Unit &unit : selected)
+    bySource.emplace(unit.source, &unit);
   std::vector<Unit> units;
-  for (const DatabaseEntry &entry : inputs.database) {
+  for (const DatabaseEntry &entry : inputs.database()) {
     const auto config = planner.configs.configFor(entry.file);
-    auto unit = config ? valueOrLog(planner.plan(entry, config),
-                                    entry.file + " is left out of device links")
-                       : std::nullopt;
-    if (unit && unit->command().options.relocatable &&
-        llvm::none_of(selected, [&](const Unit &other) { return sameCompile(other, *unit); }))
+    const std::string leftOut = entry.file + " is left out of device links";
+    const auto command =
+        config ? valueOrLog(planner.sharedCommandFor(entry, config), leftOut) : std::nullopt;
+    if (!command || !(*command)->options.relocatable || !snapshot.has(entry.file))
+      continue;
+    auto unit = valueOrLog(planner.plan(entry, config), leftOut);
+    if (unit &&
+        llvm::none_of(llvm::make_range(bySource.equal_range(unit->source)), [&](const auto &other) {
+          return other.second->entry.arguments == entry.arguments ||
+                 sameCompile(*other.second, *unit);
+        }))
       units.push_back(std::move(*unit));
   }
   return units;

@@ -57,6 +57,9 @@ struct BaselineChoice {
   Kind kind = Kind::None;
   /// The file or the revision.
   std::string name;
+  /// If the revision is the first parent of a merge, the others. A regression must hold against
+  /// all.
+  Strings otherParents;
 
   bool mayBeConfigured() const {
     return kind == Kind::Configured || kind == Kind::ConfiguredOrRevision;
@@ -96,6 +99,15 @@ struct Selection {
   KernelScope scope = KernelScope::SelectedFiles;
   BaselineChoice baseline;
   std::optional<ShardChoice> shard;
+  /// Absolute. If given, these are searched for builds and includers, and not the disk.
+  std::optional<Strings> trackedSources;
+  /// The files in which the snapshot differs from the work tree.
+  Strings unstaged;
+  /// For a merge, the paths that differ from each other parent. A compile that one of the lists
+  /// leaves alone is as that parent had it.
+  std::vector<Strings> changedInOtherParents;
+  /// Also select the -rdc sources that link to the selected ones. Finding them takes compiles.
+  bool followDeviceLinks = false;
 };
 
 } // namespace cuspill

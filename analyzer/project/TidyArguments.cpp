@@ -36,7 +36,8 @@ Expected<TidyArguments> parseTidyArguments(const Strings &words) {
   const auto own = llvm::ArrayRef(words).take_until([](StringRef word) { return word == "--"; });
   if (own.size() < words.size())
     arguments.flags = llvm::ArrayRef(words).drop_front(own.size() + 1).vec();
-  auto expanded = expandResponseFiles(own.vec(), currentFolder());
+  CompileCommand unused;
+  auto expanded = expandResponseFiles(own.vec(), {{}, currentFolder(), {}, readIfPresent}, unused);
   if (!expanded)
     return expanded.takeError();
   for (llvm::ArrayRef<std::string> rest = *expanded; !rest.empty();) {

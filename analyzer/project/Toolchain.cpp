@@ -129,6 +129,8 @@ Error readHostCompiler(const CompileCommand &command, Toolchain &result) {
   Process process{.arguments = {result.hostCompiler, "-E", "-v", "-x", "c++", "/dev/null"},
                   .folder = command.folder,
                   .timeLimit = probeTimeLimit};
+  for (const char *variable : includePathVariables) // Their folders belong to the command.
+    process.environment[variable] = std::nullopt;
   if (command.kind == Compiler::Clang)
     llvm::append_range(process.arguments, command.toolchainArguments);
   auto output = runToSuccess(process);
@@ -244,7 +246,8 @@ Expected<CompileCommand> withToolkit(CompileCommand command, const std::string &
   }
   // The build's own toolkit must not shadow the chosen one, but may still supply cuBLAS's headers.
   for (PathOption &option : command.paths)
-    if (option.flag != "-include" && isToolkitHeaderFolder(option.path))
+    if (option.flag != "-include" && !option.isFromEnvironment() &&
+        isToolkitHeaderFolder(option.path))
       option.flag = "-idirafter";
   return command;
 }
@@ -257,6 +260,14 @@ Process compilerProcess(const CompileCommand &command, const Strings &arguments,
                   .environment = {{"TMPDIR", scratch},
                                   {"NVCC_PREPEND_FLAGS", std::nullopt},
                                   {"NVCC_APPEND_FLAGS", std::nullopt}}};
+  // A snapshot may have moved the folders that these variables name.
+  for (const char *variable : includePathVariables)
+    process.environment[variable] = std::nullopt;
+  for (const PathOption &option : command.paths)
+    if (option.isFromEnvironment()) {
+      std::optional<std::string> &folders = process.environment[option.flag];
+      folders = (folders ? *folders + ":" : "") + option.path;
+    }
   // nvcc asks the gcc on PATH for its version, and then runs the one in its own folder. They differ
   // in a conda environment that is not activated.
   const std::string home = parentOf(programOn("", command.compiler));

@@ -17,6 +17,10 @@ struct Unit {
   Strings headers;
   /// Its position among the units of its source, as in KernelId.
   unsigned ordinal = 0;
+  /// What it was planned from.
+  DatabaseEntry entry;
+  /// As in Kernel, if the run records or compares.
+  std::optional<Strings> buildFlags;
 
   const CompileCommand &command() const { return jobs.front().command; }
   bool builds(const KernelId &kernel) const {

@@ -2,6 +2,7 @@
 
 #include "gpu/Occupancy.h"
 #include "report/ShardFile.h"
+#include "report/Totals.h"
 
 namespace cuspill {
 namespace {
@@ -22,6 +23,11 @@ public:
         text("name", report.baseline->name);
         json.attribute("known_findings", report.knownFindings);
         objects("changes", report.baseline->changes);
+        if (const auto &coverage = report.baseline->coverage) {
+          json.attribute("compared_sources", coverage->sources);
+          json.attribute("compared_kernels", comparedKernels(report));
+          objects("not_compared", coverage->omissions);
+        }
       });
     if (report.suggestions)
       printSuggestions(*report.suggestions);
@@ -34,6 +40,8 @@ public:
     printSuggestions(*report.suggestions);
     printProblems(report);
   }
+
+  void printChange(const Change &change) { print(change); }
 
   void printProblems(const Report &report) {
     objects("problems", report.problems);
@@ -238,6 +246,13 @@ private:
     json.attribute("fatal", problem.fatal);
   }
 
+  void print(const Omission &omission) {
+    text("source", omission.source);
+    if (!omission.kernel.empty())
+      text("kernel", omission.kernel);
+    text("reason", nameOf(omission.reason));
+  }
+
   void print(const Change::Side &side) {
     print(side.figures);
     object("occupancy", side.occupancy);
@@ -276,6 +291,10 @@ void printProblems(const Report &report, llvm::json::OStream &json) {
 void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
                   llvm::json::OStream &json) {
   JsonPrinter(json).printFigures(report, kernel, facts);
+}
+
+void printChange(const Change &change, llvm::json::OStream &json) {
+  JsonPrinter(json).printChange(change);
 }
 
 } // namespace cuspill

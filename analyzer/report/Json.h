@@ -21,4 +21,7 @@ void printProblems(const Report &report, llvm::json::OStream &json);
 void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
                   llvm::json::OStream &json);
 
+/// An element of `baseline.changes`, as members of an open object.
+void printChange(const Change &change, llvm::json::OStream &json);
+
 } // namespace cuspill

@@ -85,8 +85,21 @@ std::string comparisonOf(const Diff &baseline, bool complete) {
   if (spilling > 0)
     parts.push_back(counted(spilling, "new kernel") + (spilling == 1 ? " spills" : " spill"));
   if (parts.empty() && complete)
-    return "no kernel is worse than in " + name;
+    return formatted("no {0}kernel is worse than in {1}", baseline.omitsAny() ? "compared " : "",
+                     name);
   return listed(parts);
+}
+
+std::string coverageOf(const Report &report) {
+  if (!report.baseline || !report.baseline->coverage)
+    return "";
+  std::string text = formatted(" Compared {0} in {1}.", counted(comparedKernels(report), "kernel"),
+                               counted(report.baseline->coverage->sources, "source"));
+  if (report.baseline->omitsAny())
+    text += formatted(
+        " **Not compared:** {0}.",
+        describeOmissions(*report.baseline, [](StringRef name) { return code(cut(name, 200)); }));
+  return text;
 }
 
 /// A one-line summary. It never reports code as clean that was not analysed or measured.
@@ -105,7 +118,8 @@ std::string verdictOf(const Report &report, llvm::ArrayRef<Finding> fresh) {
   llvm::erase(parts, "");
   return formatted("**cuspill: {0}{1}.** Checked {2} in {3}.", llvm::join(parts, "; "),
                    isEstimateOnly(report) ? " (estimated only, nothing was measured)" : "",
-                   counted(report.kernels.size(), "kernel"), counted(report.files, "file"));
+                   counted(report.kernels.size(), "kernel"), counted(report.files, "file")) +
+         coverageOf(report);
 }
 
 std::string problemsOf(const Report &report) {

@@ -117,7 +117,8 @@ StoredReport toStored(const Report &report) {
   }
   if (report.baseline) {
     stored.baseline = {.name = report.baseline->name,
-                       .isRevision = report.baseline->kind == BaselineKind::Revision};
+                       .isRevision = report.baseline->kind == BaselineKind::Revision,
+                       .coverage = report.baseline->coverage};
     for (const Change &change : report.baseline->changes)
       stored.baseline->changes.push_back(
           {change, change.after ? namesakes.positionOf(change.kernel) : Namesake()});
@@ -151,7 +152,8 @@ Expected<Report> fromStored(StoredReport stored) {
   if (stored.baseline)
     report.baseline = {.kind = stored.baseline->isRevision ? BaselineKind::Revision
                                                            : BaselineKind::File,
-                       .name = stored.baseline->name};
+                       .name = stored.baseline->name,
+                       .coverage = stored.baseline->coverage};
   std::vector<Kernel> &kernels = report.shard->kernels;
   for (auto &[kernel, targets] : stored.shard.kernels) {
     kernel.id.index = kernels.size(); // A source is in one shard only, so this makes the id unique.

@@ -35,7 +35,8 @@ static auto storedOrder(Stage) {
 
 static auto storedOrder(RegressionKind) {
   using enum RegressionKind;
-  return std::array{Spill, Stack, Occupancy, PossibleOccupancy, RuntimeFrame, LargestBlock};
+  return std::array{Spill,        Stack,        Occupancy,  PossibleOccupancy,
+                    RuntimeFrame, LargestBlock, NewInMemory};
 }
 
 static auto storedOrder(Level) {
@@ -56,6 +57,11 @@ static auto storedOrder(Problem::Step) {
 static auto storedOrder(Change::Status) {
   using enum Change::Status;
   return std::array{Worse, New, Improved, Changed, Removed};
+}
+
+static auto storedOrder(Omission::Reason) {
+  using enum Omission::Reason;
+  return std::array{FailsNow, FailedBefore, NotInDatabase, Excluded, TargetNotRecorded};
 }
 
 static void mapKeys(JsonCodec &io, Location &v) {
@@ -275,10 +281,22 @@ static void mapKeys(JsonCodec &io, StoredChange &v) {
   io.require(v.change.before || v.change.after, "a change with neither side");
 }
 
+static void mapKeys(JsonCodec &io, Omission &v) {
+  io.key("reason", v.reason);
+  io.key("source", v.source);
+  io.key("kernel", v.kernel);
+}
+
+static void mapKeys(JsonCodec &io, Coverage &v) {
+  io.key("sources", v.sources);
+  io.key("omissions", v.omissions);
+}
+
 static void mapKeys(JsonCodec &io, StoredBaseline &v) {
   io.key("name", v.name);
   io.key("changes", v.changes);
   io.key("isRevision", v.isRevision);
+  io.optionalKey("coverage", v.coverage);
 }
 
 static void mapKeys(JsonCodec &io, StoredShard &v) {

@@ -41,6 +41,7 @@ struct StoredBaseline {
   std::string name;
   std::vector<StoredChange> changes;
   bool isRevision = false;
+  std::optional<Coverage> coverage;
 };
 
 struct StoredShard {

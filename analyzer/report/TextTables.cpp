@@ -43,7 +43,11 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
 void printChanges(const Diff &baseline, llvm::raw_ostream &out) {
   constexpr size_t mostRowsOfAKind = 15;
   if (baseline.changes.empty()) {
-    out << "No kernel differs from " << printable(baseline.name) << ".\n";
+    const char *verdict =
+        baseline.omitsAny() ? "No compared kernel differs from " : "No kernel differs from ";
+    out << (baseline.omitsAny() && baseline.comparisons.empty() ? "No kernel was compared with "
+                                                                : verdict)
+        << printable(baseline.name) << ".\n";
     return;
   }
   const bool withToolkit = spanToolkits(baseline.changes);

@@ -1,6 +1,7 @@
 #include "report/Totals.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <set>
@@ -30,6 +31,33 @@ bool isEstimateOnly(const Report &report) {
   });
 }
 
+size_t comparedKernels(const Report &report) {
+  return llvm::count_if(report.kernels, [&](const Kernel &kernel) {
+    return report.baseline && report.baseline->comparisons.contains(kernel.id);
+  });
+}
+
+std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(StringRef)> quote) {
+  constexpr size_t mostNamed = 4;
+  constexpr std::array reasons{"cannot be measured", "the old version cannot be measured",
+                               "not in the compile database", "excluded", "a target has no record"};
+  std::map<Omission::Reason, llvm::SetVector<std::string, Strings, std::set<std::string>>> names;
+  const Coverage coverage = diff.coverage.value_or(Coverage());
+  for (const Omission &omission : coverage.omissions)
+    names[omission.reason].insert(
+        omission.kernel.empty() ? omission.source : "'" + shortened(omission.kernel, 44) + "'");
+  Strings parts;
+  for (const auto &[reason, all] : names) {
+    Strings shown;
+    for (const std::string &name : all.getArrayRef().take_front(mostNamed))
+      shown.push_back(quote(name));
+    if (all.size() > mostNamed)
+      shown.push_back(counted(all.size() - mostNamed, "other"));
+    parts.push_back(formatted("{0} ({1})", listed(shown), reasons.at(static_cast<size_t>(reason))));
+  }
+  return llvm::join(parts, ", ");
+}
+
 std::string totalsOf(const Report &report) {
   const Strings counts = countsByLevel(report.findings);
   const bool nothing = report.files == 0 && report.kernels.empty();
@@ -45,6 +73,13 @@ std::string totalsOf(const Report &report) {
     totals += formatted("; causes are missing for {0}", counted(files, "file"));
   if (const size_t files = troubledFiles(report, /*fatal=*/true); files > 0 && !nothing)
     totals += formatted("; {0} could not be analysed", counted(files, "file"));
+  if (report.baseline && report.baseline->coverage) {
+    totals += formatted("; compared {0} in {1}", counted(comparedKernels(report), "kernel"),
+                        counted(report.baseline->coverage->sources, "source"));
+    if (report.baseline->omitsAny())
+      totals += "; not compared: " +
+                describeOmissions(*report.baseline, [](StringRef name) { return name.str(); });
+  }
   return totals;
 }
 

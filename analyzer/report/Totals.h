@@ -14,6 +14,12 @@ size_t troubledFiles(const Report &report, bool fatal);
 /// Whether there are kernels and none was measured.
 bool isEstimateOnly(const Report &report);
 
+/// How many of the report's kernels were compared on at least one target.
+size_t comparedKernels(const Report &report);
+
+/// "a.cu and b.cu (excluded), c.cu (cannot be measured)". Each name goes through `quote`.
+std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(StringRef)> quote);
+
 /// "14 kernels in 3 files: 2 warnings; 1 file could not be analysed".
 std::string totalsOf(const Report &report);
 

@@ -2,7 +2,7 @@
 
 #include "suggest/Patch.h"
 #include "support/Files.h"
-#include "vcs/Snapshots.h"
+#include "vcs/Copies.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -61,16 +61,15 @@ Expected<MeasuredKernels> TrialSource::measure(const Rewrite &rewrite, size_t jo
   for (const auto &[spelling, file] : spellings)
     if (texts.contains(file))
       patched[spelling] = edited(texts.at(file), file, rewrite.fix.edits);
-  auto snapshot = snapshotOfFiles(patched);
-  if (!snapshot)
-    return snapshot.takeError();
-  trial.command = relocated(std::move(trial.command), trial.paths.root, snapshot->copy);
-  trial.paths.root = snapshot->copy;
+  auto copy = copyOfFiles(patched);
+  if (!copy)
+    return copy.takeError();
+  trial.command = relocated(std::move(trial.command), trial.paths.root, copy->path());
+  trial.paths.root = copy->path();
   trial.paths.folder = trial.command.folder;
   auto measured = measureJob(trial, cache);
   if (!measured) // The copy is gone by the time that the user reads the message.
-    return failure("{0}",
-                   replaceAll(llvm::toString(measured.takeError()), snapshot->copy + "/", ""));
+    return failure("{0}", replaceAll(llvm::toString(measured.takeError()), copy->path() + "/", ""));
   return measured;
 }
 

@@ -23,6 +23,14 @@ bool isSource(StringRef path) {
 
 bool isCudaSource(StringRef path) { return path.ends_with(".cu"); }
 
+bool isSurelyNotCode(StringRef path) {
+  const StringRef name = llvm::sys::path::filename(path);
+  return name.starts_with(".") || name == "CMakeLists.txt" || name == "Makefile" ||
+         llvm::is_contained({".md", ".rst", ".py", ".ipynb", ".sh", ".yml", ".yaml", ".toml",
+                             ".json", ".cmake", ".lock", ".png", ".jpg", ".svg", ".pdf"},
+                            llvm::sys::path::extension(name).lower());
+}
+
 FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
   const auto isClosed = [](const std::string &path) {
     return access(path.c_str(), R_OK | X_OK) != 0;
@@ -36,7 +44,7 @@ FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
        entry != end; entry.increment(error)) {
     logIfError(error, "cannot list all of " + folder);
     const std::string &path = entry->path();
-    if (!isFolder(path)) {
+    if (entry->type() == llvm::sys::fs::file_type::regular_file || !isFolder(path)) {
       if (wanted(path))
         listing.files.push_back(path);
     } else if (fileNameOf(path).starts_with(".") ||

@@ -8,6 +8,8 @@ namespace cuspill {
 bool isHeader(StringRef path);
 bool isSource(StringRef path);
 bool isCudaSource(StringRef path);
+/// Whether it is documentation, a script, build settings or an image.
+bool isSurelyNotCode(StringRef path);
 
 struct FolderListing {
   /// Sorted.

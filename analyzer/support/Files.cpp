@@ -10,12 +10,37 @@
 #include <algorithm>
 #include <fcntl.h>
 #include <filesystem>
+#include <mutex>
+#include <set>
+#include <shared_mutex>
 #include <sys/file.h>
 #include <unistd.h>
 
 namespace cuspill {
 
 namespace fs = llvm::sys::fs;
+
+namespace {
+
+/// What a process that exits without unwinding must finish or remove first.
+struct Unfinished {
+  std::shared_mutex writing;
+  std::mutex listing;
+  std::set<std::string> scratchFolders;
+};
+
+Unfinished &unfinished() {
+  static auto *const state = new Unfinished; // Other threads may use it while the process exits.
+  return *state;
+}
+
+void removeFolder(const std::string &folder) {
+  std::error_code error;
+  std::filesystem::remove_all(folder, error);
+  logIfError(error, "cannot remove " + folder);
+}
+
+} // namespace
 
 Expected<std::string> readBytes(const std::string &path) {
   constexpr uint64_t mostGiB = 1;
@@ -54,6 +79,9 @@ Error writeAtomically(const std::string &path, StringRef contents) {
   const bool inPlace = exists(path) && !fs::is_regular_file(path);
   const std::string destination = inPlace ? path : resolvePath(path);
   llvm::SmallString<256> written(destination);
+  std::shared_lock writing(unfinished().writing, std::defer_lock);
+  if (!inPlace) // A pipe may block for ever.
+    writing.lock();
   if (!inPlace)
     fs::createUniquePath(destination + ".%%%%%%%%.tmp", written, /*MakeAbsolute=*/false);
 
@@ -81,7 +109,9 @@ std::string parentOf(StringRef path) { return llvm::sys::path::parent_path(path)
 std::string fileNameOf(StringRef path) { return llvm::sys::path::filename(path).str(); }
 
 std::string joinPath(StringRef folder, StringRef path) {
-  return std::filesystem::path(folder.str()) / path.str();
+  if (folder.empty() || path.starts_with('/'))
+    return path.str();
+  return (folder + (folder.ends_with('/') ? "" : "/") + path).str();
 }
 
 std::string resolvePath(StringRef path, StringRef base) {
@@ -154,14 +184,22 @@ Expected<ScratchFolder> ScratchFolder::create() {
   if (const std::error_code error = fs::createUniqueDirectory("cuspill", path))
     return failure("cannot make a temporary folder: {0}; set TMPDIR to a writable one",
                    error.message());
-  return ScratchFolder(resolvePath(path));
+  const std::scoped_lock lock(unfinished().listing);
+  return ScratchFolder(*unfinished().scratchFolders.insert(resolvePath(path)).first);
 }
 
 ScratchFolder::~ScratchFolder() {
-  std::error_code error;
-  if (!folder.empty())
-    std::filesystem::remove_all(folder, error);
-  logIfError(error, "cannot remove " + folder);
+  if (folder.empty())
+    return;
+  removeFolder(folder);
+  const std::scoped_lock lock(unfinished().listing);
+  unfinished().scratchFolders.erase(folder);
+}
+
+void abandonFiles() {
+  unfinished().writing.lock();
+  unfinished().listing.lock();
+  llvm::for_each(unfinished().scratchFolders, removeFolder);
 }
 
 } // namespace cuspill

@@ -87,4 +87,8 @@ private:
   std::string folder;
 };
 
+/// Prepares an exit that does not unwind. It waits for the atomic writes in progress, blocks any
+/// later one, and removes the scratch folders.
+void abandonFiles();
+
 } // namespace cuspill

@@ -242,6 +242,18 @@ void stopChildrenOnSignal() {
       std::signal(signal, SIG_IGN); // as under nohup
 }
 
+void exitSoonAfterSignal(const char *lastWords) {
+  using namespace std::chrono_literals;
+  std::thread([lastWords] {
+    while (pendingSignal() == 0)
+      std::this_thread::sleep_for(50ms);
+    std::this_thread::sleep_for(500ms); // The children are stopped, and most phases unwind.
+    abandonFiles();
+    std::fputs(lastWords, stderr);
+    std::_Exit(128 + pendingSignal());
+  }).detach();
+}
+
 int pendingSignal() { return arrivedSignal; }
 
 const std::atomic<bool> *&cancellation() {

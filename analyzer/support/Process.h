@@ -61,6 +61,10 @@ std::string complaintIn(StringRef output);
 /// program unwinds and removes its temporary files.
 void stopChildrenOnSignal();
 
+/// From now on a signal ends the process within a second, even in a phase that never looks at
+/// interrupted(). `lastWords` goes to standard error.
+void exitSoonAfterSignal(const char *lastWords);
+
 /// The signal that has arrived, or zero.
 int pendingSignal();
 

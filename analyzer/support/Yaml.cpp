@@ -47,10 +47,13 @@ void rejectKeyOf(const EmptyValue &empty, const YAML::Node &document) {
 
 Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)> reader) {
   auto contents = readBytes(path);
-  if (!contents)
-    return contents.takeError();
+  return contents ? parse(*contents, path, reader) : contents.takeError();
+}
+
+Error parse(const std::string &text, const std::string &path,
+            llvm::function_ref<void(const YAML::Node &)> reader) {
   try {
-    const YAML::Node document = YAML::Load(*contents);
+    const YAML::Node document = YAML::Load(text);
     try {
       reader(document);
     } catch (const EmptyValue &empty) {
@@ -59,7 +62,7 @@ Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)>
     }
   } catch (const YAML::Exception &error) {
     return failure("{0}:{1}: {2}{3}", path, std::max(error.mark.line + 1, 1), error.msg,
-                   hintFor(*contents, error.mark.line));
+                   hintFor(text, error.mark.line));
   }
   return Error::success();
 }

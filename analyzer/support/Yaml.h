@@ -11,6 +11,9 @@ namespace cuspill::yaml {
 /// Parses the file and hands its document to the reader. A syntax error, or a rejection by one of
 /// the functions below, becomes an error that names the file and the line.
 Error read(const std::string &path, llvm::function_ref<void(const YAML::Node &)> reader);
+/// The same for a text that has been read already.
+Error parse(const std::string &text, const std::string &path,
+            llvm::function_ref<void(const YAML::Node &)> reader);
 
 // These may be called only from a reader.
 

@@ -3,6 +3,8 @@
 #include "support/Files.h"
 #include "support/Log.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 namespace cuspill {
@@ -23,15 +25,13 @@ std::optional<std::string> answerOf(const Process &query) {
 // A hook inherits variables that would point a submodule's commands at the outer repository.
 Process git(const std::string &folder, const Strings &arguments,
             const std::optional<std::string> &index) {
-  Process process{.arguments = {"git", "-c", "core.sparseCheckout=false", "-c",
-                                "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c",
-                                "diff.autoRefreshIndex=false"},
-                  .folder = folder,
-                  .environment = {{"GIT_DIR", std::nullopt},
-                                  {"GIT_WORK_TREE", std::nullopt},
-                                  {"GIT_INDEX_FILE", index},
-                                  {"GIT_OPTIONAL_LOCKS", "0"},
-                                  {"GIT_LFS_SKIP_SMUDGE", "1"}}};
+  Process process{
+      .arguments = {"git", "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false"},
+      .folder = folder,
+      .environment = {{"GIT_DIR", std::nullopt},
+                      {"GIT_WORK_TREE", std::nullopt},
+                      {"GIT_INDEX_FILE", index},
+                      {"GIT_OPTIONAL_LOCKS", "0"}}};
   llvm::append_range(process.arguments, arguments);
   return process;
 }
@@ -56,25 +56,57 @@ std::optional<std::string> commitOf(const std::string &folder, const std::string
       git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"}));
 }
 
-std::optional<std::string> mergeBaseWithHead(const std::string &root, const std::string &name) {
-  return answerOf(git(root, {"merge-base", "--end-of-options", name, "HEAD"}));
+std::optional<std::string> mergeBaseOf(const std::string &root, const std::string &one,
+                                       const std::string &other) {
+  return answerOf(git(root, {"merge-base", "--end-of-options", one, other}));
 }
 
-bool isIgnored(const std::string &root, const std::string &path) {
-  return answerOf(git(root, {"check-ignore", "--quiet", "--", path})).has_value();
+Strings otherParentsOfMerge(const std::string &root) {
+  Strings parents;
+  // `git merge` runs the pre-merge-commit hook before it writes MERGE_HEAD, but with these set.
+  for (char **entry = environ; *entry != nullptr; ++entry)
+    if (StringRef name = StringRef(*entry).split('=').first; name.consume_front("GITHEAD_"))
+      parents.push_back(name.str());
+  if (const auto file = answerOf(git(root, {"rev-parse", "--git-path", "MERGE_HEAD"})))
+    if (const auto heads = readIfPresent(joinPath(root, *file)))
+      parents = wordsOf(*heads);
+  llvm::erase_if(parents, [&](const std::string &name) { return !commitOf(root, name); });
+  return parents;
 }
 
-Expected<Strings> stagedFiles(const std::string &root) {
-  Strings command{"diff", "--cached", "--name-only", "--no-renames", "--diff-filter=d", "-z"};
-  auto files = gitRecords(root, command, indexInForce());
-  if (!files || !commitOf(root, "MERGE_HEAD"))
+Expected<std::vector<ChangedPath>> changedPaths(const std::string &root, const Strings &arguments) {
+  Strings command{"diff", "--raw", "--no-renames", "--no-relative", "--ignore-submodules=untracked",
+                  "-z"};
+  llvm::append_range(command, arguments);
+  command.emplace_back("--");
+  auto records = gitRecords(root, command, indexInForce());
+  if (!records)
+    return records.takeError();
+  std::vector<ChangedPath> paths;
+  for (size_t at = 0; at + 1 < records->size(); at += 2) // ":oldMode newMode ids status", path
+    paths.push_back(
+        {(*records)[at + 1], StringRef((*records)[at]).split(' ').second.starts_with("100")});
+  return paths;
+}
+
+bool isTracked(const std::string &path) {
+  const std::string file = resolveFolderOf(path);
+  const auto repository = findFolderUpward(parentOf(file), ".git");
+  return repository && !answerOf(git(*repository, {"--literal-pathspecs", "ls-files", "--",
+                                                   relativeTo(file, *repository)}))
+                            .value_or("")
+                            .empty();
+}
+
+std::set<std::string> filesOutsideSparseCheckout(const std::string &root) {
+  std::set<std::string> files;
+  if (!exists(joinPath(root, ".git")))
     return files;
-  command.insert(command.end(), {"MERGE_HEAD", "--"});
-  auto others = gitRecords(root, command, indexInForce());
-  if (!others)
-    return others;
-  llvm::erase_if(*files,
-                 [&](const std::string &file) { return !llvm::is_contained(*others, file); });
+  for (StringRef record : valueOrLog(gitRecords(root, {"ls-files", "-t", "-z"}, indexInForce()),
+                                     "cannot tell whether the checkout is sparse")
+                              .value_or(Strings()))
+    if (record.consume_front("S ") && !exists(joinPath(root, record)))
+      files.insert(record.str());
   return files;
 }
 

@@ -1,7 +1,9 @@
-// The git queries that cuspill makes: commits, merge bases, and staged and ignored files.
+// The git queries that cuspill makes: commits, merge bases, and changed and tracked files.
 #pragma once
 
 #include "support/Process.h"
+
+#include <set>
 
 namespace cuspill {
 
@@ -18,12 +20,23 @@ std::optional<std::string> indexInForce();
 
 std::optional<std::string> commitOf(const std::string &folder, const std::string &name);
 
-std::optional<std::string> mergeBaseWithHead(const std::string &root, const std::string &name);
-/// Whether git ignores the file in the work tree, as it does a generated one.
-bool isIgnored(const std::string &root, const std::string &path);
-/// The files that the commit being made adds or changes. Of a merge, those that differ from both
-/// parents.
-Expected<Strings> stagedFiles(const std::string &root);
+std::optional<std::string> mergeBaseOf(const std::string &root, const std::string &one,
+                                       const std::string &other);
+/// The parents other than HEAD of the merge commit that is being made; none for any other commit.
+Strings otherParentsOfMerge(const std::string &root);
+
+struct ChangedPath {
+  std::string path;
+  /// It is a regular file on the new side: not deleted, not a link and not a submodule.
+  bool isFile = false;
+};
+/// What `git diff` lists with these arguments. It reads no file's contents from the repository.
+Expected<std::vector<ChangedPath>> changedPaths(const std::string &root, const Strings &arguments);
+
+/// Whether git's index has the file, which is given by its absolute path.
+bool isTracked(const std::string &path);
+/// The files that git's index has and a sparse checkout leaves out, relative to the root.
+std::set<std::string> filesOutsideSparseCheckout(const std::string &root);
 Error expectRepository(const std::string &root);
 
 } // namespace cuspill

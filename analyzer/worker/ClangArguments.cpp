@@ -70,7 +70,8 @@ Strings clangCommandFor(const Job &job, const Installation &installation) {
   for (const bool beforeToolkit : {true, false}) {
     for (const PathOption &option : command.paths)
       if ((option.flag == "-I") == beforeToolkit)
-        arguments.insert(arguments.end(), {option.flag, option.path});
+        arguments.insert(arguments.end(),
+                         {option.isFromEnvironment() ? "-isystem" : option.flag, option.path});
     if (beforeToolkit)
       llvm::append_range(arguments, systemHeaders(job, installation));
   }

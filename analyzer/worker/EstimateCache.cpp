@@ -11,8 +11,6 @@
 namespace cuspill {
 namespace {
 
-constexpr StringRef rootMark = "<root>";
-
 /// A header's edit does not change the key, so an entry keeps the last few answers: a branch's, and
 /// its base's.
 constexpr size_t answersPerEntry = 4;
@@ -26,7 +24,7 @@ template <class Value> Value cached(const Cache &cache, const std::string &key) 
 /// Returns the first path where it would now find something else.
 std::optional<std::string> changedPath(const FileEstimate &answer, const EstimateRequest &request) {
   for (Lookup lookup : answer.lookups) {
-    lookup.path = rebased(lookup.path, rootMark, request.paths.root);
+    lookup.path = request.paths.local(lookup.path);
     if (!stillHolds(lookup, request.buffers))
       return relativeTo(lookup.path, request.paths.root);
   }
@@ -60,12 +58,13 @@ std::vector<KnownKernel> merged(std::vector<KnownKernel> now, std::vector<KnownK
 std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installation &installation) {
   EstimateRequest portable = estimateRequestFor(job, installation);
   for (std::string &text : portable.arguments)
-    text = replaceAll(text, job.paths.root, rootMark);
+    text = job.paths.portable(text);
   for (std::string &folder : portable.paths.libraryFolders)
-    folder = rebased(folder, job.paths.root, rootMark);
-  portable.source = rebased(portable.source, job.paths.root, rootMark);
-  portable.paths.folder = rebased(portable.paths.folder, job.paths.root, rootMark);
+    folder = relativeTo(folder, job.paths.real(job.paths.root));
+  portable.source = job.paths.portable(portable.source);
+  portable.paths.folder = job.paths.portable(portable.paths.folder);
   portable.paths.root.clear();
+  portable.paths.mirror.clear();
   portable.detailed = detail == EstimateDetail::Profile;
   return digest({buildId(), identityOf(portable.libdevice), job.target.label(), pack(portable)});
 }
@@ -107,7 +106,7 @@ Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetai
   for (Lookup &lookup : fresh->lookups) {
     if (absolute && isWithin(lookup.path, job.paths.root)) // any checkout would read this one's
       pinned.push_back(lookup);
-    lookup.path = rebased(lookup.path, job.paths.root, rootMark);
+    lookup.path = job.paths.portable(lookup.path);
   }
   llvm::append_range(fresh->lookups, pinned);
   answers.insert(answers.begin(), *fresh);

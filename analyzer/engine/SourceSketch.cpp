@@ -1,0 +1,54 @@
+#include "engine/SourceSketch.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
+namespace cuspill {
+
+namespace {
+
+/// Every number counts as the same word, so that a change of size leaves the sketch alone.
+void addLine(StringRef line, Sketch &sketch, std::set<StringRef> &identifiers) {
+  const auto isPartOfWord = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  std::string previous;
+  for (line = line.split("//").first.ltrim(); !line.empty(); line = line.ltrim()) {
+    StringRef token = line.take_front(std::max<size_t>(line.take_while(isPartOfWord).size(), 1));
+    line = line.drop_front(token.size());
+    if (llvm::isDigit(token.front())) {
+      token = "0";
+    } else if (isPartOfWord(token.front())) {
+      identifiers.insert(token);
+      sketch.add(token);
+    }
+    sketch.add(std::exchange(previous, token.str()) + " " + token.str());
+  }
+}
+
+} // namespace
+
+std::vector<Kernel> withWording(std::vector<Kernel> kernels, const Sources &sources) {
+  std::map<std::string, std::vector<StringRef>> texts;
+  for (Kernel &kernel : kernels) {
+    std::map<std::string, std::set<unsigned>> lines;
+    for (const TargetFacts &facts : kernel.targets)
+      if (facts.measured)
+        for (const auto &[file, numbers] : facts.measured->sourceLines)
+          lines[file].insert(numbers.begin(), numbers.end());
+    std::set<StringRef> identifiers;
+    for (const auto &[file, numbers] : lines) {
+      const auto [text, added] = texts.try_emplace(file);
+      if (added)
+        text->second = linesOf(sources.textOf(file));
+      for (const unsigned number : numbers)
+        if (number <= text->second.size())
+          addLine(text->second[number - 1], kernel.wording, identifiers);
+    }
+    if (llvm::any_of(kernel.targets,
+                     [](const TargetFacts &facts) { return !facts.inMemory.empty(); }))
+      kernel.identifiers = {identifiers.begin(), identifiers.end()};
+  }
+  return kernels;
+}
+
+} // namespace cuspill
