@@ -3,7 +3,7 @@
   description: Blocks a commit that makes a CUDA kernel spill or lose occupancy, as ptxas measures it.
   entry: integration/pre-commit/hook
   language: script
-  files: &code \.(cu|cuh|h|hh|hpp|hxx|inc|inl|ipp|tcc|cc|cpp|cxx)$
+  always_run: true # A compile may read any file, and may depend on one that is deleted.
   require_serial: true
 
 - id: cuspill-estimate
@@ -11,6 +11,6 @@
   description: Warns of likely spills without compiling. It never blocks a commit.
   entry: integration/pre-commit/hook --estimate-only
   language: script
-  files: *code
+  always_run: true
   require_serial: true
   verbose: true # or the warnings of a hook that passes would not be shown

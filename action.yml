@@ -24,7 +24,7 @@ inputs:
     description: The least measured level that fails the step - error, warning or never
     default: error
   upload-sarif:
-    description: Upload to code scanning, which needs the permission security-events write
+    description: Upload to code scanning, which needs the permissions actions read and security-events write
     default: "true"
   category:
     description: Tells this analysis from the workflow's others, in code scanning and the artifact's name
@@ -90,10 +90,19 @@ runs:
     # Code scanning would close, as fixed, the alerts of a file that was not analysed.
     - name: Upload to code scanning
       if: inputs.upload-sarif == 'true' && steps.check.outputs.complete == 'true'
+      id: upload
+      continue-on-error: true
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.check.outputs.reports }}/cuspill.sarif
         category: ${{ inputs.category }}
+
+    - name: Say that the upload failed
+      if: steps.upload.outcome == 'failure'
+      shell: bash
+      run: >-
+        echo "::warning::cuspill could not upload to code scanning, which this repository may not
+        have. The findings are in the job's summary. Set upload-sarif to false to skip the upload."
 
     - name: Give the verdict
       shell: bash

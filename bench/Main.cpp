@@ -17,6 +17,7 @@ constexpr const char *usage = R"(usage:
   cuspill-bench causes PROJECT...
   cuspill-bench speed DATABASE [SOURCE_TO_EDIT...]
   cuspill-bench scaling
+  cuspill-bench large
 A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
 saved samples. The options of 'cuspill check' apply, such as --arch, -j and flags after --.)";
 
@@ -118,6 +119,8 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
   const CheckRequest &request = arguments->request;
   if (command == "scaling")
     return scalingTable(context, request);
+  if (command == "large")
+    return largeProjectTable(context);
   if (operands.empty() || arguments->command == Command::Help)
     return failure("{0}", usage);
   if (command == "accuracy")

@@ -1,4 +1,4 @@
-// The speed and scaling benchmarks: speedTable() and scalingTable().
+// The speed and scaling benchmarks: speedTable(), scalingTable() and largeProjectTable().
 #pragma once
 
 #include "commands/Request.h"
@@ -12,5 +12,8 @@ Expected<std::string> speedTable(const std::string &path, const Strings &sources
 
 /// Markdown: time at ten times the size, and memory over many edits, on generated kernels.
 Expected<std::string> scalingTable(const Context &context, const CheckRequest &request);
+
+/// Markdown: the work around one file in projects of 5,000 and 50,000 generated sources.
+Expected<std::string> largeProjectTable(const Context &context);
 
 } // namespace cuspill::bench

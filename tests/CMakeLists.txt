@@ -42,7 +42,7 @@ list(JOIN components "," components)
 set_source_files_properties(unit/StructureTest.cpp PROPERTIES
                             COMPILE_DEFINITIONS "CUSPILL_COMPONENTS=\"${components}\"")
 
-foreach(folder checks toolchain e2e advise bench editor review)
+foreach(folder checks toolchain e2e gate advise bench editor review)
   cuspill_tests(${folder} cuspill_test_support)
   add_dependencies(${folder}_tests cuspill-tidy)
 endforeach()

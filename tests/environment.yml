@@ -13,6 +13,7 @@ dependencies:
   - bear
   - ccache
   - git
+  - git-lfs
   - make
   - meson
   - sccache

@@ -8,6 +8,7 @@ on:
     branches: [main, master] # code scanning compares a pull request with these runs
 
 permissions:
+  actions: read # the upload to code scanning needs it in a private repository
   contents: read
   security-events: write
 

@@ -151,9 +151,7 @@ TEST_F(Against, AUnityBuildIsComparedWithTheRevisionsOwnSources) {
 
   sandbox.write("build/inner.h", sandbox.read("build/unity.cu"));
   sandbox.write("build/unity.cu", "#include \"inner.h\"\n");
-  const Result leaking = against("-p build");
-  EXPECT_EQ(leaking.status, 2);
-  EXPECT_THAT(leaking.err, HasSubstr("still includes today's fits.cu"));
+  EXPECT_THAT(changesIn(against("-p build")), ElementsAre("worse fits"));
 }
 
 TEST_F(Against, AKernelThatMovesOutOfAFileThatStaysIsNotNew) {

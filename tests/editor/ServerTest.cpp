@@ -157,6 +157,19 @@ TEST(Server, AHeaderIsCheckedThroughItsBuildAndItsBufferReachesItsIncluders) {
       StartsWith("in k.cuh:2: "));
 }
 
+TEST(Server, NoticesAHeaderThatIsGeneratedLaterOnAPathVariable) {
+  Sandbox sandbox;
+  sandbox.environment["CPATH"] = sandbox.path("generated") + ":" + sandbox.path("default");
+  sandbox.write("default/index.h", "#define INDEX 3\n");
+  sandbox.write("k.cu", "#include <index.h>\n__global__ void k(int *p) { int bins[16] = {}; "
+                        "for (int i = 0; i < p[0]; ++i) ++bins[INDEX]; p[1] = bins[3]; }\n");
+  Client client(sandbox);
+  client.open("k.cu");
+  client.awaitDiagnostics("k.cu", IsEmpty());
+  sandbox.write("generated/index.h", "#define INDEX p[i]\n");
+  client.awaitDiagnostics("k.cu", ElementsAre(HasSubstr("cuspill-local-array measured")));
+}
+
 TEST(Server, FollowsTheConfigurationFileAndTheEditorsSettings) {
   const Sandbox sandbox;
   sandbox.write("k.cu", indexed);

@@ -130,6 +130,19 @@ TEST(Action, AFileThatWasNotAnalysedFailsTheJobAndClosesNoAlert) {
   EXPECT_FALSE(run.hosted.contains(upload));
 }
 
+TEST(Action, AFailedUploadIsAWarningAndTheWorkflowHasItsPermissions) {
+  const Sandbox sandbox;
+  commitProject(sandbox);
+  const ActionRun run = runAction(sandbox, {{"executable", executable()}}, "", upload);
+  EXPECT_EQ(run.status, 0) << run.log;
+  EXPECT_THAT(run.log, HasSubstr("::warning::cuspill could not upload"));
+  EXPECT_THAT(runAction(sandbox, {{"executable", executable()}}).log,
+              Not(HasSubstr("::warning::")));
+  EXPECT_EQ(YAML::LoadFile(sourcePath("integration/github/cuspill.yml"))["permissions"]["actions"]
+                .Scalar(),
+            "read");
+}
+
 TEST(Action, AShallowCheckoutIsToldWhatToChange) {
   const Sandbox sandbox;
   commitProject(sandbox);

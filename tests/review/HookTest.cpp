@@ -49,7 +49,7 @@ TEST_F(Hook, PreCommitWithNoConfigurationBlocksOnlyANewSpill) {
   sandbox.environment["CUSPILL"] = std::nullopt; // so that the hook builds its own
   installPreCommit("[{id: cuspill}]");
   EXPECT_THAT(attempt("echo text > notes.md; git add notes.md; git commit -qm notes"),
-              AllOf(passes(), HasSubstr("Skipped")));
+              AllOf(passes(), HasSubstr("Passed")));
   sandbox.edit("kernels.cu", "__global__", "// harmless\n__global__");
   EXPECT_THAT(commitAll(), AllOf(passes(), HasSubstr("Passed")));
   sandbox.edit("churn.cuh", "tile = 16", "tile = 40");
@@ -66,6 +66,20 @@ TEST_F(Hook, PreCommitJudgesWhatIsStagedAndARangeOfCommits) {
   sandbox.shell("git commit -qnm staged; git checkout -q .");
   EXPECT_THAT(attempt(testTool("bin/pre-commit") + " run --from-ref HEAD~ --to-ref HEAD"),
               refusedWith(blocked));
+}
+
+TEST_F(Hook, PreCommitSeesAnyFileAndADeletionButNotWhatItsConfigurationExcludes) {
+  sandbox.write("first/tile.def", "16\n");
+  sandbox.write("second/tile.def", "40\n");
+  sandbox.edit("churn.cuh", "tile = 16", "tile =\n#include <tile.def>\n");
+  installPreCommit(
+      "[{id: cuspill, exclude: kernels.cu, args: [--measure-only, --, -Ifirst, -Isecond]}]");
+  sandbox.write("first/tile.def", "44\n");
+  EXPECT_THAT(commitAll(), refusedWith(blocked));
+  EXPECT_THAT(attempt("git rm -qf first/tile.def; git commit -qm delete"), refusedWith(blocked));
+  sandbox.shell("git reset -q --hard");
+  sandbox.edit("kernels.cu", "  churn<tile>", "  churn<40>");
+  EXPECT_THAT(commitAll(), passes());
 }
 
 TEST_F(Hook, TheEstimateWarnsAndNeverBlocks) {

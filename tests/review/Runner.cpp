@@ -8,7 +8,8 @@ namespace {
 
 class Runner {
 public:
-  Runner(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch) : sandbox(sandbox) {
+  Runner(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch, StringRef failing)
+      : sandbox(sandbox), failing(failing) {
     context = {{"runner.temp", sandbox.temporaryFolder()},
                {"github.sha", "0"},
                {"github.base_ref", baseBranch.str()},
@@ -25,8 +26,7 @@ public:
       if (result.status != 0 || (step["if"] && evaluated(step["if"].Scalar()).empty()))
         continue;
       if (step["uses"])
-        result.hosted[StringRef(step["uses"].Scalar()).split('@').first.str()] =
-            expanded(step["with"]);
+        runHosted(step);
       else
         runShell(step);
     }
@@ -68,6 +68,16 @@ private:
     return values;
   }
 
+  void runHosted(const YAML::Node &step) {
+    const std::string name = StringRef(step["uses"].Scalar()).split('@').first.str();
+    result.hosted[name] = expanded(step["with"]);
+    if (step["id"])
+      context[formatted("steps.{0}.outcome", step["id"].Scalar())] =
+          name == failing ? "failure" : "success";
+    if (name == failing && !step["continue-on-error"].as<bool>(false))
+      result.status = 1;
+  }
+
   void runShell(const YAML::Node &step) {
     sandbox.write(file("output"), "");
     Values variables = expanded(step["env"]);
@@ -88,6 +98,7 @@ private:
   }
 
   const Sandbox &sandbox;
+  StringRef failing;
   const YAML::Node action = YAML::LoadFile(sourcePath("action.yml"));
   Values context;
   ActionRun result;
@@ -95,8 +106,9 @@ private:
 
 } // namespace
 
-ActionRun runAction(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch) {
-  return Runner(sandbox, inputs, baseBranch).run();
+ActionRun runAction(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch,
+                    StringRef failing) {
+  return Runner(sandbox, inputs, baseBranch, failing).run();
 }
 
 } // namespace cuspill::test

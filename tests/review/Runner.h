@@ -18,7 +18,9 @@ struct ActionRun {
 };
 
 /// Runs the shell steps of action.yml in the sandbox as GitHub's runner would. It throws on an
-/// expression that it does not know. `baseBranch` is empty for a push.
-ActionRun runAction(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch = "");
+/// expression that it does not know. `baseBranch` is empty for a push. `failing` names a hosted
+/// action that fails.
+ActionRun runAction(const Sandbox &sandbox, const Values &inputs, StringRef baseBranch = "",
+                    StringRef failing = "");
 
 } // namespace cuspill::test

@@ -1,6 +1,9 @@
 #include "baseline/BaselineFile.h"
+#include "baseline/BaselineIndex.h"
 #include "baseline/Identity.h"
+#include "baseline/Records.h"
 #include "tests/support/Sandbox.h"
+#include "tests/unit/Facts.h"
 
 #include <deque>
 
@@ -39,6 +42,60 @@ TEST(BaselineFile, TheStoredVersionOneOpensWholeAndSoDoesWhatWeWrite) {
   EXPECT_EQ(must(readBaseline(sandbox.path("b.yaml"))), fullBaseline());
 }
 
+TEST(BaselineFile, VersionTwoKeepsFingerprintsSketchesSizesAndTheBuildsFlags) {
+  Baseline baseline = fullBaseline();
+  baseline.front().buildFlags.emplace();
+  KernelRecord &kernel = baseline.front().kernels.front();
+  kernel.operations.add("ld.global.f32");
+  kernel.wording.add("held [");
+  kernel.targets.back().fingerprint = "0123456789e00001";
+  kernel.targets.back().inMemoryBytes = {64, 8};
+  const std::string text = printBaseline(baseline);
+  EXPECT_EQ(text, must(readText(sourcePath("tests/stored/baseline-v2.yaml"))));
+  EXPECT_EQ(must(parseBaseline(text, "b.yaml")), baseline);
+  EXPECT_THAT(
+      errorOf(parseBaseline(replaceAll(text, "text_sketch: \"", "text_sketch: \"!"), "b.yaml")),
+      HasSubstr("sketch is damaged"));
+}
+
+TEST(BaselineFile, OfALargeOneOnlyTheEntriesThatARunCanNeedAreRead) {
+  Baseline large;
+  for (int number = 1000; number < 2000; ++number) {
+    Kernel kernel = kernelWith({measuredAs({.registers = 8})});
+    kernel.id = {formatted("src/{0}: a.cu", number), formatted("k{0}", number),
+                 formatted("k{0}()", number)};
+    llvm::append_range(large, baselineOf(kernel));
+  }
+  Kernel stayed = kernelWith({measuredAs({.registers = 8})});
+  Kernel moved = stayed;
+  stayed.id = {"src/1200: a.cu", "k1200", "k1200()"};
+  moved.id = {"new.cu", "k1500", "k1500()"};
+  const Sandbox sandbox;
+  const auto sourcesRead = [&](const std::string &text) {
+    sandbox.write("b.yaml", text);
+    Strings sources;
+    for (const UnitRecord &unit :
+         must(must(BaselineIndex::open(sandbox.path("b.yaml"), {}))
+                  .recordsFor(resultsOf({stayed, moved}),
+                              [](StringRef source) { return source.contains("1700"); })))
+      sources.push_back(unit.source.substr(4, 4));
+    return sources;
+  };
+  const std::string text = printBaseline(large);
+  EXPECT_THAT(sourcesRead(text), ElementsAre("1000", "1200", "1500", "1700"));
+  EXPECT_THAT(sourcesRead(replaceAll(text, "\n", "\r\n")), SizeIs(4));
+  EXPECT_THAT(sourcesRead(replaceAll(text, "\n  - source: \"src/1900",
+                                     "\n# a remark\n  - source: \"src/1900")),
+              SizeIs(1000));
+  for (const std::string &damaged :
+       {text.substr(0, text.size() / 2),
+        replaceAll(text, "      - name: k1900", "=======\n      - name: k1900")}) {
+    sandbox.write("b.yaml", damaged);
+    EXPECT_THAT(errorOf(BaselineIndex::open(sandbox.path("b.yaml"), {})),
+                HasSubstr("cannot be used"));
+  }
+}
+
 TEST(BaselineFile, ReadsAWindowsCheckout) {
   const Sandbox sandbox;
   sandbox.write("b.yaml", "\xEF\xBB\xBF" + replaceAll(printBaseline(fullBaseline()), "\n", "\r\n"));
@@ -62,7 +119,7 @@ TEST(BaselineFile, NamesWhatIsWrong) {
     sandbox.write("b.yaml", replaceAll(printBaseline(fullBaseline()), from, to));
     return errorOf(readBaseline(sandbox.path("b.yaml")));
   };
-  EXPECT_THAT(errorAfter("version: 1", "version: 2"), HasSubstr("format version 2"));
+  EXPECT_THAT(errorAfter("version: 2", "version: 3"), HasSubstr("format version 3"));
   EXPECT_THAT(errorAfter("registers: 64", "registers: lots"), HasSubstr("'lots'"));
   EXPECT_THAT(errorAfter("stack_bytes", "stak_bytes"), HasSubstr("did you mean 'stack_bytes'"));
   EXPECT_THAT(errorAfter("sources:", "<<<<<<< HEAD\nsources:"), HasSubstr("b.yaml:"));
@@ -83,14 +140,15 @@ std::vector<int> matched(const Strings &current, const Strings &former, bool may
                          signature.starts_with("cub") ? "" : source.str(),
                          {},
                          {target}}}});
-      kernels.push_back({&units.back(), &units.back().kernels.front()});
+      const KernelRecord &kernel = units.back().kernels.front();
+      kernels.push_back({&units.back(), &kernel, &kernel.targets.front()});
     }
     return kernels;
   };
   std::vector<int> positions;
   for (const auto &match :
        matchKernels(recorded(current), recorded(former), [&](auto &) { return mayHaveMoved; }))
-    positions.push_back(match ? static_cast<int>(*match) : -1);
+    positions.push_back(match ? static_cast<int>(match->former) : -1);
   return positions;
 }
 

@@ -65,6 +65,14 @@ TEST(Compare, WithoutABaselineNothingIsCompared) {
   EXPECT_THAT(changesIn(diff), IsEmpty());
 }
 
+TEST(Compare, SpillLoadsThatGrowCountEvenIfTheStoresShrink) {
+  const auto with = [](int stores, int loads) {
+    return kernelUsing({.registers = 255, .spillStoreBytes = stores, .spillLoadBytes = loads});
+  };
+  EXPECT_THAT(regressionsOf(with(40, 40), with(32, 80)), ElementsAre(Spill));
+  EXPECT_THAT(regressionsOf(with(40, 40), with(32, 40)), IsEmpty());
+}
+
 TEST(Compare, AnUnchangedSpillIsNoChange) {
   const Diff diff = diffOf(spilling(40), spilling(40));
   EXPECT_THAT(onlyComparison(diff).regressions, IsEmpty());

@@ -43,9 +43,9 @@ std::string merged(const Strings &shards, const Sandbox &sandbox) {
   return sandbox.read("merged.json");
 }
 
-TEST(Stored, ABaselineIsWrittenBackByteForByte) {
+TEST(Stored, ABaselineIsWrittenBackWithOnlyItsVersionChanged) {
   EXPECT_EQ(printBaseline(must(readBaseline(stored("baseline.yaml")))),
-            must(readText(stored("baseline.yaml"))));
+            replaceAll(must(readText(stored("baseline.yaml"))), "version: 1", "version: 2"));
 }
 
 TEST(Stored, AShardsStateIsWrittenBackWithEveryValue) {
