@@ -45,6 +45,9 @@ std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
                 .target = facts.target,
                 .after = {{now, lowestOccupancy(kernel, facts), facts.abiSaveBytes()}},
                 .mismatch = comparison.mismatch};
+  if (!comparison.formerName.empty() &&
+      withoutLambdaDetails(comparison.formerName) != withoutLambdaDetails(kernel.id.name))
+    change.formerName = comparison.formerName;
   if (!comparison.before)
     return change;
   if (comparison.before->figures == now &&
@@ -84,6 +87,9 @@ public:
       if (!reference.incomparable.contains(kernel.id.source))
         current.push_back(
             {&kernel, {kernel.id.source, kernel.flags, {recordOf(kernel)}, kernel.buildFlags}});
+    for (const Kernel &kernel : results.kernels)
+      if (llvm::any_of(kernel.targets, [](const TargetFacts &facts) { return !facts.measured; }))
+        unmeasured.insert(kernel.id.source);
   }
 
   Diff run() {
@@ -184,15 +190,16 @@ private:
       Comparison comparison = comparisonOf(
           {*kernel.kernel, facts, measured, *now.kernel, *now.target, before, *before.target},
           tolerances);
-      const bool macrosCount = before.target->figures != measured &&
-                               !reference.indifferentToMacros.contains(kernel.kernel->id);
-      FlagsThatCount flags = macrosCount ? FlagsThatCount::All : FlagsThatCount::AllButMacros;
-      if (isRevision() || match.additional)
+      FlagsThatCount flags =
+          before.target->figures == measured ? FlagsThatCount::AllButMacros : FlagsThatCount::All;
+      if (isRevision() || match.additional ||
+          reference.indifferentToFlags.contains(kernel.kernel->id))
         flags = FlagsThatCount::None;
       Mismatch mismatch = mismatchOf(now, before, flags);
       comparison.excused = tolerances.mismatch && !mismatch.description.empty();
       comparison.mismatch = std::move(mismatch.description);
-      comparison.formerMacros = std::move(mismatch.formerMacros);
+      comparison.goneFlags = std::move(mismatch.gone);
+      comparison.addedFlags = std::move(mismatch.added);
       return comparison;
     };
     Comparison comparison = against(match.former);
@@ -200,6 +207,12 @@ private:
       if (comparison.hasCertainRegression())
         if (Comparison other = against(alternative); !other.hasCertainRegression())
           comparison = std::move(other);
+    for (const size_t sibling : match.siblings)
+      if (comparison.hasCertainRegression() && !comparison.excused &&
+          !against(sibling).hasCertainRegression()) {
+        comparison.excused = true;
+        comparison.worseSibling = former.at(gpuOf(facts.target))[sibling].kernel->id.name;
+      }
     // One more compile of a definition is a new kernel, whose only fault can be that it spills.
     if (match.additional && !comparison.regressions.empty() &&
         !llvm::is_contained(comparison.regressions, RegressionKind::Spill))
@@ -254,8 +267,9 @@ private:
 
   void noteRemoved(const RecordRef &record, const Gpu &gpu) {
     const std::string &source = record.unit->source;
-    if (!results.analysedSources.contains(source) &&
-        !reference.selectedDeletedSources.contains(source))
+    if ((!results.analysedSources.contains(source) &&
+         !reference.selectedDeletedSources.contains(source)) ||
+        unmeasured.contains(source))
       return;
     for (const TargetRecord &target : record.kernel->targets)
       if (gpuOf(target.target) == gpu)
@@ -271,6 +285,8 @@ private:
   Diff diff;
   std::set<Omission> omissions;
   std::vector<Current> current;
+  /// The sources with a kernel that has only an estimate, and so cannot be matched.
+  std::set<std::string> unmeasured;
   std::map<Gpu, std::vector<RecordRef>> former;
   /// By source.
   std::map<std::string, std::set<Gpu>> recordedGpus;

@@ -31,6 +31,8 @@ std::optional<unsigned> codeSimilarity(const RecordRef &a, const RecordRef &b) {
 
 /// Below this, two kernels of different names are different kernels.
 constexpr unsigned leastSimilarity = 55;
+/// A wrong pair could let a new kernel inherit the right to spill, so that takes more.
+constexpr unsigned leastSimilarityToInheritSpill = 72;
 
 int distanceBetween(const ResourceUsage &a, const ResourceUsage &b) {
   const auto weight = [](const ResourceUsage &usage) {
@@ -76,12 +78,18 @@ public:
 
   /// Instantiations that have taken the place of others are each held to the worst of those.
   void pairReplacements(Key key, Key formerKey) {
-    for (const Group &group : groupsBy(key, formerKey)) {
+    const std::vector<Group> groups = groupsBy(key, formerKey);
+    std::map<Strings, std::vector<size_t>> instantiations;
+    for (size_t at = 0; at < former.size() && !groups.empty(); ++at)
+      instantiations[formerKey(former[at])].push_back(at);
+    for (const Group &group : groups) {
       pairWithin(group, 0);
       const std::vector<size_t> replaced = worstFirst(group.former);
+      const std::vector<size_t> all =
+          worstFirst(instantiations[formerKey(former[replaced.front()])]);
       for (const size_t now : group.current)
         matches[now] = {matches[now] ? matches[now]->former : replaced.front(), replaced,
-                        /*additional=*/!matches[now]};
+                        /*additional=*/!matches[now], all};
     }
   }
 
@@ -168,7 +176,8 @@ private:
         const RecordRef &a = current[now];
         const RecordRef &b = former[then];
         const unsigned code = codeSimilarity(a, b).value_or(0);
-        if (code < least)
+        if (code < least ||
+            (least > 0 && b.target->spillBytes() > 0 && code < leastSimilarityToInheritSpill))
           continue;
         const int distance = distanceBetween(a.target->figures, b.target->figures);
         pairs.push_back({{code, distance == 0, numbersHold && a.kernel->id == b.kernel->id,

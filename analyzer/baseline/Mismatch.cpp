@@ -37,25 +37,20 @@ Mismatch mismatchOf(const RecordRef &now, const RecordRef &before, FlagsThatCoun
     reasons.push_back(
         formatted("is from another toolkit (CUDA {0}, now {1})", was.toolkit, is.toolkit));
 
-  Strings gone = buildFlagsOnlyIn(*before.unit, *now.unit);
-  Strings added = buildFlagsOnlyIn(*now.unit, *before.unit);
+  Strings &gone = mismatch.gone = buildFlagsOnlyIn(*before.unit, *now.unit);
+  Strings &added = mismatch.added = buildFlagsOnlyIn(*now.unit, *before.unit);
   for (Strings *flags : {&gone, &added})
     llvm::erase_if(*flags, [&](StringRef flag) {
       return counted == FlagsThatCount::None ||
              (counted == FlagsThatCount::AllButMacros && isMacro(flag));
     });
-  for (const StringRef flag : llvm::concat<std::string>(added, gone))
-    if (isMacro(flag))
-      mismatch.formerMacros.push_back(
-          "-U" + flag.drop_front(2).take_until([](char c) { return c == '=' || c == '('; }).str());
-  llvm::append_range(mismatch.formerMacros, llvm::make_filter_range(gone, isMacro));
 
   Strings flags;
   if (!gone.empty())
     flags.push_back("with " + llvm::join(gone, " "));
   if (!added.empty())
     flags.push_back("without " + llvm::join(added, " "));
-  if (was.ptx != is.ptx && counted != FlagsThatCount::None)
+  if (was.ptx != is.ptx)
     flags.push_back("from " + was.ptx.virtualName());
   if (!flags.empty())
     reasons.push_back(formatted("was built with other flags ({0})", llvm::join(flags, ", ")));

@@ -8,9 +8,9 @@ namespace cuspill {
 /// The flags that count as a mismatch.
 enum class FlagsThatCount : uint8_t {
   All,
-  /// The macros are known to make no difference to the kernel.
+  /// The figures are the recorded ones, so a macro, which most builds vary, is not worth a word.
   AllButMacros,
-  /// The record is of another compile, whose flags are no excuse for this one.
+  /// They are known to make no difference, or the record is of another compile altogether.
   None,
 };
 
@@ -18,7 +18,8 @@ struct Mismatch {
   /// To follow "but"; empty if there is none.
   std::string description;
   /// As in Comparison.
-  Strings formerMacros;
+  Strings gone;
+  Strings added;
 };
 
 /// A flag that a file under version control has added or removed is no mismatch.

@@ -26,8 +26,8 @@ struct Reference {
   /// For a revision, the sorted lines of each of today's files that were edited since.
   std::map<std::string, std::vector<unsigned>> changedLines;
   Remarks remarks;
-  /// Today's kernels that have the same figures when they are built with their records' macros.
-  std::set<KernelId> indifferentToMacros;
+  /// Today's kernels that have the same figures when they are built with their records' flags.
+  std::set<KernelId> indifferentToFlags;
   /// What is left out, besides the results' omissions and the incomparable sources.
   std::set<Omission> omissions;
   /// For a merge, the same for each other parent.

@@ -66,7 +66,7 @@ Expected<const Option *> takeOption(llvm::ArrayRef<std::string> &words, Argument
   if (option->needsValue() && value.empty())
     return failure("{0} needs a value: {0} {1}", name, option->value);
   if (!option->isOf(arguments.command))
-    return failure("{0} is no option of this command", name);
+    return failure("{0} is not an option of this command", name);
   if (Error error = option->apply(arguments, value))
     return failure("{0}: {1}", name, llvm::toString(std::move(error)));
   return option;

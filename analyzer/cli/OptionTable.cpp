@@ -153,11 +153,11 @@ constexpr Option options[] = {
      [](Arguments &a, StringRef) { return set(a.request.showKnown, true); }, comparing},
     {"--format", "FORMAT", "the report's format (default: text)",
      [](Arguments &a, StringRef v) { return setFormat(a.output.main, v); }, formatting},
-    {"--report", "FORMAT=FILE", "also write the report so; give it once for each file", addReport,
+    {"--report", "FORMAT=FILE", "also write the report in this format to this file", addReport,
      reporting},
     {"-o", "FILE", "write the report, baseline or database to this file",
      [](Arguments &a, StringRef v) { return set(a.output.main.file, v); }, writing},
-    {"--fail-on", "error|warning|never", "the least measured level for status 1 (default: error)",
+    {"--fail-on", "error|warning|never", "exit with 1 at this level or above (default: error)",
      [](Arguments &a, StringRef v) {
        return choose(a.output.failOn, v,
                      {{"error", Level::Error}, {"warning", Level::Warning}, {"never", Level::Off}});

@@ -67,16 +67,22 @@ public:
 private:
   enum class Verdict : uint8_t { Good, Bad, Unknown };
 
-  Expected<const CommitKernels *> at(const std::string &commit) {
-    if (const auto known = measured.find(commit); known != measured.end())
-      return &known->second;
-    auto kernels = measureCommit(context, plan, depth, commit);
+  Error measure(const std::string &commit, Sought sought) {
+    if (!attempts.emplace(commit, sought).second)
+      return Error::success();
+    auto kernels = measureCommit(context, plan, depth, commit, sought);
     if (!kernels)
       return kernels.takeError();
-    if (interrupted())
-      return failure("interrupted");
     dependencies.insert(kernels->dependencies.begin(), kernels->dependencies.end());
-    return &(measured[commit] = std::move(*kernels));
+    measured[commit] = std::move(*kernels);
+    return interrupted() ? failure("interrupted") : Error::success();
+  }
+
+  /// Looks in other sources only if the selected ones do not have the kernel.
+  Error measure(const std::string &commit) {
+    if (Error error = measure(commit, Sought::Selected))
+      return error;
+    return subjectAt(commit) ? Error::success() : measure(commit, Sought::AlsoElsewhere);
   }
 
   /// The pairs of a kernel at the good commit and at the bad one, of which one has that name.
@@ -116,9 +122,10 @@ private:
 
   /// Of the named kernel's instantiations and targets, it takes the one that has worsened most.
   Error chooseSubject(const BisectRange &range, StringRef pattern) {
-    for (const std::string &commit : {bad, good})
-      if (Error error = at(commit).takeError())
-        return error;
+    for (const Sought sought : {Sought::Selected, Sought::AlsoElsewhere})
+      if (sought == Sought::Selected || pairsNamed(pattern).empty())
+        if (Error error = llvm::joinErrors(measure(bad, sought), measure(good, sought)))
+          return error;
     const auto pairs = pairsNamed(pattern);
     if (pairs.empty())
       return explainAbsence(range, pattern);
@@ -158,7 +165,7 @@ private:
   }
 
   Expected<Verdict> judge(const std::string &commit) {
-    if (Error error = at(commit).takeError())
+    if (Error error = measure(commit))
       return error;
     const auto subject = subjectAt(commit);
     const auto badness = subject ? subject->badness(result.figure) : std::nullopt;
@@ -236,7 +243,7 @@ private:
   }
 
   Error conclude(const std::string &lastGood, const Commit &culprit) {
-    if (Error error = at(culprit.hash).takeError())
+    if (Error error = measure(culprit.hash))
       return error;
     const KernelOnTarget after = subjectAt(culprit.hash).value_or(atBad);
     result.commit = culprit.hash;
@@ -263,6 +270,7 @@ private:
   std::string bad;
   KernelOnTarget atGood;
   KernelOnTarget atBad;
+  std::set<std::pair<std::string, Sought>> attempts;
   std::map<std::string, CommitKernels> measured;
   /// Of all the commits that have been measured.
   std::set<std::string> dependencies;

@@ -37,8 +37,9 @@ Report reportOf(const Context &context, const CheckRequest &request, const Plan 
                 Results results, Diff diff, Findings findings) {
   std::optional<Suggestions> suggestions;
   if (request.suggest)
-    suggestions = suggestChanges(context, plan, results, findings,
-                                 {*request.suggest, request.kernel, request.showKnown});
+    suggestions = suggestChanges(
+        context, plan, results, findings,
+        {*request.suggest, request.kernel, request.showKnown, request.searchIsRequired});
   Report report =
       joinStages(std::move(results), std::move(diff), std::move(findings), std::move(suggestions));
   if (const auto &shard = plan.selection.shard) {

@@ -3,6 +3,7 @@
 #include "support/FileKinds.h"
 #include "vcs/Git.h"
 #include "vcs/GitMirror.h"
+#include "vcs/WorkTreeStatus.h"
 
 #include <cstdlib>
 
@@ -75,9 +76,16 @@ Expected<CommitSelection> selectCommit(Selection selection, const std::string &r
       return error;
   if (Error error = addTrackedSources(root, selection))
     return error;
-  if (Error error = named ? Error::success() : addChanges(root, {}, selection.unstaged))
-    return error;
-  auto snapshot = selection.unstaged.empty() ? Snapshot() : snapshotOfIndex(root);
+  auto unstaged = named ? Strings() : WorkTreeStatus(root).differencesFrom(std::nullopt);
+  if (!unstaged)
+    return unstaged.takeError();
+  for (const std::string &path : *unstaged)
+    selection.unstaged.push_back(joinPath(root, path));
+  // In a mirror, a generated header follows its template even if the build has not run since.
+  const bool editsTemplate = llvm::any_of(
+      selection.paths, [](StringRef path) { return !nameGeneratedFrom(path).empty(); });
+  auto snapshot =
+      selection.unstaged.empty() && (!editsTemplate || range) ? Snapshot() : snapshotOfIndex(root);
   if (!snapshot)
     return snapshot.takeError();
   commit.selection = std::move(selection);

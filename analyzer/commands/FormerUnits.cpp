@@ -56,6 +56,19 @@ std::optional<FormerUnit> FormerUnits::formerSelfOf(const Unit &unit) {
   return std::nullopt;
 }
 
+std::optional<FormerUnit> FormerUnits::unitFor(const std::string &source) {
+  const std::string path = plan.inputs.absolute(source);
+  const auto config = today.configs.configFor(path);
+  if (plan.units.empty() || config == nullptr || config->excludes(path))
+    return std::nullopt;
+  if (const auto entries = plan.inputs.entriesFor(path); !entries.empty())
+    if (auto unit = valueOrLog(today.plan(entries.front(), config), "cannot plan " + source))
+      return FormerUnit{std::move(*unit), source};
+  const auto neighbour = llvm::find_if(
+      plan.units, [&](auto &unit) { return parentOf(unit.source) == parentOf(source); });
+  return FormerUnit{neighbour == plan.units.end() ? plan.units.front() : *neighbour, source};
+}
+
 /// Where the revision had a file or a folder that has since moved with a submodule or its contents.
 std::optional<std::string> FormerUnits::formerPlaceOf(const std::string &path) {
   constexpr size_t mostTried = 16;

@@ -22,6 +22,9 @@ public:
 
   /// Nothing if the unit's source is new.
   std::optional<FormerUnit> formerSelfOf(const Unit &unit);
+  /// For any source of the revision. One that today's build lacks takes a neighbour's command.
+  /// Nothing if it is excluded.
+  std::optional<FormerUnit> unitFor(const std::string &source);
   /// Whether the revision compiles the same file with the same command.
   bool hasSameCommand(const Unit &unit);
   /// The absolute paths that may differ between the revision and the work tree.

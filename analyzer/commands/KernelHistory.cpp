@@ -4,6 +4,7 @@
 #include "baseline/Records.h"
 #include "commands/FormerUnits.h"
 #include "gpu/Occupancy.h"
+#include "support/FileKinds.h"
 #include "support/Log.h"
 #include "vcs/GitMirror.h"
 
@@ -33,10 +34,28 @@ struct Records {
   std::vector<const Kernel *> kernels;
 };
 
+void addSourcesThatLostKernels(const Plan &plan, const Snapshot &revision, FormerUnits &former,
+                               std::vector<FormerUnit> &units) {
+  constexpr size_t mostAdded = 16;
+  const size_t most = units.size() + mostAdded;
+  for (const std::string &path : llvm::make_filter_range(former.differences(), isCudaSource)) {
+    const std::string source = plan.inputs.relative(path);
+    if (units.size() == most || std::ranges::count(units, source, &FormerUnit::source) > 0 ||
+        !revision.mirror->tracks(source))
+      continue;
+    const auto kernelsIn = [](const std::optional<std::string> &text) {
+      return StringRef(text.value_or("")).count("__global__");
+    };
+    if (!exists(path) || kernelsIn(revision.read(path)) > kernelsIn(readIfPresent(path)))
+      if (auto unit = former.unitFor(source))
+        units.push_back(std::move(*unit));
+  }
+}
+
 } // namespace
 
 Expected<CommitKernels> measureCommit(const Context &context, const Plan &plan, const Depth &depth,
-                                      const std::string &commit) {
+                                      const std::string &commit, Sought sought) {
   const PhaseTimer timer("measuring " + commit);
   auto revision = snapshotOfRevision(plan.inputs.root, commit);
   if (!revision)
@@ -46,6 +65,8 @@ Expected<CommitKernels> measureCommit(const Context &context, const Plan &plan, 
   for (const Unit &unit : plan.units)
     if (auto self = former.formerSelfOf(unit))
       units.push_back(std::move(*self));
+  if (sought == Sought::AlsoElsewhere)
+    addSourcesThatLostKernels(plan, *revision, former, units);
   Results results = former.measure(units, depth);
 
   CommitKernels measured{std::move(results.kernels)};

@@ -16,8 +16,15 @@ struct CommitKernels {
   std::set<std::string> dependencies;
 };
 
+enum class Sought : uint8_t {
+  /// The plan's sources, under their names at that commit.
+  Selected,
+  /// Also the sources that have since lost a kernel or been deleted.
+  AlsoElsewhere,
+};
+
 Expected<CommitKernels> measureCommit(const Context &context, const Plan &plan, const Depth &depth,
-                                      const std::string &commit);
+                                      const std::string &commit, Sought sought);
 
 /// A kernel on one target.
 struct KernelOnTarget {

@@ -36,6 +36,7 @@ public:
     measureFormerSelves(unchanged);
     measure(sourcesThatLostKernels());
     measureOtherIncluders();
+    noteChangedBuild();
 
     llvm::erase_if(kernels, [&](const Kernel &kernel) {
       return former.today.configs.excludes(kernel.id.source, kernel.location.file);
@@ -59,6 +60,17 @@ private:
     vlog("unchanged since {0}, so not compiled again: {1}", reference.name,
          counted(sources.size(), "source"));
     return sources;
+  }
+
+  void noteChangedBuild() {
+    const Strings &paths =
+        plan.selection.mode == SelectionMode::ChangedFiles ? inputs.paths : former.differences();
+    if (const auto script = llvm::find_if(paths, isBuildScript);
+        script != paths.end() && !inputs.databasePath.empty())
+      reference.remarks.addNotice(
+          formatted("{0} has changed since {1}, but both sides are compiled with today's build; "
+                    "only a baseline file shows what a change of its flags does",
+                    inputs.relative(*script), reference.name));
   }
 
   void addChangedLines(const Kernel &kernel) {
@@ -118,20 +130,8 @@ private:
     return unknown;
   }
 
-  /// A source that today's build lacks takes a neighbour's command.
   std::optional<FormerUnit> formerUnitFor(const std::string &source) {
-    const std::string path = inputs.absolute(source);
-    const auto config = former.today.configs.configFor(path);
-    if (plan.units.empty() || measured.contains(source) || config == nullptr ||
-        config->excludes(path))
-      return std::nullopt;
-    if (const auto entries = inputs.entriesFor(path); !entries.empty())
-      if (auto unit =
-              valueOrLog(former.today.plan(entries.front(), config), "cannot plan " + source))
-        return FormerUnit{std::move(*unit), source};
-    const auto neighbour = llvm::find_if(
-        plan.units, [&](auto &unit) { return parentOf(unit.source) == parentOf(source); });
-    return FormerUnit{neighbour == plan.units.end() ? plan.units.front() : *neighbour, source};
+    return measured.contains(source) ? std::nullopt : former.unitFor(source);
   }
 
   /// Those that are deleted, and those that a kernel which seems new may have left.

@@ -1,7 +1,7 @@
 #include "commands/OpenBaseline.h"
 
 #include "baseline/Compare.h"
-#include "commands/MacroTrials.h"
+#include "commands/FlagTrials.h"
 #include "commands/MeasureRevision.h"
 #include "engine/Exposures.h"
 #include "support/FileKinds.h"
@@ -126,7 +126,7 @@ Reference referenceFrom(const BaselineIndex &file, const Context &context, const
   noteWhatIsGone(reference, plan, results);
   reference.omissions = sourcesNotInDatabase(context, plan, nullptr);
   if (depth.compiles())
-    reference.indifferentToMacros = kernelsIndifferentToMacros(
+    reference.indifferentToFlags = kernelsIndifferentToMacros(
         context, plan, results, compare(reference, results, plan.configs));
   return reference;
 }

@@ -18,6 +18,8 @@ struct CheckRequest {
   std::optional<SearchGoal> suggest;
   /// A wildcard for the kernels to explain or to search changes for. Empty stands for all.
   std::string kernel;
+  /// As SearchRequest::required.
+  bool searchIsRequired = false;
 };
 
 struct Output {

@@ -53,8 +53,9 @@ ExitStatus makeChanges(const Report &report, const std::vector<unsigned> &chosen
 ExitStatus runSuggest(const Context &context, const Invocation &invocation) {
   CheckRequest request = invocation.request;
   request.suggest = request.suggest.value_or(SearchGoal{});
-  request.selection.scope =
-      KernelScope::WholeSources; // A change may harm any kernel of the source.
+  request.searchIsRequired = true;
+  // A change may harm any kernel of the source.
+  request.selection.scope = KernelScope::WholeSources;
   auto report = checkChosenKernels(context, request);
   if (!report)
     return complain(report.takeError());

@@ -95,8 +95,8 @@ Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, con
     else
       changed.push_back(symbol);
   if (apart)
-    vlog("assembling {0} of the {1} of {2}", changed.size(), counted(keys.size(), "kernel"),
-         describe(job));
+    vlog("{2} has {1}, of which ptxas must assemble {0}", changed.size(),
+         counted(keys.size(), "kernel"), describe(job));
   if (!reused.empty() && changed.empty())
     return reused;
   if (const std::string entries = llvm::join(changed, ","); entries.size() > longestArgument)

@@ -58,6 +58,24 @@ std::vector<Unit> unitsOfShard(std::vector<Unit> units, const ShardChoice &shard
   return units;
 }
 
+void reportMissing(const std::set<std::string> &sources, Plan &plan) {
+  const auto sparse = sources.empty() ? sources : filesOutsideSparseCheckout(plan.inputs.root);
+  size_t outside = 0;
+  for (const std::string &source : sources) {
+    const bool isOutside = sparse.contains(source);
+    outside += isOutside ? 1 : 0;
+    plan.omissions.insert(
+        {isOutside ? Omission::Reason::OutsideSparseCheckout : Omission::Reason::FailsNow, source});
+    if (!isOutside)
+      plan.remarks.addProblem(source, Problem::Step::Input,
+                              "the compile database lists it, but it does not exist; if it is "
+                              "generated, build first, and else configure again");
+  }
+  if (outside > 0)
+    plan.remarks.addNotice("not checked, because the sparse checkout leaves them out: " +
+                           counted(outside, "source"));
+}
+
 /// The other relocatable units, with the snapshot's paths.
 std::vector<Unit> linkCandidatesOf(const Context &context, const Plan &plan) {
   std::vector<Unit> units;
@@ -129,7 +147,7 @@ Plan select(const Context &context, const Selection &selection, const Snapshot &
             .inputs = readInputs(context, selection, snapshot,
                                  selection.mode == SelectionMode::OpenFile ? BuildSearch::First
                                                                            : BuildSearch::Every)};
-  auto [units, remarks, omissions] =
+  auto [units, remarks, omissions, missing] =
       selectUnits(context, selection, snapshot, plan.inputs,
                   [&](llvm::ArrayRef<Unit> likely, const Strings &paths) {
                     return findExposures(context, likely, snapshot, paths);
@@ -137,6 +155,7 @@ Plan select(const Context &context, const Selection &selection, const Snapshot &
   plan.units = std::move(units);
   plan.remarks = std::move(remarks);
   plan.omissions = std::move(omissions);
+  reportMissing(missing, plan);
   std::tie(plan.baselineKind, plan.baselineName) = resolve(selection.baseline, plan);
   plan.scope =
       plan.baselineKind == BaselineKind::None ? selection.scope : KernelScope::WholeSources;

@@ -20,20 +20,34 @@ bool has(const json::Value &root, StringRef path) {
   return at(root, path).kind() != json::Value::Null;
 }
 
-} // namespace
-
-bool fromJSON(const json::Value &value, EditorSettings &settings, json::Path path) {
-  if (value.getAsObject() == nullptr) // Lua writes an empty table as an array.
-    return true;
+/// A wrong setting must not take the others with it, nor keep the server from starting.
+EditorSettings settingsIn(const json::Value &value) {
+  EditorSettings settings;
+  const auto read = [&](StringRef key, auto &setting) {
+    json::Path::Root path;
+    if (!json::fromJSON(at(value, key), setting, path)) {
+      settings.complaints.push_back(
+          formatted("cuspill.{0} is ignored, because its value has the wrong type", key));
+      setting.reset();
+    }
+  };
+  read("build", settings.build);
+  read("nvcc", settings.nvcc);
+  for (auto [key, flag] : {std::pair("measure", &settings.measure),
+                           {"suggest", &settings.suggest},
+                           {"verbose", &settings.verbose}})
+    if (const auto number = at(value, key).getAsInteger()) // Vimscript writes a boolean so.
+      *flag = *number != 0;
+    else
+      read(key, *flag);
   const json::Value &named = at(value, "architectures");
   for (const json::Value &name : named.getAsArray() ? *named.getAsArray() : json::Array{named})
     settings.architectures +=
         (name.getAsNumber() ? formatted("{0}", name) : name.getAsString().value_or("").str()) + " ";
-  json::ObjectMapper object(value, path);
-  return object.map("build", settings.build) && object.map("nvcc", settings.nvcc) &&
-         object.map("measure", settings.measure) && object.map("suggest", settings.suggest) &&
-         object.map("verbose", settings.verbose);
+  return settings;
 }
+
+} // namespace
 
 bool fromJSON(const json::Value &value, InitializeParams &params, json::Path /*path*/) {
   const json::Array *folders = at(value, "workspaceFolders").getAsArray();
@@ -51,12 +65,13 @@ bool fromJSON(const json::Value &value, InitializeParams &params, json::Path /*p
                                                      : "workspace.codeLens.refreshSupport")
                           .getAsBoolean()
                           .value_or(false);
-  params.settings = at(value, "initializationOptions");
+  params.settings = settingsIn(at(value, "initializationOptions"));
   return true;
 }
 
 bool fromJSON(const json::Value &value, ConfigurationParams &params, json::Path /*path*/) {
-  params.settings = at(value, "settings.cuspill");
+  if (has(value, "settings.cuspill"))
+    params.settings = settingsIn(at(value, "settings.cuspill"));
   return true;
 }
 

@@ -14,6 +14,8 @@ struct EditorSettings {
   std::optional<bool> measure;
   std::optional<bool> suggest;
   std::optional<bool> verbose;
+  /// What is wrong with each setting that has been ignored.
+  Strings complaints;
 };
 
 struct InitializeParams {
@@ -24,13 +26,12 @@ struct InitializeParams {
   bool prefersHints = false;
   /// The editor can be told to ask for its lenses or hints again.
   bool canRefresh = false;
-  /// Not yet an EditorSettings, since a wrong setting must not keep the server from starting.
-  json::Value settings = nullptr;
+  EditorSettings settings;
 };
 
 struct ConfigurationParams {
-  /// Null if the change is about another server.
-  json::Value settings = nullptr;
+  /// Absent if the change is about another server.
+  std::optional<EditorSettings> settings;
 };
 
 /// Of a request about a whole document, whose URI need not name a file.
@@ -52,7 +53,6 @@ struct PositionParams : DocumentParams {
   llvm::lsp::Position position;
 };
 
-bool fromJSON(const json::Value &value, EditorSettings &settings, json::Path path);
 bool fromJSON(const json::Value &value, InitializeParams &params, json::Path path);
 bool fromJSON(const json::Value &value, ConfigurationParams &params, json::Path path);
 bool fromJSON(const json::Value &value, DocumentParams &params, json::Path path);

@@ -16,8 +16,7 @@ namespace {
 using llvm::lsp::MessageType;
 using llvm::lsp::NoParams;
 
-Expected<CheckRequest> withSettings(CheckRequest request, const EditorSettings &settings,
-                                    const std::string &root) {
+CheckRequest withSettings(CheckRequest request, EditorSettings &settings, const std::string &root) {
   Selection &selection = request.selection;
   if (settings.build && !settings.build->empty())
     selection.database = {resolvePath(*settings.build, root)};
@@ -32,10 +31,10 @@ Expected<CheckRequest> withSettings(CheckRequest request, const EditorSettings &
     request.suggest.reset();
   if (StringRef(settings.architectures).trim().empty())
     return request;
-  auto archs = Arch::parseList(settings.architectures);
-  if (!archs)
-    return failure("cuspill.architectures: {0}", llvm::toString(archs.takeError()));
-  selection.overrides.archs = std::move(*archs);
+  if (auto archs = Arch::parseList(settings.architectures))
+    selection.overrides.archs = std::move(*archs);
+  else
+    settings.complaints.push_back("cuspill.architectures: " + llvm::toString(archs.takeError()));
   return request;
 }
 
@@ -137,8 +136,8 @@ private:
   }
 
   void onConfiguration(const ConfigurationParams &params) {
-    if (workspace && params.settings.kind() != json::Value::Null)
-      workspace->configure(configured(params.settings));
+    if (workspace && params.settings)
+      workspace->configure(configured(*params.settings));
   }
 
   Error notRunning() const {
@@ -155,19 +154,13 @@ private:
                               const Workspace::Result &result) mutable { reply(present(result)); });
   }
 
-  /// A wrong setting is shown to the user, and then all settings are ignored.
-  CheckRequest configured(const json::Value &value) {
-    EditorSettings settings;
-    json::Path::Root path("cuspill");
-    auto request = fromJSON(value, settings, path)
-                       ? withSettings(commandLine, settings, client.root)
-                       : Expected<CheckRequest>(path.getError());
+  CheckRequest configured(EditorSettings settings) {
     if (!alwaysLogs && settings.verbose.value_or(false) != isLogging())
       setLogSink(isLogging() ? nullptr : logToStandardError());
-    if (request)
-      return std::move(*request);
-    tell("window/showMessage", MessageType::Error, llvm::toString(request.takeError()));
-    return commandLine;
+    CheckRequest request = withSettings(commandLine, settings, client.root);
+    for (const std::string &complaint : settings.complaints)
+      tell("window/showMessage", MessageType::Error, complaint);
+    return request;
   }
 
   void tell(llvm::StringLiteral method, MessageType type, StringRef message) {

@@ -55,10 +55,13 @@ struct Comparison {
   std::vector<Cause> grownCauses;
   /// The kernel's edited lines, if the baseline is a revision.
   std::vector<Location> changedLines;
-  /// There is a mismatch and the configuration tolerates it, so a regression only warns.
+  /// A regression only warns: for a mismatch that the configuration tolerates, or for the sibling.
   bool excused = false;
-  /// If the mismatch includes macros, the -U and -D flags that would restore the record's.
-  Strings formerMacros;
+  /// A former instantiation of its template that was at least as bad.
+  std::string worseSibling;
+  /// The flags in the mismatch: those that only the record has, and those that only today's has.
+  Strings goneFlags;
+  Strings addedFlags;
 
   bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };
@@ -83,6 +86,7 @@ struct Change {
   std::optional<Side> after;
   /// As in Comparison.
   std::string mismatch;
+  std::optional<std::string> formerName;
 };
 
 inline StringRef nameOf(Change::Status status) {

@@ -18,6 +18,7 @@ struct Omission {
     Excluded,
     /// The baseline has no figures for one of its targets.
     TargetNotRecorded,
+    OutsideSparseCheckout,
   };
 
   Reason reason = Reason::FailsNow;
@@ -30,8 +31,8 @@ struct Omission {
 
 /// As the JSON report spells it.
 inline StringRef nameOf(Omission::Reason reason) {
-  constexpr std::array names{"fails-now", "failed-before", "not-in-database", "excluded",
-                             "target-not-recorded"};
+  constexpr std::array names{"fails-now", "failed-before",       "not-in-database",
+                             "excluded",  "target-not-recorded", "outside-sparse-checkout"};
   return names.at(static_cast<size_t>(reason));
 }
 

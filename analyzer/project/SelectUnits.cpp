@@ -52,7 +52,7 @@ public:
     if (selection.database.path.empty() && !inputs.database().empty() && !fromChangedFiles())
       remarks.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
-    return {numbered(std::move(units)), remarks, std::move(omissions)};
+    return {numbered(std::move(units)), remarks, std::move(omissions), std::move(missing)};
   }
 
 private:
@@ -104,9 +104,7 @@ private:
     if (config == nullptr || skipIfExcluded(entry.file))
       return std::nullopt;
     if (!snapshot.has(entry.file)) {
-      complain(entry.file, "the compile database lists it, but it does not exist; if it is "
-                           "generated, build first, and else configure again");
-      omit(Omission::Reason::FailsNow, entry.file);
+      missing.insert(inputs.relative(entry.file));
       return std::nullopt;
     }
     auto unit = planner.plan(entry, config);
@@ -326,6 +324,7 @@ private:
   std::vector<Header> headers;
   std::set<std::string> excluded;
   std::set<Omission> omissions;
+  std::set<std::string> missing;
 };
 
 } // namespace

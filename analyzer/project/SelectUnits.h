@@ -28,6 +28,8 @@ struct SelectedUnits {
   /// Has a problem for each file that cannot be planned.
   Remarks remarks;
   std::set<Omission> omissions;
+  /// The selected sources that a database lists and the snapshot lacks.
+  std::set<std::string> missing;
 };
 
 SelectedUnits selectUnits(const ProjectContext &context, const Selection &selection,

@@ -265,6 +265,8 @@ private:
     print(change.target);
     object("before", change.before);
     object("after", change.after);
+    if (change.formerName)
+      text("former_name", *change.formerName);
     if (!change.mismatch.empty())
       text("mismatch", change.mismatch);
   }

@@ -169,7 +169,11 @@ std::string changesOf(const Diff &baseline) {
     }
     if (!change->mismatch.empty())
       status += " (other toolkit or flags)";
-    Strings cells{status, kernelCell(change->kernel.name, change->kernel.source),
+    Strings cells{status,
+                  kernelCell(change->kernel.name, change->kernel.source) +
+                      (change->formerName
+                           ? "<br>was " + code(shortened(*change->formerName, nameWidth))
+                           : ""),
                   prose(labelOf(change->target, withToolkit))};
     llvm::append_range(cells, cellsOf(*change));
     rows.push_back(markdown::tableRow(cells));

@@ -201,7 +201,7 @@ Expected<Report> readShard(const std::string &path) {
                    llvm::toString(document.takeError()));
   const json::Object *result = document->getAsObject();
   if (result == nullptr || !result->getInteger("version"))
-    return failure("{0} is no result of cuspill's", path);
+    return failure("{0} is not a JSON result of cuspill", path);
   if (result->getInteger("version") != formatVersion)
     return failure("{0} has version {1}, which needs a newer cuspill", path,
                    *result->getInteger("version"));

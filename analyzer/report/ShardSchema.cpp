@@ -61,7 +61,8 @@ static auto storedOrder(Change::Status) {
 
 static auto storedOrder(Omission::Reason) {
   using enum Omission::Reason;
-  return std::array{FailsNow, FailedBefore, NotInDatabase, Excluded, TargetNotRecorded};
+  return std::array{FailsNow, FailedBefore,      NotInDatabase,
+                    Excluded, TargetNotRecorded, OutsideSparseCheckout};
 }
 
 static void mapKeys(JsonCodec &io, Location &v) {
@@ -277,6 +278,7 @@ static void mapKeys(JsonCodec &io, StoredChange &v) {
   io.key("before", v.change.before);
   io.key("after", v.change.after);
   io.key("mismatch", v.change.mismatch);
+  io.optionalKey("formerName", v.change.formerName);
   io.optionalKey("namesake", v.namesake);
   io.require(v.change.before || v.change.after, "a change with neither side");
 }

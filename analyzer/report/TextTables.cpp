@@ -56,8 +56,11 @@ void printChanges(const Diff &baseline, llvm::raw_ostream &out) {
   std::map<Change::Status, size_t> counts;
   for (const Change &change : baseline.changes)
     if (++counts[change.status] <= mostRowsOfAKind) {
-      table.push_back({nameOf(change.status).str(), shortened(change.kernel.name, nameWidth),
-                       labelOf(change.target, withToolkit)});
+      table.push_back(
+          {nameOf(change.status).str(),
+           shortened(change.kernel.name, nameWidth) +
+               (change.formerName ? " (was " + shortened(*change.formerName, nameWidth) + ")" : ""),
+           labelOf(change.target, withToolkit)});
       llvm::append_range(table.back(), cellsOf(change));
     }
   out << "Changes since " << printable(baseline.name) << " (sizes in bytes):\n";

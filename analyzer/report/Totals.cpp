@@ -39,8 +39,9 @@ size_t comparedKernels(const Report &report) {
 
 std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(StringRef)> quote) {
   constexpr size_t mostNamed = 4;
-  constexpr std::array reasons{"cannot be measured", "the old version cannot be measured",
-                               "not in the compile database", "excluded", "a target has no record"};
+  constexpr std::array reasons{"cannot be measured",          "the old version cannot be measured",
+                               "not in the compile database", "excluded",
+                               "a target has no record",      "outside the sparse checkout"};
   std::map<Omission::Reason, llvm::SetVector<std::string, Strings, std::set<std::string>>> names;
   const Coverage coverage = diff.coverage.value_or(Coverage());
   for (const Omission &omission : coverage.omissions)

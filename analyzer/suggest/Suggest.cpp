@@ -20,7 +20,7 @@ public:
   Suggester(const Context &context, const Plan &plan, const Results &results,
             llvm::ArrayRef<Finding> findings, const SearchRequest &request)
       : context(context), plan(plan), results(results), goal(request.goal),
-        pattern(request.pattern), anyFinding(!findings.empty()),
+        pattern(request.pattern), anyFinding(!findings.empty()), required(request.required),
         suggestions{.remarks = Remarks(results.root)} {
     for (const Finding &finding : findings)
       if (!finding.known || request.includeKnown)
@@ -115,7 +115,7 @@ private:
           formatted("no change {0}: {1} of {2} were tried, in {3}{4}", helps, result.tried,
                     counted(result.candidates, "candidate"), counted(result.compiles, "compile"),
                     result.tried < result.candidates ? "; --budget allows more" : ""));
-    else if (result.failures.size() == result.compiles)
+    else if (required && result.failures.size() == result.compiles)
       cannotTry(kernel, formatted("every trial compile for '{0}' failed; the first: {1}", name,
                                   result.failures.front()));
     else
@@ -132,6 +132,7 @@ private:
   const SearchGoal &goal;
   StringRef pattern;
   bool anyFinding;
+  bool required;
   std::set<KernelId> withFindings;
   Suggestions suggestions;
 };

@@ -14,6 +14,8 @@ struct SearchRequest {
   std::string pattern;
   /// Whether a finding that the baseline has too is a reason to search.
   bool includeKnown = false;
+  /// Whether it is an error that no trial compiles. Otherwise that is a notice, beside the verdict.
+  bool required = false;
 };
 
 /// Searches for changes to the worst instantiation of each kernel that is named, is above the goal,

@@ -31,6 +31,22 @@ bool isSurelyNotCode(StringRef path) {
                             llvm::sys::path::extension(name).lower());
 }
 
+std::string nameGeneratedFrom(StringRef path) {
+  StringRef name = llvm::sys::path::filename(path);
+  for (const StringRef suffix : {".in", ".cmake", ".cmakein", ".template"})
+    if (name.consume_back(suffix))
+      return isHeader(name) || isSource(name) ? name.str() : "";
+  return "";
+}
+
+bool isBuildScript(StringRef path) {
+  const StringRef name = llvm::sys::path::filename(path);
+  return llvm::is_contained({"CMakeLists.txt", "CMakePresets.json", "Makefile", "meson.build",
+                             "BUILD", "BUILD.bazel", "setup.py"},
+                            name) ||
+         (name.ends_with(".cmake") && nameGeneratedFrom(name).empty());
+}
+
 FolderListing filesUnder(const std::string &folder, bool (*wanted)(StringRef)) {
   const auto isClosed = [](const std::string &path) {
     return access(path.c_str(), R_OK | X_OK) != 0;

@@ -10,6 +10,11 @@ bool isSource(StringRef path);
 bool isCudaSource(StringRef path);
 /// Whether it is documentation, a script, build settings or an image.
 bool isSurelyNotCode(StringRef path);
+/// "config.h" for "include/config.h.in", and likewise for the other usual names of a template that
+/// a build fills in. Empty for any other path.
+std::string nameGeneratedFrom(StringRef path);
+/// Whether a build system reads it to decide on flags.
+bool isBuildScript(StringRef path);
 
 struct FolderListing {
   /// Sorted.

@@ -1,5 +1,6 @@
 #include "support/PathResolver.h"
 
+#include "support/FileKinds.h"
 #include "support/Files.h"
 
 #include <filesystem>
@@ -10,6 +11,8 @@ namespace cuspill {
 PathResolver::PathResolver(llvm::ArrayRef<std::string> paths) {
   for (const auto [at, path] : llvm::enumerate(paths)) {
     watched.try_emplace(path, at);
+    if (const std::string name = nameGeneratedFrom(path); !name.empty())
+      generatedNames.try_emplace(name, at);
     watchedFolders.push_back(isFolder(path) && !linkTargetOf(path));
   }
 }
@@ -37,6 +40,8 @@ PathResolver::Resolved PathResolver::step(StringRef path, unsigned links) {
   struct stat status{};
   if (parent.kind != Kind::Folder || lstat(result.path.c_str(), &status) != 0)
     return result;
+  if (const auto found = generatedNames.find(name); found != generatedNames.end())
+    result.watched.push_back(found->second);
   if (!S_ISLNK(status.st_mode)) {
     result.kind = S_ISDIR(status.st_mode) ? Kind::Folder : Kind::File;
   } else if (const auto target = linkTargetOf(result.path); target && links < mostLinks) {

@@ -22,7 +22,8 @@ public:
     llvm::SmallVector<unsigned, 2> watched;
   };
 
-  /// The watched paths need not exist. Only their last component may be a link.
+  /// The watched paths need not exist. Only their last component may be a link. A watched
+  /// template, such as config.h.in, stands for every file called config.h too.
   explicit PathResolver(llvm::ArrayRef<std::string> watched = {});
 
   /// The reference stays valid as long as the resolver.
@@ -38,6 +39,7 @@ private:
   Resolved step(StringRef path, unsigned links);
 
   llvm::StringMap<unsigned> watched;
+  llvm::StringMap<unsigned> generatedNames;
   std::vector<bool> watchedFolders;
   llvm::StringMap<Resolved> known;
 };

@@ -89,6 +89,12 @@ Expected<std::vector<ChangedPath>> changedPaths(const std::string &root, const S
   return paths;
 }
 
+std::string committedText(const std::string &root, const std::string &path) {
+  const auto output = valueOrLog(runToSuccess(git(root, {"cat-file", "--filters", "HEAD:" + path})),
+                                 "HEAD has no " + path);
+  return output ? output->out : "";
+}
+
 bool isTracked(const std::string &path) {
   const std::string file = resolveFolderOf(path);
   const auto repository = findFolderUpward(parentOf(file), ".git");

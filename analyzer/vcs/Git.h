@@ -33,6 +33,9 @@ struct ChangedPath {
 /// What `git diff` lists with these arguments. It reads no file's contents from the repository.
 Expected<std::vector<ChangedPath>> changedPaths(const std::string &root, const Strings &arguments);
 
+/// The file as HEAD has it, or else empty. The path is relative to the root.
+std::string committedText(const std::string &root, const std::string &path);
+
 /// Whether git's index has the file, which is given by its absolute path.
 bool isTracked(const std::string &path);
 /// The files that git's index has and a sparse checkout leaves out, relative to the root.

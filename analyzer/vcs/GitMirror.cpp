@@ -6,6 +6,7 @@
 #include "support/SourceSummary.h"
 #include "vcs/Git.h"
 #include "vcs/GitTree.h"
+#include "vcs/Regenerate.h"
 #include "vcs/WorkTreeStatus.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -168,7 +169,7 @@ private:
       return llvm::errorCodeToError(
           fs::create_link(target->starts_with("/") ? prefix() + *target : *target, copy));
     }
-    auto bytes = node.tracked ? tree.read(name) : readBytes(path);
+    auto bytes = node.tracked ? tree.read(name) : readUntracked(path);
     if (!bytes)
       return bytes.takeError();
     if (Error error = writeAtomically(copy, withIncludesRedirected(*bytes, path, node.tracked)))
@@ -178,6 +179,35 @@ private:
     if (const auto time = std::filesystem::last_write_time(path, gone); !gone)
       std::filesystem::last_write_time(copy, time, gone);
     return Error::success();
+  }
+
+  /// If the file is generated from a template that this state has, it is made to match that.
+  Expected<std::string> readUntracked(const std::string &path) {
+    if (!templates) {
+      templates.emplace();
+      for (const std::string &name : llvm::make_first_range(tree.entries()))
+        if (std::string generated = nameGeneratedFrom(name); !generated.empty())
+          templates->emplace(std::move(generated), name);
+    }
+    auto bytes = readBytes(path);
+    const std::string fileName = fileNameOf(path);
+    if (!bytes || templates->count(fileName) != 1)
+      return bytes;
+    const std::string &name = templates->find(fileName)->second;
+    provide(joinPath(root, name), Reach::Certain); // It counts among the files that are consulted.
+    auto wanted = tree.read(name);
+    if (!wanted)
+      return wanted;
+    // The build may not have run since the template was edited.
+    const Strings known{readIfPresent(joinPath(root, name)).value_or(""), *wanted,
+                        committedText(root, name)};
+    if (known[0] == *wanted && known[2] == *wanted)
+      return bytes;
+    if (auto text = regenerate(*bytes, known, *wanted))
+      return std::move(*text);
+    if (known[0] == *wanted)
+      return bytes;
+    return failure("the build generates it from {0}, which has changed", name);
   }
 
   /// An absolute #include would lead out of the mirror, so it becomes a relative one. A generated
@@ -237,6 +267,8 @@ private:
   const ScratchFolder scratch;
   llvm::StringMap<Node> nodes;
   std::map<std::string, std::string> failed;
+  /// From the name of a generated file to its template. It is filled on first use.
+  std::optional<std::multimap<std::string, std::string>> templates;
 };
 
 Expected<Snapshot> snapshotOf(const std::string &root, std::optional<std::string> commit,

@@ -34,13 +34,15 @@ TEST_F(Verbose, SaysWhyEachCacheMissed) {
     return AllOf(HasSubstr("compile cache miss: k.cu for sm_90: " + reason),
                  HasSubstr("estimate cache miss: k.cu for sm_90: " + reason));
   };
-  EXPECT_THAT(log(), bothMiss("it has not been"));
+  EXPECT_THAT(log(),
+              HasSubstr("compile cache miss: k.cu for sm_90: the cache has no compile of it"));
   EXPECT_THAT(log(), AllOf(HasSubstr("compile cache hit"), HasSubstr("estimate cache hit"),
                            Not(HasSubstr("cache miss"))));
   sandbox.edit("size.h", "4", "5");
   EXPECT_THAT(log(), bothMiss("size.h has changed"));
   sandbox.edit("k.cu", "p[0]", "p[1]");
   EXPECT_THAT(log(), bothMiss("the source has changed"));
+  EXPECT_THAT(log("-- -DNEW"), HasSubstr("its last compile lacked --define-macro=NEW"));
   EXPECT_THAT(log("--no-cache"), bothMiss("the cache is off"));
 }
 
@@ -49,7 +51,8 @@ TEST_F(Verbose, EveryCommandTakesIt) {
     const Result result =
         sandbox.cuspill(command.name.str() + " --verbose" +
                         (command.command == Command::Launch ? " true" : " -j1 k.cu --arch 90") +
-                        (command.command == Command::Baseline ? " -o base.yaml" : ""));
+                        (command.command == Command::Baseline ? " -o base.yaml" : "") +
+                        (command.command == Command::Bisect ? " --good HEAD --kernel k" : ""));
     EXPECT_THAT(result.err, HasSubstr("the whole command took")) << command.name.str();
   }
 }

@@ -111,12 +111,16 @@ TEST(Server, TheVerboseSettingTurnsOnTheLogAndAWrongSettingIsNamed) {
   client.open("k.cu");
   client.awaitDiagnostics("k.cu", ElementsAre(HasSubstr("measured")));
   EXPECT_THAT(sandbox.read("log"), HasSubstr("ptxas"));
-  client.notify("workspace/didChangeConfiguration",
-                Object{{"settings", Object{{"cuspill", Object{{"measure", "no"}}}}}});
+  client.notify(
+      "workspace/didChangeConfiguration",
+      Object{
+          {"settings",
+           Object{{"cuspill", Object{{"measure", 0}, {"suggest", "no"}, {"architectures", 86}}}}}});
   const Json shown = client.await([](const Json &message) {
     return message.has("method") && message["method"].text() == "window/showMessage";
   });
-  EXPECT_THAT(shown["params"]["message"].text(), HasSubstr("cuspill.measure"));
+  EXPECT_THAT(shown["params"]["message"].text(), HasSubstr("cuspill.suggest is ignored"));
+  client.awaitDiagnostics("k.cu", ElementsAre(HasSubstr("estimated")));
 }
 
 TEST(Server, ColumnsAreUtf16WhateverTheFileOnDisk) {

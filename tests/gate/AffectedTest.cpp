@@ -115,6 +115,19 @@ TEST_F(Affected, OnlyWhatIsStagedCounts) {
   EXPECT_EQ(sandbox.cuspill("hook " + options).status, 1);
 }
 
+TEST_F(Affected, AFileThatIsOnlyInTheWorkTreeIsNoPartOfTheCommit) {
+  sandbox.write("tile.h", "#define TILE 8\n");
+  sandbox.write("include/tile.h", "#define TILE 40\n");
+  sandbox.write("a.cu", "#include \"tile.h\"\n" + source("k", "TILE"));
+  sandbox.commit();
+  const std::string command = "hook " + options + " -- -Iinclude";
+  sandbox.shell("git rm -q --cached tile.h");
+  EXPECT_EQ(sandbox.cuspill(command).status, 1);
+  sandbox.shell("git commit -qm remove; echo '#define TILE 60' > tile.h; echo '// a comment' >> "
+                "a.cu; git add a.cu");
+  EXPECT_EQ(sandbox.cuspill(command).status, 0);
+}
+
 TEST_F(Affected, TheCacheSeesAHeaderThatAppearsOnAPathVariable) {
   sandbox.write("second/tile.h", "#define TILE 8\n");
   sandbox.write("a.cu", "#include <tile.h>\n" + source("k", "TILE"));

@@ -66,6 +66,14 @@ TEST_F(Bisect, FindsTheEditOfAHeaderThatNeitherEndReads) {
   EXPECT_EQ(bisect("--kernel k --format json").json()["commit"].text(), culprit);
 }
 
+TEST_F(Bisect, FollowsAKernelOutOfASourceThatStays) {
+  commit("cp a.cu b.cu; echo '__global__ void rest() {}' > a.cu; echo '__global__ void more() {}' "
+         "> c.cu");
+  const std::string culprit = commit("sed -i s/8/40/ tile.h");
+  commit("rm c.cu; echo '// Its kernels have moved.' > a.cu");
+  EXPECT_EQ(bisect("--kernel k --format json").json()["commit"].text(), culprit);
+}
+
 TEST_F(Bisect, EntersAMergedBranch) {
   commit("git checkout -qb side; sed -i s/8/9/ tile.h");
   const std::string culprit = commit("sed -i s/9/40/ tile.h");

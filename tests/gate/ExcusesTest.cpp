@@ -38,6 +38,25 @@ TEST_F(Excuses, AMacroIsOneOnlyForTheKernelsThatItChanges) {
               ElementsAre("fixed"));
 }
 
+TEST_F(Excuses, AFlagThatChangesNothingIsNone) {
+  sandbox.write("a.cu", source("k", "8"));
+  accept("-- --fmad=true");
+  sandbox.write("a.cu", source("k", "40"));
+  EXPECT_EQ(baseline("-- -std=c++17").status, 1);
+}
+
+TEST_F(Excuses, AChangedBuildScriptIsSaidNotToBeCompared) {
+  sandbox.write("a.cu", source("k", "TILE"));
+  sandbox.write("CMakeLists.txt", "add_definitions(-DTILE=8)\n");
+  sandbox.commit();
+  sandbox.edit("CMakeLists.txt", "8", "40");
+  writeDatabase({"a.cu -DTILE=40"});
+  EXPECT_THAT(
+      against().err,
+      HasSubstr(
+          "CMakeLists.txt has changed since HEAD, but both sides are compiled with today's build"));
+}
+
 TEST_F(Excuses, OnMismatchErrorClosesThatDoor) {
   sandbox.write("a.cu", source("k", "TILE"));
   accept("-- -DTILE=8");
@@ -75,12 +94,13 @@ TEST_F(Excuses, AVariableThatTakesAnothersPlaceInMemoryIsNewButARenamedOneIsNot)
     int a[16], b[16];
     for (int i = 0; i < 16; ++i) a[i] = p[i] * 3;
     for (int i = 0; i < 16; ++i) b[i] = p[i + 16] * 5;
-    p[0] = a[n] + b[3];
+    p[0] = ++a[n] + ++b[3];
+    p[1] = a[0] + a[15] + b[0] + b[15];
   })");
   accept();
   sandbox.shell(R"(sed -i 's/\ba\[/scaled[/g; s/\* 5/* 7/' a.cu)");
   EXPECT_THAT(statuses(), allPass());
-  sandbox.edit("a.cu", "scaled[n] + b[3]", "scaled[3] + b[n]");
+  sandbox.edit("a.cu", "scaled[n] + ++b[3]", "scaled[3] + ++b[n]");
   sandbox.shell(R"(sed -i 's/scaled/a/g' a.cu)");
   EXPECT_THAT(statuses(), allBlock());
   EXPECT_THAT(baseline().finding("cuspill-regression")["notes"].texts("message"),

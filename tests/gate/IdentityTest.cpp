@@ -33,6 +33,8 @@ TEST_F(Identity, ARenameHidesNoRegression) {
   EXPECT_THAT(statuses(), allBlock());
   EXPECT_THAT(against().finding("cuspill-regression")["notes"].texts("message"),
               Contains("in the baseline it is 'hist'"));
+  EXPECT_THAT(sandbox.cuspill("check --against HEAD " + options).out,
+              HasSubstr("histogram (was hist)"));
 }
 
 TEST_F(Identity, AnUnrelatedKernelDoesNotInheritTheSpillOfOneThatIsGone) {
@@ -95,6 +97,17 @@ TEST_F(Identity, InstantiationsThatReplaceOthersAreHeldToTheWorstOfThose) {
   EXPECT_EQ(write("", {"float, 34", "int, 48"}), 1);
   EXPECT_EQ(write(", bool Unused = false", {"float, 40", "int, 40"}), 0);
   EXPECT_THAT(statuses(), allPass());
+}
+
+TEST_F(Identity, AnInstantiationThatWorsensButIsNotItsTemplatesWorstOnlyWarns) {
+  const std::string instantiate = "template __global__ void k<8>(float *, int);\ntemplate "
+                                  "__global__ void k<60>(float *, int);\n";
+  sandbox.write("a.cu", source("k", "N", "template <int N>") + instantiate);
+  accept();
+  sandbox.edit("a.cu", "k<8>", "k<40>");
+  EXPECT_THAT(statuses(), allPass());
+  EXPECT_THAT(against().finding("cuspill-regression")["notes"].texts("message"),
+              Contains(HasSubstr("already had 'k<60>'")));
 }
 
 TEST_F(Identity, AKnownInstantiationInOneMoreSourceIsNoRegression) {

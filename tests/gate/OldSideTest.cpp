@@ -51,6 +51,21 @@ TEST_F(OldSide, ThroughAnIncludeThatLeavesTheRepositoryAndComesBack) {
   expectTheOldHeader();
 }
 
+TEST_F(OldSide, AHeaderThatTheBuildMakesFromATemplate) {
+  sandbox.write("config.h.in", "#define VERSION @VERSION@\n#define TILE 8\n");
+  sandbox.write("build/config.h", "#define VERSION 1\n#define TILE 8\n");
+  sandbox.write("a.cu", "#include <config.h>\n" + source("k", "TILE * VERSION"));
+  writeDatabase({"a.cu -I."});
+  accept();
+  sandbox.edit("config.h.in", "8", "40");
+  EXPECT_EQ(hook().status, 1); // The build has not run yet.
+  sandbox.edit("build/config.h", "8", "40");
+  EXPECT_THAT(statuses(), allBlock());
+
+  sandbox.write("config.h.in", "#define VERSION @MAJOR@\n#define TILE 40\n");
+  EXPECT_THAT(against().err, HasSubstr("generates it from config.h.in, which has changed"));
+}
+
 TEST_F(OldSide, InLfs) {
   sandbox.shell("git lfs install --local; git lfs track src/tile.h");
   sandbox.write("a.cu", "#include \"src/tile.h\"\n" + source("k", "TILE"));
@@ -105,6 +120,13 @@ TEST_F(OldSide, ASparseBloblessCloneFetchesNothingAndRemovesNothing) {
                 ElementsAre("worse k"));
   EXPECT_EQ(sandbox.cuspill("baseline -o ../kernels.yaml " + options, "../partial").status, 0);
   EXPECT_THAT(sandbox.read("../kernels.yaml"), HasSubstr("theirs/b.cu"));
+
+  sandbox.write("../partial/build/compile_commands.json",
+                R"([{"directory": "..", "file": "mine/a.cu", "command": "nvcc -c mine/a.cu"},
+                    {"directory": "..", "file": "theirs/b.cu", "command": "nvcc -c theirs/b.cu"}])");
+  const Result listed = sandbox.check("-p build --against HEAD " + options, "../partial");
+  EXPECT_EQ(listed.status, 1);
+  EXPECT_THAT(omissionsIn(listed), ElementsAre("outside-sparse-checkout theirs/b.cu"));
 }
 
 } // namespace

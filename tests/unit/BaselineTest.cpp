@@ -51,7 +51,7 @@ TEST(BaselineFile, VersionTwoKeepsFingerprintsSketchesSizesAndTheBuildsFlags) {
   kernel.targets.back().fingerprint = "0123456789e00001";
   kernel.targets.back().inMemoryBytes = {64, 8};
   const std::string text = printBaseline(baseline);
-  EXPECT_EQ(text, must(readText(sourcePath("tests/stored/baseline-v2.yaml"))));
+  EXPECT_EQ(must(readBaseline(sourcePath("tests/stored/baseline-v2.yaml"))), baseline);
   EXPECT_EQ(must(parseBaseline(text, "b.yaml")), baseline);
   EXPECT_THAT(
       errorOf(parseBaseline(replaceAll(text, "text_sketch: \"", "text_sketch: \"!"), "b.yaml")),

@@ -70,6 +70,7 @@ TEST(Compare, SpillLoadsThatGrowCountEvenIfTheStoresShrink) {
     return kernelUsing({.registers = 255, .spillStoreBytes = stores, .spillLoadBytes = loads});
   };
   EXPECT_THAT(regressionsOf(with(40, 40), with(32, 80)), ElementsAre(Spill));
+  EXPECT_THAT(regressionsOf(with(40, 40), with(40, 80)), ElementsAre(Spill));
   EXPECT_THAT(regressionsOf(with(40, 40), with(32, 40)), IsEmpty());
 }
 
@@ -94,14 +95,6 @@ TEST(Compare, ASpillThatGrowsIsWorse) {
 TEST(Compare, ASpillThatShrinksIsAnImprovement) {
   EXPECT_THAT(changesIn(diffOf(spilling(40), spilling(36))),
               ElementsAre("improved: k in k.cu on sm_90"));
-}
-
-TEST(Compare, SpillLoadsDecideOnlyIfTheStoresAreEqual) {
-  const Kernel before = kernelUsing({.spillStoreBytes = 40, .spillLoadBytes = 40});
-  EXPECT_THAT(regressionsOf(before, kernelUsing({.spillStoreBytes = 40, .spillLoadBytes = 80})),
-              ElementsAre(Spill));
-  EXPECT_THAT(regressionsOf(before, kernelUsing({.spillStoreBytes = 36, .spillLoadBytes = 80})),
-              IsEmpty());
 }
 
 TEST(Compare, RegistersSavedAroundCallsAreNoSpill) {

@@ -36,7 +36,9 @@ protected:
 CompileCommand parsed(const Strings &words) {
   DatabaseEntry entry{"/", "/k.cu", {"nvcc"}};
   llvm::append_range(entry.arguments, words);
-  return must(parseCommand(entry));
+  CompileCommand command = must(parseCommand(entry));
+  command.optionsFiles.clear(); // These say only how it was spelt.
+  return command;
 }
 
 TEST_F(Property, NoSpellingOfACommandChangesItsTranslation) {

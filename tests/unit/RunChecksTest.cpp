@@ -92,7 +92,8 @@ TEST(RunChecks, ARegressionOnlyWarnsIfItIsUncertainOrFromAnotherToolkit) {
       ElementsAre("warning: cuspill-regression"));
   EXPECT_THAT(levelsAgainst({.before = TargetRecord{},
                              .mismatch = "the baseline is from another toolkit",
-                             .regressions = {RegressionKind::Stack}},
+                             .regressions = {RegressionKind::Stack},
+                             .excused = true},
                             kernel),
               ElementsAre("warning: cuspill-regression"));
 }
