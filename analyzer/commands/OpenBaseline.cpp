@@ -126,7 +126,7 @@ Reference referenceFrom(const BaselineIndex &file, const Context &context, const
   noteWhatIsGone(reference, plan, results);
   reference.omissions = sourcesNotInDatabase(context, plan, nullptr);
   if (depth.compiles())
-    reference.indifferentToFlags = kernelsIndifferentToMacros(
+    reference.indifferentToFlags = kernelsIndifferentToFlags(
         context, plan, results, compare(reference, results, plan.configs));
   return reference;
 }

@@ -50,93 +50,107 @@ public:
     key = digest({compileKeyOf(job), llvm::join(facts, "\n")});
   }
 
-  /// What compileKeyOf() hashes, each part in words that the log can show.
-  Strings keyPartsOf(const Job &job) {
-    const CompileCommand &command = job.command;
-    Strings parts{formatted("cuspill's build {0}", buildId()),
-                  "the toolchain " + job.toolchain.fingerprint, job.target.label(),
-                  "the architecture list " + job.archList, command.file};
-    llvm::append_range(parts, command.toolchainArguments);
-    llvm::append_range(parts, command.arguments);
-    llvm::append_range(parts, command.ptxasFileOptions);
-    for (const PathOption &option : command.paths)
-      parts.push_back(option.flag + " " + option.path);
-    for (std::string &part : parts)
-      part = job.paths.portable(part);
-    return parts;
-  }
+  /// An entry under this key shows that the job reads exactly these files in this state.
+  std::string readKey() const { return digest({"read", key}); }
+  std::string codeKey() const { return digest({"compilation", key}); }
+  bool isOlderThan(int64_t start) const { return dependencies.complete && lastChange < start; }
 
-  /// The entry under this key has the parts with which the file was last compiled for the target.
-  std::string lastCompileKeyOf(const Job &job) {
-    return digest({"last compile", job.paths.portable(job.command.file), job.target.label()});
-  }
+  const Dependencies dependencies;
 
-  Manifests manifestsOf(const Job &job, const Cache &cache) {
-    return unpack<Manifests>(cache.get(manifestKeyOf(job)).value_or("")).value_or(Manifests());
-  }
+private:
+  std::string key;
+  int64_t lastChange = 0;
+};
 
-  /// The state of the manifest that is still valid.
-  std::optional<DiskState> lookUp(const Job &job, const Cache &cache) {
-    for (Manifest &manifest : manifestsOf(job, cache)) {
-      for (std::string &file : manifest.files)
-        file = job.paths.local(file);
-      if (DiskState state(job, std::move(manifest.files)); cache.get(state.readKey()))
-        return state;
-    }
-    return std::nullopt;
-  }
+std::string manifestKeyOf(const Job &job) {
+  return digest({"manifests", compileKeyOf(job), digestOfFile(job.command.file)});
+}
 
-  /// Returns false if the state cannot be trusted to be the one that the preprocessor saw.
-  bool storeManifest(const Job &job, const DiskState &state, int64_t start, const Cache &cache) {
-    const Strings &files = state.dependencies.read;
-    if (!state.isOlderThan(start) || files.empty()) {
-      vlog("not caching {0}: a file changed during the compile, or a macro names a header that it "
-           "probes",
-           describe(job));
-      return false;
-    }
-    cache.put(state.readKey(), "");
-    Manifest manifest;
-    for (const std::string &file : files) {
-      manifest.files.push_back(job.paths.portable(file));
-      manifest.digests.push_back(digestOfFile(file));
-    }
-    Manifests manifests = manifestsOf(job, cache);
-    llvm::erase_if(manifests, [&](const Manifest &other) { return other.files == manifest.files; });
-    manifests.insert(manifests.begin(), std::move(manifest));
-    manifests.resize(std::min(manifests.size(), manifestsPerEntry));
-    cache.put(manifestKeyOf(job), pack(std::move(manifests)));
-    return true;
-  }
+/// What compileKeyOf() hashes, each part in words that the log can show.
+Strings keyPartsOf(const Job &job) {
+  const CompileCommand &command = job.command;
+  Strings parts{formatted("cuspill's build {0}", buildId()),
+                "the toolchain " + job.toolchain.fingerprint, job.target.label(),
+                "the architecture list " + job.archList, command.file};
+  llvm::append_range(parts, command.toolchainArguments);
+  llvm::append_range(parts, command.arguments);
+  llvm::append_range(parts, command.ptxasFileOptions);
+  for (const PathOption &option : command.paths)
+    parts.push_back(option.flag + " " + option.path);
+  for (std::string &part : parts)
+    part = job.paths.portable(part);
+  return parts;
+}
 
-  std::string whyMissed(const Job &job, const Cache &cache) {
-    if (!cache.enabled())
-      return "the cache is off";
-    const Manifests manifests = manifestsOf(job, cache);
-    const Strings last =
-        unpack<Strings>(cache.get(lastCompileKeyOf(job)).value_or("")).value_or(Strings());
-    if (last.empty())
-      return "the cache has no compile of it";
-    const Strings parts = keyPartsOf(job);
-    for (const auto &[one, other, verb] :
-         {std::tuple(&parts, &last, "lacked"), {&last, &parts, "had"}})
-      for (const std::string &part : *one)
-        if (!llvm::is_contained(*other, part))
-          return formatted("its last compile {0} {1}", verb, part);
-    if (manifests.empty())
-      return parts == last ? "the source has changed" : "its flags are in another order";
-    for (const auto [file, before] : llvm::zip(manifests.front().files, manifests.front().digests))
-      if (const std::string path = job.paths.local(file); digestOfFile(path) != before)
-        return relativeTo(path, job.paths.root) + " has changed";
-    return lookUp(job, cache) ? "these files have been preprocessed, but their code is not stored"
-                              : "a file that could hide one of its headers has come or gone";
+/// The entry under this key has the parts with which the file was last compiled for the target.
+std::string lastCompileKeyOf(const Job &job) {
+  return digest({"last compile", job.paths.portable(job.command.file), job.target.label()});
+}
+
+Manifests manifestsOf(const Job &job, const Cache &cache) {
+  return unpack<Manifests>(cache.get(manifestKeyOf(job)).value_or("")).value_or(Manifests());
+}
+
+/// The state of the manifest that is still valid.
+std::optional<DiskState> lookUp(const Job &job, const Cache &cache) {
+  for (Manifest &manifest : manifestsOf(job, cache)) {
+    for (std::string &file : manifest.files)
+      file = job.paths.local(file);
+    if (DiskState state(job, std::move(manifest.files)); cache.get(state.readKey()))
+      return state;
   }
+  return std::nullopt;
+}
+
+/// Returns false if the state cannot be trusted to be the one that the preprocessor saw.
+bool storeManifest(const Job &job, const DiskState &state, int64_t start, const Cache &cache) {
+  const Strings &files = state.dependencies.read;
+  if (!state.isOlderThan(start) || files.empty()) {
+    vlog("not caching {0}: a file changed during the compile, or a macro names a header that it "
+         "probes",
+         describe(job));
+    return false;
+  }
+  cache.put(state.readKey(), "");
+  Manifest manifest;
+  for (const std::string &file : files) {
+    manifest.files.push_back(job.paths.portable(file));
+    manifest.digests.push_back(digestOfFile(file));
+  }
+  Manifests manifests = manifestsOf(job, cache);
+  llvm::erase_if(manifests, [&](const Manifest &other) { return other.files == manifest.files; });
+  manifests.insert(manifests.begin(), std::move(manifest));
+  manifests.resize(std::min(manifests.size(), manifestsPerEntry));
+  cache.put(manifestKeyOf(job), pack(std::move(manifests)));
+  return true;
+}
+
+std::string whyMissed(const Job &job, const Cache &cache) {
+  if (!cache.enabled())
+    return "the cache is off";
+  const Manifests manifests = manifestsOf(job, cache);
+  const Strings last =
+      unpack<Strings>(cache.get(lastCompileKeyOf(job)).value_or("")).value_or(Strings());
+  if (last.empty())
+    return "the cache has no compile of it";
+  const Strings parts = keyPartsOf(job);
+  for (const auto &[one, other, verb] :
+       {std::tuple(&parts, &last, "lacked"), {&last, &parts, "had"}})
+    for (const std::string &part : *one)
+      if (!llvm::is_contained(*other, part))
+        return formatted("its last compile {0} {1}", verb, part);
+  if (manifests.empty())
+    return parts == last ? "the source has changed" : "its flags are in another order";
+  for (const auto [file, before] : llvm::zip(manifests.front().files, manifests.front().digests))
+    if (const std::string path = job.paths.local(file); digestOfFile(path) != before)
+      return relativeTo(path, job.paths.root) + " has changed";
+  return lookUp(job, cache) ? "these files have been preprocessed, but their code is not stored"
+                            : "a file that could hide one of its headers has come or gone";
+}
 
 } // namespace
 
-std::string compileKeyOf(const Job &job) {
-  return digest(keyPartsOf(job));
-}
+std::string compileKeyOf(const Job &job) { return digest(keyPartsOf(job)); }
 
 std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache) {
   const auto state = lookUp(job, cache);
