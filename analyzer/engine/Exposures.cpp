@@ -32,6 +32,9 @@ std::vector<Exposure> findExposures(const Context &context, llvm::ArrayRef<Unit>
         return;
       }
       llvm::erase(found->read, job.command.file);
+      // The resolver sees the work tree, which may still have a file that the snapshot has lost.
+      if (snapshot.mirror)
+        llvm::copy_if(found->rivals, std::back_inserter(found->probed), std::not_fn(exists));
       for (std::string &path : llvm::concat<std::string>(found->read, found->probed, found->rivals))
         path = job.paths.real(path);
       // The search path is resolved, so the links on the way to its folders need a look too.
