@@ -258,5 +258,15 @@ TEST(Faults, TheTotalsSayThatAFileWithEstimatesAloneWasNotAnalysed) {
   EXPECT_THAT(result.out, HasSubstr("estimated only: no findings; 1 file could not be analysed"));
 }
 
+TEST(Signal, EndsAPhaseThatNeverLooksForIt) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", "__global__ void k() {}\n");
+  // cuspill reads the database from a pipe that stays open and empty.
+  EXPECT_EQ(sandbox.shell(R"(mkfifo ../commands.json
+    "$CUSPILL" check -p ../commands.json --against HEAD --no-cache 2> ../log & exec 3> ../commands.json
+    kill -TERM $!; wait $! || echo $?; cat ../log; ls -A "$TMPDIR")"),
+            "143\ncuspill: interrupted\n");
+}
+
 } // namespace
 } // namespace cuspill::test
