@@ -3,6 +3,7 @@
 #include "project/Includers.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
+#include "support/SourceSummary.h"
 
 #include <algorithm>
 
@@ -210,10 +211,28 @@ private:
     std::vector<bool> certain;
   };
 
-  /// The likely includers that could add a unit, or show that a header has an includer. The scan
-  /// reads the work tree, so it must also follow the files in which the snapshot differs from that.
+  /// The scan reads the work tree, so it must not trust a file whose staged version may include
+  /// others.
+  Strings unstagedThatMislead() const {
+    const auto includedBy = [](const std::string &file) {
+      const auto summary = summaryOfSource(file);
+      Strings names = summary ? summary->probed : Strings{"(no file)"};
+      for (const IncludeLine &include : summary ? summary->includes : std::vector<IncludeLine>())
+        names.push_back((include.quoted ? "\"" : "<") + include.name);
+      return names;
+    };
+    Strings paths = selection.unstaged;
+    llvm::erase_if(paths, [&](const std::string &path) {
+      if (!isSource(path) && !isHeader(path))
+        return isSurelyNotCode(path) && fileNameOf(path) != configFileName;
+      return !linkTargetOf(path) && includedBy(path) == includedBy(snapshot.pathTo(path));
+    });
+    return paths;
+  }
+
+  /// The likely includers that could add a unit, or show that a header has an includer.
   Candidates candidates(Strings paths) {
-    llvm::append_range(paths, selection.unstaged);
+    llvm::append_range(paths, unstagedThatMislead());
     const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
     Candidates found;
     for (const Includer &includer : likelyIncluders(paths, selection, snapshot.buffers, planner)) {
@@ -280,7 +299,7 @@ private:
   void keepWhatTheMergeChanges() {
     for (Strings changed : selection.changedInOtherParents) {
       std::set<std::string> differing(changed.begin(), changed.end());
-      llvm::append_range(changed, selection.unstaged);
+      llvm::append_range(changed, unstagedThatMislead());
       for (const Includer &includer :
            likelyIncluders(changed, selection, snapshot.buffers, planner))
         differing.insert(includer.entry.file);

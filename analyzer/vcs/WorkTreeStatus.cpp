@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <future>
+
 namespace cuspill {
 
 const WorkTreeStatus::Paths &WorkTreeStatus::listing(std::optional<Paths> &known,
@@ -49,23 +51,38 @@ bool WorkTreeStatus::isOutsideSparseCheckout(const std::string &path) {
 }
 
 Expected<Strings> WorkTreeStatus::differencesFrom(const std::optional<std::string> &commit) {
-  auto changed = changedPaths(root, commit ? Strings{*commit} : Strings());
-  auto flagged = changed ? gitRecords(root, {"ls-files", "-v", "-z"}, indexInForce())
-                         : Expected<Strings>(changed.takeError());
-  if (!flagged)
-    return flagged.takeError();
-  Strings paths;
-  for (ChangedPath &each : *changed)
-    if (!isOutsideSparseCheckout(each.path))
-      paths.push_back(std::move(each.path));
+  // Unlike `git diff`, this compares the contents of a touched file without rewriting the index.
+  auto status = std::async(std::launch::async, [&] {
+    return gitRecords(root,
+                      {"status", "--porcelain", "--no-renames", "--untracked-files=all",
+                       "--ignore-submodules=untracked", "-z"},
+                      indexInForce());
+  });
+  auto flagged = gitRecords(root, {"ls-files", "-v", "-z"}, indexInForce());
+  auto staged = commit ? changedPaths(root, {"--cached", *commit}) : std::vector<ChangedPath>();
+  auto modified = status.get();
+  if (Error error = llvm::joinErrors(modified.takeError(),
+                                     llvm::joinErrors(flagged.takeError(), staged.takeError())))
+    return error;
+
+  std::set<std::string> paths;
+  for (ChangedPath &change : *staged)
+    paths.insert(std::move(change.path));
+  loose.emplace();
+  for (const StringRef record : *modified) // The index's state, the work tree's, a blank, the path.
+    if (record[1] == '?')
+      loose->insert(record.drop_front(3).rtrim('/').str());
+    else if (record[1] != ' ')
+      paths.insert(record.drop_front(3).str());
   // Git does not look at a file that is marked assume-unchanged or skip-worktree.
   for (const StringRef record : *flagged)
     if (!record.starts_with("H ") && exists(joinPath(root, record.drop_front(2))))
-      paths.push_back(record.drop_front(2).str());
-  for (const std::string &path : looseFiles())
+      paths.insert(record.drop_front(2).str());
+  for (const std::string &path : *loose)
     if (standingOf(path) == Standing::Loose)
-      paths.push_back(path);
-  return paths;
+      paths.insert(path);
+  std::erase_if(paths, [&](const std::string &path) { return isOutsideSparseCheckout(path); });
+  return Strings(paths.begin(), paths.end());
 }
 
 } // namespace cuspill

@@ -128,6 +128,17 @@ TEST_F(Affected, AFileThatIsOnlyInTheWorkTreeIsNoPartOfTheCommit) {
   EXPECT_EQ(sandbox.cuspill(command).status, 0);
 }
 
+TEST_F(Affected, NoCompilerRunsForAFileThatIsOnlyTouchedOrHasAnUnstagedEdit) {
+  sandbox.write("a.cu", source("k", "8"));
+  sandbox.write("b.cu", source("l", "8"));
+  sandbox.commit();
+  sandbox.shell("touch -d yesterday a.cu churn.cuh; echo '// edited' >> b.cu; echo text > "
+                "notes.txt; git add notes.txt");
+  const Result result = sandbox.cuspill("hook --nvcc " + sandbox.wrapNvcc("touch ran"));
+  EXPECT_EQ(result.out + result.err, "");
+  EXPECT_FALSE(exists(sandbox.path("ran")));
+}
+
 TEST_F(Affected, TheCacheSeesAHeaderThatAppearsOnAPathVariable) {
   sandbox.write("second/tile.h", "#define TILE 8\n");
   sandbox.write("a.cu", "#include <tile.h>\n" + source("k", "TILE"));
