@@ -115,7 +115,10 @@ Expected<std::string> largeProjectTable(const Context &context) {
     return scratch.takeError();
   Stopwatch watch(context.settings, scratch->file("cache"));
   const std::string file = sourceName(0);
-  const double alone = LargeProject(watch, scratch->file("one"), 1).time({"check", file});
+  LargeProject small(watch, scratch->file("one"), 1);
+  const double alone = small.time({"check", file});
+  watch.addRow("the hook with one staged, of 1 source", "a cold check of that file alone",
+               small.time({"hook"}), alone);
   for (const unsigned files : {5'000U, 50'000U}) {
     LargeProject project(watch, scratch->file(std::to_string(files)), files);
     const auto addRow = [&](StringRef work, const Strings &arguments) {

@@ -5,6 +5,7 @@
 #include "engine/RebaseToSnapshot.h"
 #include "project/SelectUnits.h"
 #include "support/Log.h"
+#include "support/Parallel.h"
 #include "vcs/Git.h"
 
 namespace cuspill {
@@ -37,9 +38,14 @@ std::string hashOfRun(const Plan &whole) {
                                    ? fileNameOf(whole.baselineName)
                                    : whole.baselineName;
   Strings parts{whole.selection.shard->options + " " + baseline};
-  for (const Unit &unit : whole.units) {
+  Strings texts(whole.units.size());
+  forEachRangeInParallel(texts.size(), 0, [&](size_t first, size_t end) {
+    for (size_t at = first; at < end; ++at)
+      texts[at] = readIfPresent(whole.units[at].command().file).value_or("");
+  });
+  for (auto [unit, text] : llvm::zip(whole.units, texts)) {
     parts.push_back(unit.source);
-    parts.push_back(readIfPresent(unit.command().file).value_or(""));
+    parts.push_back(std::move(text));
     llvm::append_range(parts, unit.command().codeFlags);
     for (const Job &job : unit.jobs)
       parts.push_back(job.target.label() + job.target.toolkit);

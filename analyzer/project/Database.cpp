@@ -4,6 +4,7 @@
 #include "support/Cache.h"
 #include "support/Files.h"
 #include "support/Log.h"
+#include "support/Parallel.h"
 #include "support/PathResolver.h"
 #include "support/Process.h"
 
@@ -56,7 +57,54 @@ std::optional<std::string> originOf(llvm::ArrayRef<DatabaseEntry> entries) {
   return std::nullopt;
 }
 
+/// The text of each object in a JSON array. Empty if the text is anything else.
+std::vector<StringRef> objectsIn(StringRef text) {
+  std::vector<StringRef> objects;
+  text = text.trim();
+  if (!text.consume_front("[") || !text.consume_back("]"))
+    return {};
+  do {
+    text = text.ltrim();
+    size_t end = 0;
+    bool quoted = false;
+    for (int depth = 0; end < text.size() && (end == 0 || depth > 0); ++end)
+      if (text[end] == '\\')
+        ++end;
+      else if (text[end] == '"')
+        quoted = !quoted;
+      else if (!quoted)
+        depth += static_cast<int>(text[end] == '{') - static_cast<int>(text[end] == '}');
+    objects.push_back(text.take_front(end));
+    text = text.substr(end).ltrim();
+  } while (text.consume_front(","));
+  return text.empty() ? objects : std::vector<StringRef>();
+}
+
+/// llvm::json copies every element each time that an array grows, so this is several times faster
+/// than parsing the whole. It gives nothing if an entry is damaged.
+std::optional<std::vector<DatabaseEntry>> parseEachEntry(StringRef text,
+                                                         const std::string &folder) {
+  const std::vector<StringRef> objects = objectsIn(text);
+  std::vector<DatabaseEntry> entries(objects.size());
+  std::atomic<bool> sound = !objects.empty();
+  forEachRangeInParallel(objects.size(), 0, [&](size_t first, size_t end) {
+    PathResolver resolver;
+    for (size_t at = first; at < end && sound; ++at) {
+      auto value = llvm::json::parse(objects[at]);
+      auto entry = valueOrLog(value ? readEntry(*value, folder, resolver) : value.takeError(),
+                              "reading the whole database, to find the place");
+      if (entry)
+        entries[at] = std::move(*entry);
+      else
+        sound = false;
+    }
+  });
+  return sound ? std::optional(std::move(entries)) : std::nullopt;
+}
+
 Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text, const std::string &path) {
+  if (auto entries = parseEachEntry(text, parentOf(path)))
+    return std::move(*entries);
   auto document = llvm::json::parse(text);
   if (!document)
     return failure("{0} is not valid JSON {1}; generate it again", path,

@@ -15,8 +15,9 @@ IncludeScan::IncludeScan(const CompileCommand &command, PathResolver &resolver,
       searchPath.push_back(option.spelling);
 }
 
-size_t IncludeScan::add(const std::string &source) {
+size_t IncludeScan::add(const std::string &source, std::shared_ptr<const SourceSummary> summary) {
   const size_t node = nodeFor(source);
+  nodes[node].summary = std::move(summary);
   for (const std::string &name : forcedIncludes)
     follow(node, workingFolder, name, Directive::Include);
   finish();
@@ -38,9 +39,12 @@ void IncludeScan::finish() {
 void IncludeScan::scan(size_t node) {
   const std::string folder = parentOf(nodes[node].path);
   const Buffer *buffer = findBuffer(buffers, nodes[node].path);
-  const auto summary = buffer ? std::make_shared<const SourceSummary>(
-                                    SourceSummary{.includes = includeLinesIn(buffer->text)})
-                              : summaryOfSource(nodes[node].path);
+  auto summary = std::move(nodes[node].summary);
+  if (buffer != nullptr)
+    summary = std::make_shared<const SourceSummary>(
+        SourceSummary{.includes = includeLinesIn(buffer->text)});
+  else if (!summary)
+    summary = summaryOfSource(nodes[node].path);
   if (!summary)
     return;
   for (const IncludeLine &include : summary->includes)

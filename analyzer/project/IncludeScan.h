@@ -26,8 +26,9 @@ public:
   IncludeScan(const CompileCommand &command, PathResolver &resolver, llvm::ArrayRef<Buffer> buffers,
               Observer observer);
 
-  /// Scans a source and all that it may include. Returns its number.
-  size_t add(const std::string &source);
+  /// Scans a source and all that it may include. Returns its number. A caller that has read the
+  /// source already may pass its summary.
+  size_t add(const std::string &source, std::shared_ptr<const SourceSummary> summary = nullptr);
 
   /// For each file's number, how many includes away the nearest marked file is, counting that
   /// file's own directive. Zero if there is none.
@@ -41,6 +42,7 @@ public:
 private:
   struct Node {
     std::string path;
+    std::shared_ptr<const SourceSummary> summary;
     std::vector<size_t> includers;
     bool marked = false;
     bool computed = false;

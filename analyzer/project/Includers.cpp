@@ -3,8 +3,10 @@
 #include "project/IncludeScan.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
+#include "support/Parallel.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringSet.h>
 
 namespace cuspill {
 
@@ -28,6 +30,8 @@ public:
                  Planner &planner)
       : paths(withLinkTargets(paths, mode)), mode(mode), buffers(buffers), planner(planner),
         resolver(this->paths), anyCode(!llvm::all_of(paths, isSurelyNotCode)) {
+    for (const std::string &path : this->paths)
+      names.insert_range(std::array{fileNameOf(path), nameGeneratedFrom(path)});
     for (const std::string &path : paths)
       if (mode == SelectionMode::ChangedFiles && fileNameOf(path) == configFileName)
         configuredFolders.push_back(parentOf(path));
@@ -54,23 +58,38 @@ public:
       return isWithin(entry.file, folder) && isWithin(folder, config->folder);
     });
     if (!known->second.readsWatchedOptions && !reconfigured)
-      groups[known->second.group].entries.push_back(&entry);
+      groups[known->second.group].members.push_back({&entry});
     else
       found.push_back({entry, std::nullopt, /*certain=*/true});
   }
 
   std::vector<Includer> finish() {
+    std::vector<Member *> members;
+    for (Group &group : groups)
+      llvm::append_range(members, llvm::make_pointer_range(group.members));
+    forEachRangeInParallel(members.size(), 0, [&](size_t first, size_t end) {
+      for (size_t at = first; at < end && !interrupted(); ++at) {
+        Member &member = *members[at];
+        member.summary = summaryOfSource(member.entry->file);
+        member.isLink = linkTargetOf(member.entry->file).has_value();
+      }
+    });
     for (const Group &group : groups)
       search(group);
     return std::move(found);
   }
 
 private:
+  struct Member {
+    const DatabaseEntry *entry = nullptr;
+    std::shared_ptr<const SourceSummary> summary;
+    bool isLink = false;
+  };
   /// Entries with one search path.
   struct Group {
     const CompileCommand *command = nullptr;
     bool hidesSystemHeader = false;
-    std::vector<const DatabaseEntry *> entries;
+    std::vector<Member> members;
   };
   struct CommandFacts {
     size_t group = 0;
@@ -106,17 +125,17 @@ private:
 
   /// The scan skips the toolchain's headers, so it would miss a file that only they include.
   bool hidesSystemHeader(const CompileCommand &command, const DatabaseEntry &entry) {
-    Strings names;
+    Strings spellings;
     for (const PathOption &option : command.paths)
       for (const std::string &path : paths)
         if (option.flag != "-include" && isWithin(path, option.path) && !isSurelyNotCode(path))
-          names.push_back(path == option.path ? "" : relativeTo(path, option.path));
-    if (names.empty())
+          spellings.push_back(path == option.path ? "" : relativeTo(path, option.path));
+    if (spellings.empty())
       return false;
     const auto jobs =
         valueOrLog(planner.sharedJobsFor(entry, planner.configs.configFor(entry.file)),
                    "cannot ask for the system's headers");
-    return jobs && llvm::any_of(names, [&](const std::string &name) {
+    return jobs && llvm::any_of(spellings, [&](const std::string &name) {
              const Toolchain &toolchain = jobs->front().toolchain;
              return llvm::any_of(llvm::concat<const std::string>(toolchain.includeFolders,
                                                                  toolchain.hostIncludeFolders),
@@ -143,15 +162,18 @@ private:
       return llvm::any_of(candidates, [&](auto &candidate) { return isWatched(candidate.path); });
     });
     std::vector<size_t> numbers;
-    for (const DatabaseEntry *entry : group.entries)
+    for (const Member &member : group.members)
       if (!interrupted())
-        numbers.push_back(scan.add(entry->file));
+        numbers.push_back(scan.add(member.entry->file, member.summary));
     const std::vector<unsigned> depths = scan.distancesToMarked();
     const std::vector<unsigned> computed = scan.distancesToComputed();
-    for (const auto [number, entry] : llvm::zip_first(numbers, group.entries)) {
-      const bool missing = mode != SelectionMode::ChangedFiles &&
-                           resolver.resolve(entry->file).kind == PathResolver::Kind::Missing;
-      if (depths[number] != 0 || isWatched(entry->file))
+    for (const auto [number, member] : llvm::zip_first(numbers, group.members)) {
+      const DatabaseEntry *entry = member.entry;
+      const bool missing = mode != SelectionMode::ChangedFiles && !member.summary;
+      // This saves an lstat() for each of the many sources that are plain files.
+      const bool mayBeWatched = member.isLink || names.contains(fileNameOf(entry->file)) ||
+                                !resolver.resolve(parentOf(entry->file)).watched.empty();
+      if (depths[number] != 0 || (mayBeWatched && isWatched(entry->file)))
         found.push_back({*entry, depths[number]});
       else if (namesOneOfThem(*entry))
         found.push_back({.entry = *entry, .byName = true});
@@ -167,6 +189,8 @@ private:
   PathResolver resolver;
   /// Whether a macro could name one of the paths.
   const bool anyCode;
+  /// The last component of each path.
+  llvm::StringSet<> names;
   Strings configuredFolders;
   std::vector<Group> groups;
   std::map<Strings, size_t> groupOfSearchPath;

@@ -16,4 +16,15 @@ void forEachInParallel(size_t count, unsigned threads, llvm::function_ref<void(s
   pool.wait();
 }
 
+void forEachRangeInParallel(size_t count, unsigned threads,
+                            llvm::function_ref<void(size_t, size_t)> work) {
+  constexpr size_t length = 1000;
+  if (count <= length)
+    work(0, count);
+  else
+    forEachInParallel((count + length - 1) / length, threads, [&](size_t range) {
+      work(range * length, std::min(count, (range + 1) * length));
+    });
+}
+
 } // namespace cuspill
