@@ -19,14 +19,13 @@ Findings checkLocalArray(const Kernel &kernel, const Policy &policy) {
            "a loop, '#pragma unroll' may be all that is missing",
            variable->forcedAt});
   }
-  llvm::append_range(findings,
-                     blameCause(
-                         kernel, policy,
-                         [](const Estimate &e) { return heaviest(e, CauseKind::LocalArray); },
-                         [](const Cause &cause, const Estimate &) {
-                           return formatted("'{0}' holds an estimated {1} registers", cause.subject,
-                                            cause.registers);
-                         }));
+  llvm::append_range(
+      findings, blameCause(
+                    kernel, policy,
+                    [](const PeakCauses &found) { return heaviest(found, CauseKind::LocalArray); },
+                    [](const Cause &cause, const PeakCauses &found) {
+                      return formatted("'{0}' holds {1}", cause.subject, registersOf(cause, found));
+                    }));
   return findings;
 }
 

@@ -24,10 +24,11 @@ Findings checkNoinlineCall(const Kernel &kernel, const Policy &policy) {
   llvm::append_range(
       findings,
       blameCause(
-          kernel, policy, [](const Estimate &e) { return heaviest(e, CauseKind::OutOfLineCall); },
-          [](const Cause &cause, const Estimate &) {
-            return formatted("the call to '{0}' is not inlined and adds an estimated {1} registers",
-                             shortened(cause.subject), cause.registers);
+          kernel, policy,
+          [](const PeakCauses &found) { return heaviest(found, CauseKind::OutOfLineCall); },
+          [](const Cause &cause, const PeakCauses &found) {
+            return formatted("the call to '{0}' is not inlined and adds {1}",
+                             shortened(cause.subject), registersOf(cause, found));
           }));
   return findings;
 }

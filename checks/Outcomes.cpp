@@ -76,41 +76,58 @@ Finding findingOn(const Kernel &kernel, llvm::ArrayRef<Affected> targets, const 
 }
 
 unsigned spillOn(const TargetFacts &facts, const Policy &policy) {
+  const auto isDeepEnough = [&](const SpilledValue &value) {
+    return value.loopDepth >= policy.thresholds.spillLoopDepth;
+  };
+  if (const Spills *spills = facts.spills(); spills && llvm::none_of(spills->values, isDeepEnough))
+    return 0;
   unsigned bytes = 0;
-  if (facts.verdict() != nullptr)
+  if (facts.verdict() != nullptr) {
     bytes = facts.spillBytes();
-  else if (facts.estimate && facts.estimate->spill)
-    bytes = 4 * (std::max(facts.estimate->demand, facts.cap.registers + 1) - facts.cap.registers);
+  } else if (facts.estimate && facts.estimate->spill) {
+    const unsigned cap = facts.bindingCap().registers;
+    bytes = 4 * (std::max(facts.estimate->demand, cap + 1) - cap);
+  }
   return bytes >= policy.thresholds.spillBytes ? bytes : 0;
 }
 
 unsigned registersNeeded(const TargetFacts &facts) {
-  const Measurement *measured = facts.verdict();
-  return std::max(facts.estimate ? facts.estimate->demand : 0, measured ? measured->registers : 0);
+  const auto found = facts.peakCauses();
+  // Under setmaxnreg, ptxas's count is that of the launch and says nothing of a branch.
+  const Measurement *measured = facts.tightestBudget() ? nullptr : facts.verdict();
+  return std::max(found ? found->demand : 0, measured ? measured->registers : 0);
 }
 
-bool estimateExplains(const TargetFacts &facts) {
+bool causesExplain(const TargetFacts &facts) {
   constexpr unsigned leastPercent = 70;
-  return facts.estimate && 100 * facts.estimate->demand >= leastPercent * registersNeeded(facts);
+  const auto found = facts.peakCauses();
+  return found && (found->evidence == Evidence::Measured ||
+                   100 * found->demand >= leastPercent * registersNeeded(facts));
+}
+
+bool isNoteworthy(const Cause &cause, const TargetFacts &facts) {
+  constexpr unsigned leastPercent = 12;
+  return 100 * cause.registers >= leastPercent * registersNeeded(facts);
 }
 
 bool isMaterial(const Cause &cause, const TargetFacts &facts, const Policy &policy) {
-  return estimateExplains(facts) && cause.registers >= leastMaterialRegisters &&
+  return causesExplain(facts) && cause.registers >= leastMaterialRegisters &&
          100 * cause.registers >= policy.thresholds.causePercent * registersNeeded(facts);
 }
 
-std::optional<Cause> heaviest(const Estimate &estimate, CauseKind kind) {
-  for (const Cause &cause : estimate.causes)
+std::optional<Cause> heaviest(const PeakCauses &found, CauseKind kind) {
+  for (const Cause &cause : found.causes)
     if (cause.kind == kind && !cause.location.library)
       return cause;
   return std::nullopt;
 }
 
 Findings blameCause(const Kernel &kernel, const Policy &policy,
-                    llvm::function_ref<std::optional<Cause>(const Estimate &)> pick,
-                    llvm::function_ref<std::string(const Cause &, const Estimate &)> describe) {
+                    llvm::function_ref<std::optional<Cause>(const PeakCauses &)> pick,
+                    llvm::function_ref<std::string(const Cause &, const PeakCauses &)> describe) {
   const auto materialOn = [&](const TargetFacts &facts) -> std::optional<Cause> {
-    auto cause = facts.estimate ? pick(*facts.estimate) : std::nullopt;
+    const auto found = facts.peakCauses();
+    auto cause = found ? pick(*found) : std::nullopt;
     return cause && isMaterial(*cause, facts, policy) ? cause : std::nullopt;
   };
   const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
@@ -121,11 +138,18 @@ Findings blameCause(const Kernel &kernel, const Policy &policy,
     return {};
   const TargetFacts &worst = *targets.front().facts;
   const auto cause = materialOn(worst);
-  if (!cause || !worst.estimate)
+  if (!cause)
     return {};
   return {findingOn(kernel, targets, cause->location,
-                    formatted("{0} in {1}, which {2}", describe(*cause, *worst.estimate),
+                    formatted("{0} in {1}, which {2}", describe(*cause, *worst.peakCauses()),
                               quotedName(kernel), outcomeOf(kernel, worst, policy)))};
+}
+
+const LocalVariable *largestInMemory(const TargetFacts &facts) {
+  const auto largest = std::ranges::max_element(facts.inMemory, {}, [](const LocalVariable &each) {
+    return std::pair(!each.location.library, each.bytes);
+  });
+  return largest == facts.inMemory.end() || largest->location.library ? nullptr : &*largest;
 }
 
 std::vector<InMemory> variablesInMemory(const Kernel &kernel, const Policy &policy) {

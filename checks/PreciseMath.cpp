@@ -4,12 +4,12 @@ namespace cuspill {
 namespace {
 
 /// Values promoted to double are counted together, because one literal can promote several.
-std::optional<Cause> heaviestMath(const Estimate &estimate) {
-  auto math = heaviest(estimate, CauseKind::PreciseMath);
+std::optional<Cause> heaviestMath(const PeakCauses &found) {
+  auto math = heaviest(found, CauseKind::PreciseMath);
   if (!math || !math->accidentalDouble)
     return math;
   math->registers = 0;
-  for (const Cause &cause : estimate.causes)
+  for (const Cause &cause : found.causes)
     math->registers += cause.accidentalDouble ? cause.registers : 0;
   return math;
 }
@@ -17,12 +17,11 @@ std::optional<Cause> heaviestMath(const Estimate &estimate) {
 } // namespace
 
 Findings checkPreciseMath(const Kernel &kernel, const Policy &policy) {
-  return blameCause(kernel, policy, heaviestMath, [](const Cause &cause, const Estimate &) {
-    return formatted(
-        cause.accidentalDouble
-            ? "this {0} on floats is done in double precision and adds an estimated {1} registers"
-            : "this precise {0} adds an estimated {1} registers",
-        cause.subject, cause.registers);
+  return blameCause(kernel, policy, heaviestMath, [](const Cause &cause, const PeakCauses &found) {
+    return formatted(cause.accidentalDouble
+                         ? "this {0} on floats is done in double precision and adds {1}"
+                         : "this precise {0} adds {1}",
+                     cause.subject, registersOf(cause, found));
   });
 }
 

@@ -40,7 +40,8 @@ constexpr StringRef regressionCheck = "cuspill-regression";
 
 RuleFunction checkRegisterSpill, checkLocalArray, checkUnrolledLoop, checkNoinlineCall,
     checkPreciseMath, checkWideIndex, checkParameterCopy, checkOccupancyCliff, checkLaunchFailure,
-    checkLaunchBounds, checkArchRegression, checkToolkitRegression, checkBudget;
+    checkLaunchBounds, checkArchRegression, checkToolkitRegression, checkCompilerWarning,
+    checkStackSize, checkBudget;
 Findings checkRegression(const Kernel &kernel, const Diff &diff);
 
 } // namespace cuspill

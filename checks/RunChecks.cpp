@@ -50,6 +50,16 @@ bool isKnown(const Finding &finding, const Rule &rule, const Kernel &kernel, con
 
 } // namespace
 
+bool needsCauses(const Kernel &kernel, const Policy &policy) {
+  return llvm::any_of(kernel.targets,
+                      [&](const TargetFacts &facts) {
+                        return facts.verdict() &&
+                               facts.measured->registers > policy.thresholds.registers;
+                      }) ||
+         llvm::any_of(std::array{checkOccupancyCliff, checkLaunchFailure, checkBudget},
+                      [&](RuleFunction *rule) { return !rule(kernel, policy).empty(); });
+}
+
 Findings runChecks(const Results &results, const Diff &diff, const Configs &configs) {
   const PhaseTimer timer("checks");
   Findings findings;

@@ -10,4 +10,7 @@ namespace cuspill {
 /// It applies the configured levels, the exclusions and NOLINT. Each finding is about one kernel.
 Findings runChecks(const Results &results, const Diff &diff, const Configs &configs);
 
+/// Whether a finding would give the causes of the kernel's registers even if it does not spill.
+bool needsCauses(const Kernel &kernel, const Policy &policy);
+
 } // namespace cuspill

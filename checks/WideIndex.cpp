@@ -4,12 +4,12 @@ namespace cuspill {
 namespace {
 
 /// One 64-bit value never matters alone, so all are summed and reported at the heaviest one.
-std::optional<Cause> allWideValues(const Estimate &estimate) {
-  auto wide = heaviest(estimate, CauseKind::WideIndex);
+std::optional<Cause> allWideValues(const PeakCauses &found) {
+  auto wide = heaviest(found, CauseKind::WideIndex);
   if (!wide)
     return wide;
   wide->registers = wide->count = 0;
-  for (const Cause &cause : estimate.causes)
+  for (const Cause &cause : found.causes)
     if (cause.kind == CauseKind::WideIndex && !cause.location.library) {
       wide->registers += cause.registers;
       wide->count += cause.count;
@@ -17,16 +17,15 @@ std::optional<Cause> allWideValues(const Estimate &estimate) {
   return wide;
 }
 
-std::string describe(const Cause &wide, const Estimate &estimate) {
-  const Cause first = heaviest(estimate, CauseKind::WideIndex).value_or(wide);
+std::string describe(const Cause &wide, const PeakCauses &found) {
+  const Cause first = heaviest(found, CauseKind::WideIndex).value_or(wide);
   const std::string name = first.subject.empty() ? "this expression" : "'" + first.subject + "'";
   if (first.count == 0)
-    return formatted("this {0} and live 64-bit indices add an estimated {1} registers",
-                     first.subject, wide.registers);
-  return formatted("{0} live 64-bit indices and pointers, {1} of them in {2}, add an estimated {3} "
-                   "registers",
-                   wide.count, first.count == wide.count ? "all" : std::to_string(first.count),
-                   name, wide.registers);
+    return formatted("this {0} and live 64-bit indices add {1}", first.subject,
+                     registersOf(wide, found));
+  return formatted("{0} live 64-bit indices and pointers, {1} of them in {2}, add {3}", wide.count,
+                   first.count == wide.count ? "all" : std::to_string(first.count), name,
+                   registersOf(wide, found));
 }
 
 } // namespace

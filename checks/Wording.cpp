@@ -1,23 +1,26 @@
 #include "checks/Wording.h"
 
+#include "support/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace cuspill {
 namespace {
 
-std::string whereLive(const Cause &cause, const Estimate &estimate) {
-  const bool loop = estimate.peakLoop.known() && !estimate.peakLoop.library;
-  const Location &at = loop ? estimate.peakLoop : estimate.peak;
+std::string whereLive(const Cause &cause, const PeakCauses &found) {
+  const bool loop = cause.acrossLoop && found.peakLoop.known() && !found.peakLoop.library;
+  const Location &at = loop ? found.peakLoop : found.peak;
   if (!at.known())
     return "at once";
-  return formatted("{0} {1}{2}", loop ? "across the loop at" : "at",
-                   at.file == cause.location.file ? "line " : at.file + ":", at.line);
+  return formatted("{0} {1}", loop ? "across the loop at" : "at", lineName(at, cause.location));
 }
 
-std::string describeArray(const Cause &cause, const Estimate &estimate) {
-  const std::string where = whereLive(cause, estimate);
+std::string describeArray(const Cause &cause, const PeakCauses &found) {
+  const std::string where = whereLive(cause, found);
   if (cause.count < 2)
     return formatted("'{0}' is live {1}", cause.subject, where);
+  if (cause.total == 0)
+    return formatted("{0} elements of '{1}' are live {2}", cause.count, cause.subject, where);
   return formatted("{0} elements of '{1}' are live {2}",
                    cause.count == cause.total
                        ? formatted("all {0}", cause.total)
@@ -34,6 +37,41 @@ std::vector<Note> indexNotes(const LocalVariable &variable) {
     if (notes.size() < mostNotes && !line.library && !line.sameLine(variable.forcedAt))
       notes.push_back({"and here", line});
   return notes;
+}
+
+/// "__maxnreg__(40) caps it", at the place where that is written.
+Note capOrigin(const Kernel &kernel, const TargetFacts &facts) {
+  const RegisterCap cap = facts.bindingCap();
+  const Location &attribute =
+      facts.bounds.location.known() ? facts.bounds.location : kernel.location;
+  switch (cap.origin) {
+  case RegisterCap::Origin::LaunchBounds:
+    return {facts.bounds.spelling() + " caps it", attribute};
+  case RegisterCap::Origin::MaxNReg:
+    return {formatted("__maxnreg__({0}) caps it", facts.bounds.maxRegisters), attribute};
+  case RegisterCap::Origin::MaxRRegCount:
+    return {"-maxrregcount caps it", kernel.location};
+  case RegisterCap::Origin::PtxasBounds: {
+    Strings options;
+    if (cap.options.maxThreads != 0)
+      options.push_back(formatted("-maxntid={0}", cap.options.maxThreads));
+    if (cap.options.minBlocks != 0)
+      options.push_back(formatted("-minnctapersm={0}", cap.options.minBlocks));
+    return {formatted("-Xptxas {0} caps it", llvm::join(options, ",")), kernel.location};
+  }
+  case RegisterCap::Origin::SetMaxNReg:
+    return {"setmaxnreg caps this branch", facts.tightestBudget()->location};
+  case RegisterCap::Origin::LocalMaxNReg: {
+    const CalleeSpill &callee =
+        *std::ranges::find(facts.measured->calleeSpills, cap.registers, &CalleeSpill::ownCap);
+    return {formatted("__local_maxnreg__({0}) caps its callee '{1}'", cap.registers,
+                      shortened(callee.name)),
+            callee.location};
+  }
+  case RegisterCap::Origin::Architecture:
+    break;
+  }
+  return {"the architecture caps it", attribute};
 }
 
 } // namespace
@@ -83,10 +121,10 @@ std::string summaryOf(const ResourceUsage &figures) {
       figures.registers, figures.spillStoreBytes, figures.stackBytes, figures.sharedBytes);
 }
 
-std::string describeCause(const Cause &cause, const Estimate &estimate) {
+std::string describeCause(const Cause &cause, const PeakCauses &found) {
   switch (cause.kind) {
   case CauseKind::LocalArray:
-    return describeArray(cause, estimate);
+    return describeArray(cause, found);
   case CauseKind::UnrolledLoop:
     return formatted("unrolling this loop keeps {0} copies of a value live", cause.count);
   case CauseKind::OutOfLineCall:
@@ -106,62 +144,85 @@ std::string describeCause(const Cause &cause, const Estimate &estimate) {
                                     : formatted("{0} 64-bit indices or pointers", cause.count));
 }
 
+std::string registersOf(const Cause &cause, const PeakCauses &found) {
+  return (found.evidence == Evidence::Measured ? "a measured " : "an estimated ") +
+         counted(cause.registers, "register");
+}
+
+std::string causeWithShare(const Cause &cause, const PeakCauses &found) {
+  return formatted("{0} ({1})", describeCause(cause, found), registersOf(cause, found));
+}
+
+std::string describeUnbounded(const UnboundedStack &stack) {
+  if (stack.kind == UnboundedStack::Kind::Recursion)
+    return formatted("'{0}' is recursive", shortened(stack.function));
+  return stack.kind == UnboundedStack::Kind::Alloca
+             ? "alloca takes a size that is known only at run time"
+             : "a virtual call or a function pointer leads to an unknown function";
+}
+
+std::string lineName(const Location &line, const Location &reader) {
+  if (line.file == reader.file)
+    return formatted("line {0}", line.line);
+  return formatted("{0}:{1}", line.file.starts_with('/') ? fileNameOf(line.file) : line.file,
+                   line.line);
+}
+
 Note capNote(const Kernel &kernel, const TargetFacts &facts) {
-  const unsigned cap = facts.cap.registers;
-  const bool varies =
-      llvm::any_of(kernel.targets, [&](auto &other) { return other.cap != facts.cap; });
-  std::string origin;
-  switch (facts.cap.origin) {
-  case RegisterCap::Origin::LaunchBounds:
-    origin = facts.bounds.spelling();
-    break;
-  case RegisterCap::Origin::MaxNReg:
-    origin = formatted("__maxnreg__({0})", facts.bounds.maxRegisters);
-    break;
-  case RegisterCap::Origin::MaxRRegCount:
-    origin = "-maxrregcount";
-    break;
-  case RegisterCap::Origin::Architecture:
-    origin = "the architecture";
-    break;
-  }
-  std::string message = formatted("{0} caps it at {1} registers{2}", origin, cap,
-                                  varies ? " on " + kernel.labelOf(facts) : "");
-  // Within one allocation step the difference is only rounding.
+  const RegisterCap cap = facts.bindingCap();
   const Measurement *measured = facts.verdict();
-  const bool chosen =
-      measured != nullptr && facts.spillBytes() > 0 && measured->registers + 8 <= cap;
-  if (chosen)
-    message +=
+  const bool spills = measured != nullptr && facts.spillBytes() > 0;
+  if (cap.origin != RegisterCap::Origin::SetMaxNReg && measured && !measured->budgets.empty()) {
+    Strings counts;
+    for (const RegisterBudget &budget : measured->budgets)
+      counts.push_back(std::to_string(budget.registers));
+    return {formatted("setmaxnreg caps its branches at {0} registers", listed(counts)),
+            measured->budgets.front().location};
+  }
+  const bool varies =
+      llvm::any_of(kernel.targets, [&](auto &other) { return other.bindingCap() != cap; });
+  Note note = capOrigin(kernel, facts);
+  note.message += formatted(" at {0} registers{1}", cap.registers,
+                            varies ? " on " + kernel.labelOf(facts) : "");
+  const MachineCode *code = facts.machineCode();
+  if (!spills)
+    return note;
+  // Within one allocation step the difference is only rounding.
+  if (cap == facts.cap && !cap.options.fastCompile && measured->registers + 8 <= cap.registers) {
+    note.message +=
         formatted(", but ptxas chose to stop at {0} to fit more blocks", measured->registers);
-  if (chosen && facts.bounds.minBlocks == 0)
-    message += "; a minimum of 1 block in __launch_bounds__ lets it take more";
-  const bool attribute = facts.bounds.location.known() &&
-                         (facts.bounds.maxThreads != 0 || facts.bounds.maxRegisters != 0);
-  return {message, attribute ? facts.bounds.location : kernel.location};
+    if (facts.bounds.minBlocks == 0)
+      note.message += "; a minimum of 1 block in __launch_bounds__ lets it take more";
+  } else if (code != nullptr && code->demand > cap.registers && !cap.options.fastCompile) {
+    note.message += formatted("; it needs {0}", code->demand);
+  } else if (code == nullptr && cap.origin == RegisterCap::Origin::SetMaxNReg) {
+    note.message += "; it is estimated to be the branch that spills";
+  }
+  if (cap.options.fastCompile)
+    note.message += ", but -Ofc makes ptxas keep more live than it needs; check a build without it";
+  return note;
 }
 
 std::vector<Note> causeNotes(const TargetFacts &facts) {
   constexpr size_t mostNotes = 3;
-  constexpr unsigned leastPercent = 12;
   std::vector<Note> notes;
-  if (!facts.estimate)
+  const auto found = facts.peakCauses();
+  if (!found)
     return notes;
-  const Estimate &estimate = *facts.estimate;
-  if (!estimateExplains(facts))
+  if (!causesExplain(facts))
     return {{formatted("the values that are live in the source explain only an estimated {0} "
                        "registers, so the cause is not known",
-                       estimate.demand),
+                       found->demand),
              {}}};
   // Omit a loop that only fills an array, because the array's note already covers it.
-  const auto array = heaviest(estimate, CauseKind::LocalArray);
-  for (const Cause &cause : estimate.causes)
-    if (notes.size() < mostNotes &&
-        100 * cause.registers >= leastPercent * registersNeeded(facts) &&
-        (cause.kind != CauseKind::UnrolledLoop || !array || array->registers != cause.registers))
-      notes.push_back({formatted("{0} (an estimated {1})", describeCause(cause, estimate),
-                                 counted(cause.registers, "register")),
-                       cause.location});
+  const auto array = heaviest(*found, CauseKind::LocalArray);
+  const auto fillsArray = [&](const Cause &cause) {
+    return cause.kind == CauseKind::UnrolledLoop && array && cause.registers <= array->registers &&
+           10 * cause.registers >= 9 * array->registers;
+  };
+  for (const Cause &cause : found->causes)
+    if (notes.size() < mostNotes && isNoteworthy(cause, facts) && !fillsArray(cause))
+      notes.push_back({causeWithShare(cause, *found), cause.location});
   return notes;
 }
 

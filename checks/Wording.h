@@ -26,9 +26,21 @@ std::string demandOf(const TargetFacts &facts);
 std::string summaryOf(const ResourceUsage &figures);
 
 /// What a cause does at the peak: "all 96 elements of 'held' are live across the loop at line 8".
-std::string describeCause(const Cause &cause, const Estimate &estimate);
+std::string describeCause(const Cause &cause, const PeakCauses &found);
 
-/// Where the cap comes from.
+/// "a measured 96 registers", or "an estimated 96 registers".
+std::string registersOf(const Cause &cause, const PeakCauses &found);
+
+/// What the cause does, and then its registers in parentheses.
+std::string causeWithShare(const Cause &cause, const PeakCauses &found);
+
+/// "'eval' calls itself".
+std::string describeUnbounded(const UnboundedStack &stack);
+
+/// "line 8" for a reader who is in that file, and otherwise "churn.h:8".
+std::string lineName(const Location &line, const Location &reader);
+
+/// Where the cap comes from that the spilling code is under.
 Note capNote(const Kernel &kernel, const TargetFacts &facts);
 
 /// The few heaviest causes.

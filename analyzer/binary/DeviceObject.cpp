@@ -1,54 +1,12 @@
 #include "binary/DeviceObject.h"
 
+#include "binary/CallGraph.h"
+#include "binary/KernelWarnings.h"
 #include "binary/SpillMarks.h"
 #include "model/KernelName.h"
 
 namespace cuspill {
 namespace {
-
-struct Function {
-  const PtxFunction *code = nullptr;
-  const DeviceObject *object = nullptr;
-};
-
-/// The functions that a kernel can reach.
-class CallGraph {
-public:
-  CallGraph(const Function &kernel, const LinkResult *link) : link(link) { visit(kernel); }
-
-  /// The kernel first.
-  std::vector<Function> reached;
-  bool recursive = false;
-  bool indirect = false;
-
-private:
-  void visit(const Function &function) {
-    recursive |= llvm::is_contained(path, function.code);
-    if (!seen.insert(function.code).second)
-      return;
-    reached.push_back(function);
-    indirect |= function.code->callsIndirectly;
-    path.push_back(function.code);
-    for (const std::string &symbol : function.code->callees)
-      if (const Function callee = find(symbol, *function.object); callee.code != nullptr)
-        visit(callee);
-    path.pop_back();
-  }
-
-  Function find(const std::string &symbol, const DeviceObject &caller) const {
-    if (const auto own = caller.module.functions.find(symbol); own != caller.module.functions.end())
-      return {&own->second, &caller};
-    if (link != nullptr)
-      for (const DeviceObject *other : link->others)
-        if (other->module.exports.contains(symbol) && other->module.functions.contains(symbol))
-          return {&other->module.functions.at(symbol), other};
-    return {};
-  }
-
-  const LinkResult *link;
-  std::set<const PtxFunction *> seen;
-  std::vector<const PtxFunction *> path;
-};
 
 /// ptxas names a copy of a function `symbol$<n>`.
 const FunctionProperties *findProperties(llvm::ArrayRef<FunctionProperties> all, StringRef symbol) {
@@ -64,7 +22,7 @@ std::vector<FunctionProperties> calleeProperties(const LoggedKernel &kernel,
   if (!object.separate)
     return kernel.followers;
   std::vector<FunctionProperties> callees;
-  for (const Function &callee : llvm::drop_begin(graph.reached)) {
+  for (const ReachedFunction &callee : llvm::drop_begin(graph.reached)) {
     const FunctionProperties *properties = nullptr;
     if (callee.object == &object)
       properties = findProperties(kernel.followers, callee.code->symbol);
@@ -81,7 +39,7 @@ std::vector<FunctionProperties> calleeProperties(const LoggedKernel &kernel,
 bool takesAddresses(const LoggedKernel &kernel, const CallGraph &graph) {
   return llvm::any_of(kernel.followers, [&](const FunctionProperties &follower) {
     return graph.reached.front().object->module.functions.contains(follower.symbol) &&
-           llvm::none_of(graph.reached, [&](const Function &function) {
+           llvm::none_of(graph.reached, [&](const ReachedFunction &function) {
              return function.code->symbol == follower.symbol;
            });
   });
@@ -92,7 +50,7 @@ bool takesAddresses(const LoggedKernel &kernel, const CallGraph &graph) {
 /// counts only if nothing else explains those bytes.
 std::vector<FrameSlot> slotsInMemory(const CallGraph &graph, unsigned stackBytes, bool spills) {
   std::vector<FrameSlot> slots;
-  for (const Function &function : graph.reached)
+  for (const ReachedFunction &function : graph.reached)
     llvm::append_range(slots, function.code->frame);
   const auto isDoubtful = [](const FrameSlot &slot) {
     return slot.kind == FrameSlot::Kind::Variable && slot.reason == MemoryReason::Other;
@@ -117,24 +75,69 @@ void addCallees(const LoggedKernel &logged, const CallGraph &graph, Measurement 
     calleeStackBytes += callee.stackBytes;
     if (callee.spillStoreBytes <= 0)
       continue;
-    const auto function = llvm::find_if(graph.reached, [&](const Function &candidate) {
+    const auto function = llvm::find_if(graph.reached, [&](const ReachedFunction &candidate) {
       return findProperties(callee, candidate.code->symbol) != nullptr;
     });
-    measurement.calleeSpills.push_back(
-        {KernelName::ofSymbol(callee.symbol).name,
-         function == graph.reached.end() ? Location{} : function->code->location,
-         callee.spillStoreBytes});
+    const PtxFunction *code = function == graph.reached.end() ? nullptr : function->code;
+    // A callee that has reached its own cap makes the linked kernel take at least as many.
+    const bool atOwnCap =
+        code && (measurement.stage != Stage::Final || measurement.registers >= code->localCap);
+    measurement.calleeSpills.push_back({KernelName::ofSymbol(callee.symbol).name,
+                                        code ? code->location : Location{}, callee.spillStoreBytes,
+                                        atOwnCap ? code->localCap : 0});
   }
   // ptxas omits the callees' stack from a kernel's when the call depth is unknown.
-  const bool unbounded = graph.recursive || graph.indirect || measurement.stage != Stage::Final;
+  const bool unbounded = graph.recursive() || graph.indirect || measurement.stage != Stage::Final;
   measurement.calleeStackBytes = unbounded ? calleeStackBytes : 0;
   measurement.frame = slotsInMemory(graph, measurement.stackBytes + measurement.calleeStackBytes,
                                     measurement.spillStoreBytes > 0);
 }
 
+void addUnbounded(const LoggedKernel &logged, const CallGraph &graph, Measurement &measurement) {
+  using Kind = UnboundedStack::Kind;
+  const std::vector<FunctionProperties> callees = calleeProperties(logged, graph);
+  for (const auto &[function, cycle] : graph.recursions) {
+    UnboundedStack stack{Kind::Recursion, cycle.calls, KernelName::ofSymbol(function->symbol).name};
+    for (const PtxFunction *member : cycle.members)
+      if (const FunctionProperties *properties = findProperties(callees, member->symbol))
+        stack.frameBytes += properties->stackBytes;
+    measurement.unbounded.push_back(std::move(stack));
+  }
+  UnboundedStack indirect{Kind::IndirectCall};
+  UnboundedStack alloca{Kind::Alloca};
+  for (const ReachedFunction &function : graph.reached) {
+    for (const PtxCall &call : function.code->calls)
+      if (call.callee.empty())
+        indirect.locations.push_back(call.location);
+    llvm::append_range(alloca.locations, function.code->allocas);
+  }
+  // ptxas compiles each function whose address is taken with a kernel that calls through one.
+  for (const FunctionProperties &target : callees)
+    if (target.stackBytes > indirect.frameBytes &&
+        llvm::none_of(graph.reached, [&](const ReachedFunction &function) {
+          return findProperties(target, function.code->symbol) != nullptr;
+        })) {
+      indirect.frameBytes = target.stackBytes;
+      indirect.function = KernelName::ofSymbol(target.symbol).name;
+    }
+  for (const UnboundedStack &stack : {indirect, alloca})
+    if (!stack.locations.empty())
+      measurement.unbounded.push_back(stack);
+  for (UnboundedStack &stack : measurement.unbounded)
+    keepDistinctLines(stack.locations);
+}
+
+void addBudgets(const CallGraph &graph, Measurement &measurement) {
+  if (llvm::any_of(measurement.warnings, std::mem_fn(&CompilerWarning::ignoresBudgets)))
+    return;
+  for (const ReachedFunction &function : graph.reached)
+    llvm::append_range(measurement.budgets, function.code->budgets);
+  measurement.warpgroupBudgets = graph.reached.front().code->warpgroupBudgets;
+}
+
 void addSource(const CallGraph &graph, Measurement &measurement) {
   std::map<std::string, std::set<unsigned>> lines;
-  for (const Function &function : graph.reached) {
+  for (const ReachedFunction &function : graph.reached) {
     measurement.instructions += function.code->instructions;
     measurement.dynamicShared |= function.code->dynamicShared;
     for (const auto &[file, numbers] : function.code->sourceLines)
@@ -158,6 +161,8 @@ Expected<DeviceObject> readObject(const DeviceCode &code) {
                       .log = std::move(*log),
                       .stage = code.stage,
                       .separate = code.stage != Stage::Final};
+  object.messages = readPerformanceLosses(code.log);
+  llvm::append_range(object.messages, readHostCalls(code.messages, code.paths));
   object.spillLines = readSpillLines(code.cubin, code.paths, object.module.fileSpellings);
   const auto inPtx = llvm::count_if(object.module.functions,
                                     [](const auto &entry) { return entry.second.kernel; });
@@ -173,10 +178,15 @@ Expected<DeviceObject> readObject(const DeviceCode &code) {
 
 std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResult *link) {
   std::vector<MeasuredKernel> kernels;
-  for (const LoggedKernel &logged : object.log.kernels) {
-    const PtxFunction &code = object.module.functions.at(logged.symbol);
-    const CallGraph graph({&code, &object}, link);
+  std::vector<CallGraph> graphs;
+  for (const LoggedKernel &logged : object.log.kernels)
+    graphs.emplace_back(ReachedFunction{&object.module.functions.at(logged.symbol), &object}, link);
+  auto warnings = warningsByKernel(object.messages, graphs);
+  for (const auto [logged, graph, own] : llvm::zip(object.log.kernels, graphs, warnings)) {
+    const PtxFunction &code = *graph.reached.front().code;
     Measurement measurement;
+    measurement.symbol = logged.symbol;
+    measurement.warnings = std::move(own);
     static_cast<ResourceUsage &>(measurement) = logged.figures;
     measurement.stage = object.stage;
     if (link != nullptr && link->figures.contains(logged.symbol)) {
@@ -189,8 +199,10 @@ std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResu
     }
     measurement.minBlocksIgnored = logged.minBlocksIgnored;
     measurement.abiCalls =
-        object.separate || graph.recursive || graph.indirect || takesAddresses(logged, graph);
+        object.separate || graph.recursive() || graph.indirect || takesAddresses(logged, graph);
     addCallees(logged, graph, measurement);
+    addUnbounded(logged, graph, measurement);
+    addBudgets(graph, measurement);
     addSource(graph, measurement);
     kernels.push_back({logged.symbol, code.location, code.bounds, std::move(measurement)});
   }

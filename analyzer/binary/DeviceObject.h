@@ -2,6 +2,7 @@
 // kernelsOf().
 #pragma once
 
+#include "binary/CompilerMessages.h"
 #include "binary/PtxModule.h"
 #include "binary/PtxasLog.h"
 #include "model/DeviceCode.h"
@@ -12,6 +13,7 @@ namespace cuspill {
 struct DeviceObject {
   PtxModule module;
   PtxasLog log;
+  std::vector<CompilerMessage> messages;
   std::map<std::string, std::vector<SpillLine>> spillLines;
   Stage stage = Stage::Final;
   /// Whether its functions are compiled apart from the kernels that call them.

@@ -8,32 +8,6 @@
 namespace cuspill {
 namespace {
 
-struct Decoded {
-  StringRef opcode;
-  llvm::SmallVector<StringRef, 6> operands;
-  /// The position of the operand in brackets, if there is one. Its offset is left out.
-  std::optional<size_t> address;
-  unsigned addressOffset = 0;
-  const PtxInstruction *source = nullptr;
-
-  bool is(StringRef name) const { return opcode.split('.').first == name; }
-};
-
-Decoded decode(const PtxInstruction &instruction) {
-  const StringRef text = instruction.text;
-  Decoded decoded{.opcode = text.take_until(llvm::isSpace), .source = &instruction};
-  llvm::SplitString(text.drop_front(decoded.opcode.size()), decoded.operands, ", \t{}()");
-  for (auto [position, operand] : llvm::enumerate(decoded.operands)) {
-    if (!operand.starts_with("[") || decoded.address)
-      continue;
-    const auto [base, offset] = operand.trim("[]").split('+');
-    operand = base;
-    decoded.address = position;
-    llvm::to_integer(offset, decoded.addressOffset, 10);
-  }
-  return decoded;
-}
-
 bool isFramePointer(StringRef operand) { return operand == "%SP" || operand == "%SPL"; }
 
 /// What a register's value derives from.
@@ -52,21 +26,12 @@ struct Provenance {
   bool operator==(const Provenance &) const = default;
 };
 
-/// The innermost line in project code, or the innermost line if all are in libraries.
-Location authorsLine(const PtxInstruction &instruction) {
-  const auto line =
-      llvm::find_if(*instruction.origin, [](const Location &at) { return !at.library; });
-  if (line != instruction.origin->end())
-    return *line;
-  return instruction.origin->empty() ? Location{} : instruction.origin->front();
-}
-
 class FrameReader {
 public:
   explicit FrameReader(const PtxFrameInput &input) : input(input) {
     for (const PtxInstruction &instruction : input.instructions)
       code.push_back(decode(instruction));
-    for (const Decoded &instruction : code)
+    for (const DecodedPtx &instruction : code)
       if (!instruction.operands.empty() && instruction.address != 0U)
         ++definitions[instruction.operands.front()];
   }
@@ -76,9 +41,9 @@ public:
     // Several passes are needed because a loop-carried register is defined after its first use.
     constexpr unsigned mostPasses = 4;
     for (unsigned pass = 0; pass < mostPasses && std::exchange(changed, false); ++pass)
-      for (const Decoded &instruction : code)
+      for (const DecodedPtx &instruction : code)
         propagate(instruction);
-    for (const Decoded &instruction : code)
+    for (const DecodedPtx &instruction : code)
       observe(instruction);
 
     std::vector<FrameSlot> frame;
@@ -94,7 +59,7 @@ public:
 
 private:
   /// `add.u64 %rd1, %SPL, 32` takes the address of an object.
-  static std::optional<unsigned> objectOffset(const Decoded &instruction) {
+  static std::optional<unsigned> objectOffset(const DecodedPtx &instruction) {
     unsigned offset = 0;
     if (instruction.is("add") && instruction.operands.size() == 3 &&
         isFramePointer(instruction.operands[1]) &&
@@ -105,7 +70,7 @@ private:
 
   void findSlots() {
     slots[0];
-    for (const Decoded &instruction : code)
+    for (const DecodedPtx &instruction : code)
       if (const auto offset = objectOffset(instruction); offset && *offset < input.bytes)
         slots[*offset];
     unsigned end = input.bytes;
@@ -124,14 +89,14 @@ private:
     return registers.lookup(operand);
   }
 
-  Provenance addressOf(const Decoded &instruction) const {
+  Provenance addressOf(const DecodedPtx &instruction) const {
     const StringRef base = instruction.operands[instruction.address.value_or(0)];
     if (isFramePointer(base))
       return {.slots = {std::prev(slots.upper_bound(instruction.addressOffset))->first}};
     return provenanceOf(base);
   }
 
-  void propagate(const Decoded &instruction) {
+  void propagate(const DecodedPtx &instruction) {
     if (instruction.is("bra") || instruction.is("ret"))
       justTaken.clear();
     if (instruction.operands.size() < 2)
@@ -158,7 +123,7 @@ private:
     }
   }
 
-  Provenance combine(const Decoded &instruction) const {
+  Provenance combine(const DecodedPtx &instruction) const {
     Provenance result;
     unsigned variables = 0;
     for (const StringRef operand : llvm::drop_begin(instruction.operands)) {
@@ -188,7 +153,7 @@ private:
     known = std::move(value);
   }
 
-  void observe(const Decoded &instruction) {
+  void observe(const DecodedPtx &instruction) {
     if (instruction.is("call")) {
       observeCall(instruction);
       return;
@@ -210,7 +175,7 @@ private:
         force(slot, MemoryReason::ChosenAtRunTime, instruction);
       } else if (address.indexed || address.chosen) {
         force(slot, MemoryReason::RunTimeIndex, instruction);
-        slot.indexedAt.push_back(authorsLine(*instruction.source));
+        slot.indexedAt.push_back(innermostInProject(*instruction.source->origin));
       }
     }
     if (instruction.is("st"))
@@ -218,7 +183,7 @@ private:
         observeStore(instruction, address, provenanceOf(value));
   }
 
-  void observeStore(const Decoded &store, const Provenance &address, const Provenance &value) {
+  void observeStore(const DecodedPtx &store, const Provenance &address, const Provenance &value) {
     constexpr unsigned widestPadding = 16;
     for (const unsigned offset : value.slots)
       force(slots[offset], MemoryReason::AddressEscapes, store);
@@ -234,7 +199,7 @@ private:
     }
   }
 
-  void observeCall(const Decoded &call) {
+  void observeCall(const DecodedPtx &call) {
     const StringRef callee = calleeOf(call.source->text);
     for (const unsigned offset : std::exchange(arguments, {})) {
       FrameSlot &slot = slots[offset];
@@ -245,14 +210,16 @@ private:
         force(slot, MemoryReason::PassedToCall, call, callee);
       else if (slot.reason == MemoryReason::Other)
         slot.kind = FrameSlot::Kind::PrintfArguments;
+      if (slot.kind == FrameSlot::Kind::PrintfArguments && !slot.forcedAt.known())
+        slot.forcedAt = innermostInProject(*call.source->origin);
     }
   }
 
   /// Keeps a slot's first reason, except that a call overrides an index: the copy that is made for
   /// a call is a loop with an index of its own.
-  static void force(FrameSlot &slot, MemoryReason reason, const Decoded &instruction,
+  static void force(FrameSlot &slot, MemoryReason reason, const DecodedPtx &instruction,
                     StringRef callee = "") {
-    const Location at = authorsLine(*instruction.source);
+    const Location at = innermostInProject(*instruction.source->origin);
     const bool compilersOwn = slot.forcedAt.column == 0 || slot.forcedAt.library;
     if (slot.reason != MemoryReason::Other && !compilersOwn &&
         (reason != MemoryReason::PassedToCall || slot.reason == reason))
@@ -265,7 +232,7 @@ private:
   }
 
   const PtxFrameInput &input;
-  std::vector<Decoded> code;
+  std::vector<DecodedPtx> code;
   std::map<unsigned, FrameSlot> slots;
   llvm::StringMap<Provenance> registers;
   llvm::StringMap<unsigned> definitions;

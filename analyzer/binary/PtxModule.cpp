@@ -1,5 +1,6 @@
 #include "binary/PtxModule.h"
 
+#include "binary/PtxBudgets.h"
 #include "binary/PtxFrame.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -36,7 +37,8 @@ unsigned arraySize(StringRef declaration) {
 
 class PtxReader {
 public:
-  PtxReader(StringRef ptx, const PathContext &paths) : lines(linesOf(ptx)) {
+  PtxReader(StringRef ptx, const PathContext &paths, PtxVisitor visitor)
+      : lines(linesOf(ptx)), visitor(visitor), keepsAll(visitor || ptx.contains("setmaxnreg")) {
     for (const StringRef line : lines) {
       StringRef rest = line.ltrim();
       if (!rest.consume_front(".file"))
@@ -103,6 +105,8 @@ private:
         function.bounds.minBlocks = takeNumber(line);
       } else if (line.consume_front(".maxnreg")) {
         function.bounds.maxRegisters = takeNumber(line);
+      } else if (line.consume_front(".local_maxnreg")) {
+        function.localCap = takeNumber(line);
       } else if (function.kernel && line.starts_with(".param")) {
         frame.parameterBytes.push_back(arraySize(line));
       }
@@ -123,7 +127,15 @@ private:
         readLocation(line, function);
         continue;
       }
+      if (line.ends_with(":"))
+        upcoming.labels.push_back(line.drop_back());
       for (; !line.empty() && !line.ends_with(":"); line = line.split(';').second) {
+        if (statement.find_first_not_of("{} \t") == std::string::npos) {
+          const StringRef start = line.ltrim("{} \t");
+          upcoming.guard =
+              start.starts_with("@") ? start.drop_front().take_until(llvm::isSpace) : "";
+          upcoming.firstLine = next;
+        }
         statement += (line.split(';').first + " ").str();
         if (line.contains(';'))
           addStatement(std::exchange(statement, ""), function, frame);
@@ -131,12 +143,16 @@ private:
     }
     frame.symbol = function.symbol;
     function.frame = readFrame(frame);
+    if (function.kernel && !function.budgets.empty())
+      function.warpgroupBudgets = warpgroupBudgets(frame.instructions);
+    if (visitor)
+      visitor(function, frame.instructions);
     if (function.exported)
       module.exports.insert(function.symbol);
     module.functions[frame.symbol] = std::move(function);
   }
 
-  void addStatement(StringRef text, PtxFunction &function, PtxFrameInput &frame) const {
+  void addStatement(StringRef text, PtxFunction &function, PtxFrameInput &frame) {
     text = text.ltrim("{} \t").rtrim();
     if (text.starts_with("@"))
       text = text.drop_until(llvm::isSpace).ltrim();
@@ -150,15 +166,38 @@ private:
         function.dynamicShared |= !isSymbolCharacter(text[at - 1]) &&
                                   leadingSymbol(text.substr(at)) == array &&
                                   at >= text.find_first_of(" \t");
+    noteInstruction(text, function);
+    PtxInstruction instruction = std::exchange(upcoming, {});
+    if (frame.bytes == 0 && !keepsAll)
+      return;
+    instruction.text = text;
+    instruction.origin = &origins.back();
+    instruction.lastLine = next;
+    frame.instructions.push_back(std::move(instruction));
+  }
+
+  void noteInstruction(StringRef text, PtxFunction &function) const {
+    const InlineChain &origin = origins.back();
+    // A wrapper of one instruction says less than the line of the function that calls it.
+    const auto outermost = [&] { return origin.empty() ? Location{} : origin.back(); };
     if (text.starts_with("call")) {
       const StringRef callee = calleeOf(text);
       if (callee.starts_with("%"))
         function.callsIndirectly = true;
       else
         function.callees.insert(callee.str());
+      function.calls.push_back(
+          {callee.starts_with("%") ? "" : callee.str(), innermostInProject(origin)});
+    } else if (text.starts_with("alloca")) {
+      function.allocas.push_back(innermostInProject(origin));
+    } else if (text.starts_with("wgmma.mma_async") && !function.wgmma) {
+      function.wgmma = outermost();
+    } else if (text.starts_with("setmaxnreg")) {
+      unsigned count = 0;
+      if (llvm::to_integer(text.drop_until(llvm::isSpace).trim(), count) &&
+          std::ranges::count(function.budgets, count, &RegisterBudget::registers) == 0)
+        function.budgets.push_back({count, outermost()});
     }
-    if (frame.bytes != 0)
-      frame.instructions.push_back({text.str(), &origins.back()});
   }
 
   /// Reads `.loc 1 14 73, function_name $L, inlined_at 1 16 2`. The call site's own inlining chain
@@ -192,7 +231,12 @@ private:
   static constexpr size_t deepestInlining = 64;
 
   std::vector<StringRef> lines;
+  PtxVisitor visitor;
+  /// Otherwise only the instructions of a function with a frame are kept.
+  bool keepsAll;
   size_t next = 0;
+  /// What is known of the instruction that is being read.
+  PtxInstruction upcoming;
   std::map<unsigned, Location> files;
   std::vector<StringRef> dynamicSharedArrays;
   std::deque<std::vector<Location>> origins;
@@ -204,6 +248,8 @@ private:
 
 StringRef calleeOf(StringRef call) { return leadingSymbol(call.drop_until(llvm::isSpace)); }
 
-PtxModule readPtx(StringRef ptx, const PathContext &paths) { return PtxReader(ptx, paths).read(); }
+PtxModule readPtx(StringRef ptx, const PathContext &paths, PtxVisitor visitor) {
+  return PtxReader(ptx, paths, visitor).read();
+}
 
 } // namespace cuspill

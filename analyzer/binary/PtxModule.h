@@ -1,18 +1,17 @@
 // Parses PTX for its functions, calls, launch bounds and source lines. Start at readPtx().
 #pragma once
 
+#include "binary/PtxInstruction.h"
 #include "model/Measurement.h"
 
 #include <set>
 
 namespace cuspill {
 
-/// An instruction, with the source that it comes from.
-struct PtxInstruction {
-  /// Without its predicate and its semicolon.
-  std::string text;
-  /// The innermost line first, then the calls through which it was inlined.
-  const std::vector<Location> *origin = nullptr;
+struct PtxCall {
+  /// Empty for an indirect call.
+  std::string callee;
+  Location location;
 };
 
 struct PtxFunction {
@@ -25,6 +24,16 @@ struct PtxFunction {
   unsigned instructions = 0;
   std::set<std::string> callees;
   bool callsIndirectly = false;
+  /// In the order of the code.
+  std::vector<PtxCall> calls;
+  std::vector<Location> allocas;
+  /// From __local_maxnreg__, or zero.
+  unsigned localCap = 0;
+  /// As in Measurement.
+  std::vector<RegisterBudget> budgets;
+  std::vector<unsigned> warpgroupBudgets;
+  /// Its first wgmma instruction, if it has one.
+  std::optional<Location> wgmma;
   bool dynamicShared = false;
   std::vector<FrameSlot> frame;
   std::map<std::string, std::set<unsigned>> sourceLines;
@@ -41,7 +50,11 @@ struct PtxModule {
   Strings fileSpellings;
 };
 
-PtxModule readPtx(StringRef ptx, const PathContext &paths);
+/// The instructions are valid only during the call.
+using PtxVisitor = llvm::function_ref<void(const PtxFunction &, llvm::ArrayRef<PtxInstruction>)>;
+
+/// If there is a visitor, it is given each function that has a body.
+PtxModule readPtx(StringRef ptx, const PathContext &paths, PtxVisitor visitor = nullptr);
 
 /// The function that a call instruction names, or its register.
 StringRef calleeOf(StringRef call);

@@ -10,11 +10,10 @@
 namespace cuspill {
 namespace {
 
-constexpr std::pair<StringRef, StringRef> exclusive[] = {{"--estimate-only", "--measure-only"},
-                                                         {"--estimate-only", "--suggest"},
-                                                         {"--baseline", "--against"},
-                                                         {"--cache-dir", "--no-cache"},
-                                                         {"--shard", "--suggest"}};
+constexpr std::pair<StringRef, StringRef> exclusive[] = {
+    {"--estimate-only", "--measure-only"}, {"--estimate-only", "--suggest"},
+    {"--estimate-only", "--sass"},         {"--baseline", "--against"},
+    {"--cache-dir", "--no-cache"},         {"--shard", "--suggest"}};
 
 template <class Named> Strings namesIn(llvm::ArrayRef<Named> table) {
   Strings names;

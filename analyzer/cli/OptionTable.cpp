@@ -118,6 +118,7 @@ constexpr Command writing[] = {Command::Check,   Command::Hook,    Command::Merg
 constexpr Command choosing[] = {Command::Explain, Command::Suggest};
 constexpr Command searching[] = {Command::Check, Command::Suggest, Command::Lsp};
 constexpr Command checking[] = {Command::Check};
+constexpr Command explaining[] = {Command::Explain};
 constexpr Command suggesting[] = {Command::Suggest};
 constexpr Command serving[] = {Command::Lsp};
 
@@ -162,6 +163,10 @@ constexpr Option options[] = {
      reporting},
     {"--kernel", "NAME", "only the kernels of this name; * matches anything",
      [](Arguments &a, StringRef v) { return set(a.request.kernel, v); }, choosing},
+    {"--all", "", "show everything, instead of what fits a screen",
+     [](Arguments &a, StringRef) { return set(a.explainAll, true); }, explaining},
+    {"--sass", "", "also show the machine code, with its spills and loops",
+     [](Arguments &a, StringRef) { return set(a.request.depth.listsSass, true); }, explaining},
     {"--suggest", "", "also search for confirmed changes, as 'suggest' does",
      [](Arguments &a, StringRef) { return set(a.request.suggest, goalOf(a)); }, checking},
     {"--max-registers", "N", "search for a way down to N registers with no spill",

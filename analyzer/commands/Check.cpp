@@ -26,6 +26,7 @@ Selection selectionOf(const CheckRequest &request) {
 
 Depth depthOf(const CheckRequest &request) {
   Depth depth = request.depth;
+  depth.needsCauses = needsCauses;
   if (request.suggest)
     depth.detail = EstimateDetail::Profile; // It has the candidate rewrites.
   return depth;

@@ -6,7 +6,6 @@
 namespace cuspill {
 
 Expected<Report> checkChosenKernels(const Context &context, CheckRequest request) {
-  request.depth.detail = EstimateDetail::Profile;
   request.selection.baseline = {};
   Report report = check(context, request);
   warnIfUncached(context, report);

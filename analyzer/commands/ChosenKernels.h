@@ -1,4 +1,4 @@
-// What `explain` and `suggest` share: a detailed check of the kernels that --kernel names.
+// What `explain` and `suggest` share: a check of the kernels that --kernel names.
 #pragma once
 
 #include "commands/Request.h"

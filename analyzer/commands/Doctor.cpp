@@ -1,7 +1,7 @@
 #include "commands/Commands.h"
 
 #include "commands/Check.h"
-#include "project/Toolchain.h"
+#include "project/FindNvdisasm.h"
 #include "report/Table.h"
 #include "support/Files.h"
 
@@ -65,9 +65,13 @@ bool examine(const Context &context, const std::string &nvcc, const CheckRequest
   std::vector<Strings> rows;
   bool works = false;
   if (auto toolchain = probe(context, nvcc, request.selection.overrides)) {
+    const Strings nvdisasm = findNvdisasm(*toolchain, context.settings.installation);
     rows = {
         {"version", "CUDA " + toolchain->version},
         {"ptxas", toolchain->ptxas},
+        {"nvdisasm", nvdisasm.empty()
+                         ? "none, so causes are only estimated; " + howToGetNvdisasm(*toolchain)
+                         : nvdisasm.front()},
         {"host compiler", formatted("{0}, {1}", toolchain->hostCompiler, toolchain->hostVersion)},
         {"architectures", llvm::join(namesOf(toolchain->archs), " ")}};
     works = tryKernel(context, request, *toolchain, rows);

@@ -7,14 +7,20 @@ namespace cuspill {
 
 ExitStatus runExplain(const Context &context, const Invocation &invocation) {
   CheckRequest request = invocation.request;
-  request.depth.liftCapsOf = request.kernel.empty() ? "*" : request.kernel;
+  const bool json = invocation.output.main.format->name == "json";
+  request.depth.explains = request.kernel.empty() ? "*" : request.kernel;
+  // The short page needs nothing that `check` has not cached, apart from the SASS.
+  if (invocation.explainAll || json) {
+    request.depth.detail = EstimateDetail::Profile;
+    request.depth.liftCapsOf = request.depth.explains;
+  }
   auto report = checkChosenKernels(context, request);
   if (!report)
     return complain(report.takeError());
   OutputOptions output = invocation.output;
   output.failOn = Level::Off;
-  return render(*report, output,
-                output.main.format->name == "json" ? printExplainJson : printExplainText);
+  const auto printText = invocation.explainAll ? printFullExplainText : printExplainText;
+  return render(*report, output, json ? printExplainJson : printText);
 }
 
 } // namespace cuspill

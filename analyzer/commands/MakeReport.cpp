@@ -1,6 +1,7 @@
 #include "commands/MakeReport.h"
 
 #include "checks/GroupFindings.h"
+#include "model/Cost.h"
 
 namespace cuspill {
 
@@ -35,6 +36,18 @@ Representatives dropRepeats(std::vector<Kernel> &kernels) {
 void redirect(KernelId &id, const Representatives &representatives) {
   if (const auto found = representatives.find(id); found != representatives.end())
     id = found->second;
+}
+
+/// The findings of kernels that spill come first: by their spills in loops, then by their bytes.
+/// Otherwise the order of the source stays.
+void putSpillsFirst(Findings &findings, llvm::ArrayRef<Kernel> kernels) {
+  std::map<KernelId, std::pair<unsigned, unsigned>> spills;
+  for (const Kernel &kernel : kernels) {
+    const Cost cost = costOf(kernel);
+    spills[kernel.id] = {cost.spillsInLoops, cost.spill};
+  }
+  std::ranges::stable_sort(findings, std::greater(),
+                           [&](const Finding &finding) { return spills[finding.kernels.front()]; });
 }
 
 } // namespace
@@ -79,6 +92,7 @@ Report summarize(Report report, bool showKnown) {
     report.findings.erase(known.begin(), known.end());
   }
   report.findings = groupFindings(std::move(report.findings));
+  putSpillsFirst(report.findings, report.kernels);
   llvm::sort(report.notices);
   return report;
 }

@@ -42,6 +42,8 @@ struct Invocation {
   OutputOptions output;
   /// The numbers of the suggestions to apply. An empty list stands for the safe ones.
   std::optional<std::vector<unsigned>> apply;
+  /// For `explain`: everything, instead of what fits a screen.
+  bool explainAll = false;
 };
 
 /// The settings of that installation with no option given.

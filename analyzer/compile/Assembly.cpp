@@ -60,12 +60,18 @@ std::map<StringRef, StringRef> reusableParts(StringRef log) {
   constexpr StringRef start = "ptxas info    : Compiling entry function '";
   std::map<StringRef, StringRef> parts;
   const StringRef preamble = log.substr(0, log.find(start));
+  // A message that names no function may be about any kernel.
+  if (llvm::any_of(linesOf(log), [](StringRef line) {
+        return line.contains("Potential Performance Loss") && !line.contains(" function '");
+      }))
+    return parts;
   for (size_t at = log.find(start); at != StringRef::npos;) {
     const size_t next = log.find(start, at + 1);
     const StringRef part = log.slice(std::exchange(at, next), next);
     const StringRef symbol = part.drop_front(start.size()).split('\'').first;
     if (part.count(" 0 bytes spill stores") == part.count("bytes spill stores") &&
-        !preamble.contains(symbol) && !part.contains("warning"))
+        !preamble.contains(symbol) && !part.contains("warning") &&
+        !part.contains("Performance Loss"))
       parts[symbol] = part;
   }
   return parts;

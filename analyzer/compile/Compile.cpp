@@ -37,11 +37,15 @@ public:
     return std::move(output->out);
   }
 
-  Error writePtx() const {
+  /// Returns the compiler's warnings.
+  Expected<std::string> writePtx() const {
     Strings arguments{isNvcc() ? "-ptx" : "-S", "-o", ptxFile()};
     if (isNvcc() && job.compilerWrapper.empty())
       llvm::append_values(arguments, "--keep", "--keep-dir", scratch.path());
-    return run(arguments, job.compilerWrapper).takeError();
+    auto output = run(arguments, job.compilerWrapper);
+    if (!output)
+      return output.takeError();
+    return std::move(output->err);
   }
 
   /// The steps of a compile to a cubin. The last is ptxas, with the options that the driver gives.
@@ -157,8 +161,9 @@ Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
 
 Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
                            const ScratchFolder &scratch, const Cache &cache) {
-  if (Error error = driver.writePtx())
-    return error;
+  auto messages = driver.writePtx();
+  if (!messages)
+    return messages.takeError();
   auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
     return ptx.takeError();
@@ -170,8 +175,8 @@ Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &
   auto cubin = exists(scratch.file(cubinName)) ? readBytes(scratch.file(cubinName)) : std::string();
   if (!cubin)
     return cubin.takeError();
-  return DeviceCode{job.target,      job.stage(),       std::move(*ptx),
-                    std::move(*log), std::move(*cubin), job.paths};
+  return DeviceCode{job.target,        job.stage(), std::move(*ptx),     std::move(*log),
+                    std::move(*cubin), job.paths,   std::move(*messages)};
 }
 
 } // namespace
@@ -196,11 +201,12 @@ Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Stri
   if (!steps)
     return steps.takeError();
   Strings &step = steps->back();
-  for (size_t at = 0; at < step.size(); ++at)
-    if (StringRef(step[at]).ltrim('-').starts_with("maxrregcount"))
-      step.erase(step.begin() + at,
-                 step.begin() +
-                     std::min(step.size(), at + (StringRef(step[at]).contains('=') ? 1 : 2)));
+  for (auto word = step.begin(); word != step.end();) {
+    const auto [name, value] = StringRef(*word).ltrim('-').split('=');
+    const bool caps = llvm::is_contained({"maxrregcount", "maxntid", "minnctapersm"}, name);
+    word = caps ? step.erase(word, word + (value.empty() && word + 1 != step.end() ? 2 : 1))
+                : word + 1;
+  }
   step.push_back(entries);
   if (cap != 0)
     step.push_back(formatted("-maxrregcount={0}", cap));
@@ -212,6 +218,25 @@ Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Stri
   result.log = output->err + output->out;
   cache.put(key, result.log);
   return result;
+}
+
+Expected<std::string> assembleAgain(const Job &job, const DeviceCode &code,
+                                    const Strings &symbols) {
+  constexpr size_t longestArgument = 100'000;
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  const Driver driver(job, *scratch);
+  auto steps = driver.steps();
+  if (!steps)
+    return steps.takeError();
+  if (const std::string entries = llvm::join(symbols, ","); entries.size() <= longestArgument)
+    steps->back().push_back("--entry=" + entries);
+  if (Error error = writeForPtxas(job, driver, code.ptx))
+    return error;
+  if (auto output = runToSuccess(ptxasProcess(job, driver, steps->back(), *scratch)); !output)
+    return output.takeError();
+  return readBytes(scratch->file(cubinName));
 }
 
 std::optional<DeviceCode> findDeviceCode(const Job &job, const Cache &cache, BuildRecords records) {

@@ -27,6 +27,9 @@ Expected<DeviceCode> compile(const Job &job, const Cache &cache,
 Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
                               unsigned cap, const Cache &cache);
 
+/// Assembles those kernels of the code's PTX again, as the compile did, and returns the cubin.
+Expected<std::string> assembleAgain(const Job &job, const DeviceCode &code, const Strings &symbols);
+
 /// Every file that the job reads, as in filesIn.
 Expected<Strings> spelledFiles(const Job &job, const Cache &cache);
 

@@ -64,6 +64,9 @@ std::optional<std::string> keptFile(const std::string &stem, const Strings &infi
   return std::nullopt;
 }
 
+/// ptxas prints these as information, and does so without -v too.
+bool isPerformanceLoss(StringRef line) { return line.contains("Potential Performance Loss"); }
+
 /// Extracts one architecture's ptxas log. Each ptxas run prints its warnings, the file's memory
 /// usage, and then its kernels. Returns nothing if two runs were for the architecture, since they
 /// cannot be told apart.
@@ -71,7 +74,7 @@ std::optional<std::string> logFor(Arch arch, StringRef messages) {
   Strings runs(1);
   std::string warnings;
   for (const StringRef line : linesOf(messages)) {
-    if (line.starts_with("ptxas warning"))
+    if (line.starts_with("ptxas warning") || isPerformanceLoss(line))
       warnings += line.str() + "\n";
     else if (line.starts_with("ptxas info") && line.contains(" bytes gmem"))
       runs.push_back(std::exchange(warnings, ""));
@@ -101,8 +104,9 @@ Strings recordingFlags(const std::string &folder) {
 std::string withoutFigures(StringRef messages) {
   std::string rest;
   for (const StringRef line : linesOf(messages))
-    if (!line.starts_with("ptxas info") && !line.starts_with("nvlink info") &&
-        !line.ends_with("bytes spill loads"))
+    if (isPerformanceLoss(line) ||
+        (!line.starts_with("ptxas info") && !line.starts_with("nvlink info") &&
+         !line.ends_with("bytes spill loads")))
       rest += line.str() + "\n";
   return rest;
 }
@@ -129,6 +133,7 @@ void recordCompile(const CompileCommand &command, const std::string &folder, Str
       cubin->clear();
     Recording recording{
         start, {}, {target, Stage::Final, std::move(*ptx), std::move(*log), std::move(*cubin)}};
+    recording.code.messages = withoutFigures(messages);
     for (const std::string &file : filesIn(*source, command.folder))
       recording.stamps.push_back({file, changeTimeOf(file)});
     cache.put(keyOf(command, target), pack(std::move(recording)));

@@ -1,5 +1,6 @@
 #include "engine/Analysis.h"
 
+#include "engine/Inspect.h"
 #include "engine/Measure.h"
 #include "engine/Scheduler.h"
 #include "gpu/Occupancy.h"
@@ -198,7 +199,10 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
 
   auto outcomes = runJobs(context, plan, depth);
   std::set<std::string> incomplete;
+  Leftovers leftovers;
   for (auto [unit, unitsOutcomes] : llvm::zip(plan.units, outcomes)) {
+    for (auto [job, outcome] : llvm::zip(unit.jobs, unitsOutcomes))
+      leftovers[&job] = std::move(outcome.leftover);
     auto [kernels, complete] =
         UnitAnalysis(context, plan, depth, unit, results.remarks).run(std::move(unitsOutcomes));
     (complete ? results.analysedSources : incomplete).insert(unit.source);
@@ -206,6 +210,8 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
   }
   for (const std::string &source : incomplete)
     results.analysedSources.erase(source);
+  results.kernels = inspected(std::move(results.kernels), std::move(leftovers), context, plan,
+                              depth, results.remarks);
   if (depth.liftCapsOf && depth.compiles())
     results.kernels =
         withUncappedRegisters(std::move(results.kernels), *depth.liftCapsOf, context, plan);

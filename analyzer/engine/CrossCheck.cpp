@@ -67,6 +67,40 @@ LocalVariable explain(const FrameSlot &slot, const LocalVariable *variable) {
   return result;
 }
 
+bool hasLine(llvm::ArrayRef<Location> lines, const Location &line) {
+  return llvm::any_of(lines, [&](const Location &other) { return other.sameLine(line); });
+}
+
+/// nvcc gives one slot to variables whose lives do not overlap. A variable with no slot of its own
+/// shares this one if the slot is indexed on a line that indexes it, and not the slot's owner.
+std::vector<LocalVariable> variablesIn(FrameSlot slot, const LocalVariable *owner,
+                                       llvm::ArrayRef<LocalVariable> candidates,
+                                       llvm::ArrayRef<const LocalVariable *> owners) {
+  std::vector<LocalVariable> variables;
+  for (const LocalVariable &other : candidates) {
+    if (owner == nullptr || llvm::is_contained(owners, &other) || other.bytes > slot.bytes ||
+        other.name.empty())
+      continue;
+    const auto isOthers = [&](const Location &line) {
+      return hasLine(other.indexedAt, line) && !hasLine(owner->indexedAt, line) &&
+             !hasLine(owner->uses, line);
+    };
+    FrameSlot share{.bytes = other.bytes, .reason = MemoryReason::RunTimeIndex};
+    llvm::copy_if(slot.indexedAt, std::back_inserter(share.indexedAt), isOthers);
+    if (share.indexedAt.empty())
+      continue;
+    share.forcedAt = share.indexedAt.front();
+    variables.push_back(explain(share, &other));
+    llvm::erase_if(slot.indexedAt, isOthers);
+    if (isOthers(slot.forcedAt)) {
+      slot.reason = owner->reason;
+      slot.forcedAt = slot.indexedAt.empty() ? owner->forcedAt : slot.indexedAt.front();
+    }
+  }
+  variables.insert(variables.begin(), explain(slot, owner));
+  return variables;
+}
+
 /// Ever looser ways to know a kernel again. nvcc and Clang number lambdas differently, and spell
 /// dependent parameter types differently.
 std::vector<std::optional<size_t>> pairKernels(llvm::ArrayRef<MeasuredKernel> measured,
@@ -111,7 +145,8 @@ public:
       facts.bounds.location = estimated->bounds.location;
       locals = estimated->estimate.locals;
     }
-    facts.cap = registerCap(architectureOf(result.target.arch), facts.bounds, result.maxRegisters);
+    facts.cap = registerCap(architectureOf(result.target.arch), facts.bounds, result.maxRegisters,
+                            result.ptxas);
     if (const Measurement *verdict = facts.verdict())
       facts.inMemory = confirmedVariables(verdict->frame, locals);
     else
@@ -198,14 +233,15 @@ std::vector<LocalVariable> confirmedVariables(llvm::ArrayRef<FrameSlot> frame,
   for (const auto [slot, owner] : llvm::zip(frame, owners)) {
     if (slot.kind != FrameSlot::Kind::Variable)
       continue;
-    LocalVariable variable = explain(slot, owner);
-    const auto same = llvm::find_if(variables, [&](const LocalVariable &other) {
-      return other.location == variable.location && other.name == variable.name;
-    });
-    if (same == variables.end())
-      variables.push_back(std::move(variable));
-    else
-      same->bytes += variable.bytes;
+    for (LocalVariable &variable : variablesIn(slot, owner, candidates, owners)) {
+      const auto same = llvm::find_if(variables, [&](const LocalVariable &other) {
+        return other.location == variable.location && other.name == variable.name;
+      });
+      if (same == variables.end())
+        variables.push_back(std::move(variable));
+      else
+        same->bytes += variable.bytes;
+    }
   }
   return variables;
 }

@@ -11,6 +11,7 @@ struct TargetResult {
   Target target;
   /// From -maxrregcount, or zero.
   unsigned maxRegisters = 0;
+  PtxasLimits ptxas;
   std::optional<std::vector<EstimatedKernel>> estimated;
   std::optional<std::vector<MeasuredKernel>> measured;
 };

@@ -1,6 +1,8 @@
 // How far each file is analysed.
 #pragma once
 
+#include "model/Kernel.h"
+#include "model/Policy.h"
 #include "worker/EstimateCache.h"
 
 namespace cuspill {
@@ -26,6 +28,14 @@ struct Depth {
   EstimateDetail detail = EstimateDetail::Summary;
   /// The kernels that match this wildcard are also measured without their register caps.
   std::optional<std::string> liftCapsOf;
+
+  /// The SASS is read of each kernel that spills, and of each that this accepts.
+  bool (*needsCauses)(const Kernel &, const Policy &) = nullptr;
+  /// If set, the SASS is read of exactly the kernels that match this wildcard. Where there is no
+  /// nvdisasm, estimates have a profile in its place.
+  std::optional<std::string> explains;
+  /// Whether the machine code keeps its instructions.
+  bool listsSass = false;
 
   bool compiles() const { return measuring == Measuring::Compile; }
 };

@@ -18,7 +18,7 @@ Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache) {
         .measured = std::move(kernel.measurement),
         .bounds = kernel.bounds,
         .cap = registerCap(architectureOf(job.target.arch), kernel.bounds,
-                           job.command.options.maxRegisters)};
+                           job.command.options.maxRegisters, job.command.options.ptxas)};
   return measured;
 }
 

@@ -3,6 +3,7 @@
 #include "compile/Compile.h"
 #include "engine/DeviceLink.h"
 #include "engine/Durations.h"
+#include "project/FindNvdisasm.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
 
@@ -30,7 +31,10 @@ std::vector<Work> workFor(llvm::ArrayRef<Unit> units) {
   std::vector<Work> all;
   for (const Unit &unit : units)
     for (const Job &job : unit.jobs)
-      all.push_back({&unit, &job, {.result = {job.target, job.command.options.maxRegisters}}});
+      all.push_back(
+          {&unit,
+           &job,
+           {.result = {job.target, job.command.options.maxRegisters, job.command.options.ptxas}}});
   return all;
 }
 
@@ -48,8 +52,9 @@ public:
 
 private:
   void measure(Work &work) const {
-    const auto records =
-        depth.detail == EstimateDetail::Profile ? BuildRecords::Ignore : BuildRecords::Use;
+    const auto records = depth.detail == EstimateDetail::Profile || depth.explains
+                             ? BuildRecords::Ignore
+                             : BuildRecords::Use;
     auto known =
         depth.compiles() ? std::nullopt : findDeviceCode(*work.job, context.cache, records);
     if (!depth.compiles() && !known)
@@ -62,19 +67,33 @@ private:
       return;
     }
     work.outcome.result.measured = kernelsOf(*object);
+    if (depth.explains || !context.cache.enabled() ||
+        llvm::any_of(*work.outcome.result.measured, [](const MeasuredKernel &kernel) {
+          return kernel.measurement.spillStoreBytes > 0;
+        }))
+      work.outcome.leftover.code = std::move(*code);
     if (object->stage == Stage::BeforeLink)
       work.object = std::move(*object);
   }
 
+  EstimateDetail detailFor(const Job &job) const {
+    if (!depth.explains || depth.detail == EstimateDetail::Profile)
+      return depth.detail;
+    const bool hasSass = depth.compiles() && job.stage() != Stage::Debug &&
+                         !findNvdisasm(job.toolchain, context.settings.installation).empty();
+    return hasSass ? depth.detail : EstimateDetail::Profile;
+  }
+
   void estimate(Work &work) const {
-    auto kernels =
-        estimateJob(*work.job, depth.detail, plan.snapshot.buffers, context.cache, context.workers);
-    if (!kernels) {
-      work.outcome.estimateFailure = llvm::toString(kernels.takeError());
+    auto file = estimateJob(*work.job, detailFor(*work.job), plan.snapshot.buffers, context.cache,
+                            context.workers);
+    if (!file) {
+      work.outcome.estimateFailure = llvm::toString(file.takeError());
       vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
       return;
     }
-    work.outcome.result.estimated = std::move(*kernels);
+    work.outcome.result.estimated = std::move(file->kernels);
+    work.outcome.leftover.outline = std::move(file->outline);
   }
 
   void runSteps(std::vector<Work> &all, Estimating estimating) const {

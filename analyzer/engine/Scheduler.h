@@ -4,8 +4,17 @@
 #include "engine/CrossCheck.h"
 #include "engine/Depth.h"
 #include "engine/Plan.h"
+#include "model/DeviceCode.h"
 
 namespace cuspill {
+
+/// What reading a job's SASS will need, once it is known for which kernels to read it.
+struct JobLeftover {
+  /// Kept only if it will probably be needed, or cannot be had from the cache.
+  std::optional<DeviceCode> code;
+  /// As in FileEstimate.
+  std::string outline;
+};
 
 /// What came of one job.
 struct JobOutcome {
@@ -14,6 +23,7 @@ struct JobOutcome {
   std::string estimateFailure;
   std::string measureFailure;
   std::string linkFailure;
+  JobLeftover leftover;
 };
 
 /// For each of the plan's units, the outcome of each of its jobs.

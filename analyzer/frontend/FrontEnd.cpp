@@ -2,6 +2,7 @@
 
 #include "frontend/ArchConditions.h"
 #include "frontend/FindKernelLaunches.h"
+#include "frontend/FindOutline.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
 #include "support/Log.h"
@@ -145,6 +146,7 @@ public:
     for (const DeviceFunction &function : functions)
       if (function.isKernel)
         addKernel(function, std::move(launches[function.declaration->getCanonicalDecl()]));
+    result.outline = findOutline(generatedFunctions(), ast, paths);
     if (callbacks.inspect)
       callbacks.inspect(functions);
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
@@ -153,6 +155,15 @@ public:
   ArchConditions archConditions;
 
 private:
+  std::vector<const clang::FunctionDecl *> generatedFunctions() const {
+    std::vector<const clang::FunctionDecl *> functions;
+    for (const llvm::Function &function : *generator.GetModule())
+      if (!function.isDeclaration())
+        functions.push_back(llvm::dyn_cast_or_null<clang::FunctionDecl>(
+            generator.GetDeclForMangledName(function.getName())));
+    return functions;
+  }
+
   std::vector<DeviceFunction> deviceFunctions() const {
     std::vector<DeviceFunction> functions;
     for (const llvm::Function &function : *generator.GetModule()) {

@@ -6,6 +6,7 @@
 #include "frontend/Lookup.h"
 #include "frontend/SourceInput.h"
 #include "model/Estimate.h"
+#include "model/Outline.h"
 
 #include <memory>
 
@@ -21,6 +22,7 @@ struct ParsedFile {
   std::unique_ptr<llvm::Module> module;
   /// Each has its symbol, location, bounds and launches, and nothing else.
   std::vector<EstimatedKernel> kernels;
+  Outline outline;
   std::vector<Lookup> lookups;
 };
 

@@ -10,6 +10,10 @@ constexpr unsigned warpSize = 32;
 constexpr unsigned maxBlockThreads = 1024;
 constexpr unsigned maxThreadRegisters = 255;
 constexpr unsigned registersPerSm = 65536;
+/// The largest stack frame with which a kernel can start.
+constexpr unsigned maxStackBytes = 512 * 1024;
+/// The threads that change their registers together with setmaxnreg.
+constexpr unsigned warpgroupSize = 128;
 /// A thread's registers are allocated in steps of this many.
 constexpr unsigned registerStep = 8;
 

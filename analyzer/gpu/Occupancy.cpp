@@ -68,6 +68,8 @@ LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
     return LaunchObstacle::Registers;
   if (blocksBySharedMemory(arch, uint64_t{figures.sharedBytes} + launch.dynamicSharedBytes) == 0)
     return LaunchObstacle::SharedMemory;
+  if (figures.stackBytes > maxStackBytes)
+    return LaunchObstacle::Stack;
   return LaunchObstacle::None;
 }
 

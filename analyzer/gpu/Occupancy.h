@@ -26,6 +26,8 @@ enum class LaunchObstacle : uint8_t {
   LaunchBounds,
   Registers,
   SharedMemory,
+  /// The stack frame is larger than a thread's local memory.
+  Stack,
 };
 
 /// The single test of whether a launch can start. It uses `figures` in place of the kernel's own

@@ -12,7 +12,7 @@ namespace cuspill {
 bool smCanHold(const Architecture &arch, const LaunchBounds &bounds);
 
 /// The cap in force. maxRRegCount is the compiler's flag, or zero.
-RegisterCap registerCap(const Architecture &arch, const LaunchBounds &bounds,
-                        unsigned maxRRegCount);
+RegisterCap registerCap(const Architecture &arch, const LaunchBounds &bounds, unsigned maxRRegCount,
+                        const PtxasLimits &options = {});
 
 } // namespace cuspill

@@ -6,8 +6,8 @@ namespace cuspill {
 
 Cost costOf(const TargetFacts &facts) {
   if (const auto &measured = facts.measured)
-    return {facts.spillBytes(), measured->stackBytes - facts.runtimeFrameBytes(),
-            measured->registers};
+    return {facts.spillsInLoops().value_or(0), facts.spillBytes(),
+            measured->stackBytes - facts.runtimeFrameBytes(), measured->registers};
   if (!facts.estimate)
     return {};
   Cost cost{.spill = facts.estimate->spill ? facts.estimate->demand : 0,

@@ -7,6 +7,8 @@ namespace cuspill {
 
 /// A kernel's resource cost on one target. Costs compare lexicographically, and less is better.
 struct Cost {
+  /// The spill stores and loads that loops run. Zero if that is not known.
+  unsigned spillsInLoops = 0;
   /// The spill stores in bytes. An estimate has no byte count, so its register demand stands in.
   unsigned spill = 0;
   /// Excludes the runtime frames, which do not come from the kernel's own code.

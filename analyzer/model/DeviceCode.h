@@ -17,9 +17,11 @@ struct DeviceCode {
   /// For the paths in the PTX and the cubin. They are those of the checkout that was compiled,
   /// which for cached code may not be this run's.
   PathContext paths;
+  /// The warnings that the compiler printed while it made the PTX.
+  std::string messages;
 };
 inline auto fields(DeviceCode &v) {
-  return std::tie(v.target, v.stage, v.ptx, v.log, v.cubin, v.paths);
+  return std::tie(v.target, v.stage, v.ptx, v.log, v.cubin, v.paths, v.messages);
 }
 
 } // namespace cuspill

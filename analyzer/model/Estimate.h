@@ -29,11 +29,15 @@ struct Cause {
   unsigned total = 0;
   /// Set for math on floats that a double operand has promoted to double.
   bool accidentalDouble = false;
+  /// Most of its registers keep their values from one iteration of the loop around the peak to the
+  /// next.
+  bool acrossLoop = false;
 
   bool operator==(const Cause &) const = default;
 };
 inline auto fields(Cause &v) {
-  return std::tie(v.kind, v.location, v.subject, v.registers, v.count, v.total, v.accidentalDouble);
+  return std::tie(v.kind, v.location, v.subject, v.registers, v.count, v.total, v.accidentalDouble,
+                  v.acrossLoop);
 }
 
 /// Why a variable needs an address.
@@ -130,6 +134,9 @@ struct Estimate {
   /// Where the most values are live, and the innermost loop around it that survives optimisation.
   Location peak;
   Location peakLoop;
+  /// Under setmaxnreg, the branch that is nearest to its limit or furthest over it. The demand, the
+  /// peak and the causes are then that branch's. It has no registers otherwise.
+  RegisterBudget budget;
   /// The heaviest first.
   std::vector<Cause> causes;
   std::vector<LocalVariable> locals;
@@ -144,7 +151,8 @@ struct Estimate {
 };
 inline auto fields(Estimate &v) {
   return std::tie(v.registers, v.low, v.high, v.demand, v.demandLow, v.demandHigh, v.stackBytes,
-                  v.spill, v.peak, v.peakLoop, v.causes, v.locals, v.features, v.anchor, v.profile);
+                  v.spill, v.peak, v.peakLoop, v.budget, v.causes, v.locals, v.features, v.anchor,
+                  v.profile);
 }
 
 struct EstimatedKernel {

@@ -35,7 +35,7 @@ unsigned TargetFacts::abiSaveBytes() const {
     return 0;
   int bytes = 0;
   for (const CalleeSpill &callee : measured->calleeSpills)
-    bytes += callee.storeBytes;
+    bytes += callee.ownCap == 0 ? callee.storeBytes : 0;
   return std::max(bytes, 0);
 }
 
@@ -56,6 +56,54 @@ unsigned TargetFacts::runtimeFrameBytes() const {
   }
   const bool nothingElse = bytes > 0 && !variables && spillBytes() == 0; // then padding counts too
   return nothingElse ? measured->stackBytes : std::min(bytes, measured->stackBytes);
+}
+
+const MachineCode *TargetFacts::machineCode() const {
+  return verdict() != nullptr && measured->code ? &*measured->code : nullptr;
+}
+
+const Spills *TargetFacts::spills() const {
+  const MachineCode *code = machineCode();
+  return code != nullptr && code->spills && spillBytes() > 0 ? &*code->spills : nullptr;
+}
+
+std::optional<unsigned> TargetFacts::spillsInLoops() const {
+  if (const Spills *known = spills())
+    return known->inLoops;
+  return verdict() != nullptr && spillBytes() == 0 ? std::optional(0U) : std::nullopt;
+}
+
+std::optional<PeakCauses> TargetFacts::peakCauses() const {
+  const MachineCode *code = machineCode();
+  if (code == nullptr || !code->causes)
+    return estimate;
+  PeakCauses found;
+  found.evidence = Evidence::Measured;
+  found.demand = code->demand;
+  found.peak = code->peak;
+  found.peakLoop = code->peakLoop;
+  found.causes = *code->causes;
+  return found;
+}
+
+std::optional<RegisterBudget> TargetFacts::tightestBudget() const {
+  const unsigned estimated = estimate ? estimate->budget.registers : 0;
+  if (verdict() == nullptr)
+    return estimated == 0 ? std::nullopt : std::optional(estimate->budget);
+  const MachineCode *code = machineCode();
+  const auto found = std::ranges::find(measured->budgets, code ? code->budget : estimated,
+                                       &RegisterBudget::registers);
+  return found == measured->budgets.end() ? std::nullopt : std::optional(*found);
+}
+
+RegisterCap TargetFacts::bindingCap() const {
+  if (const auto budget = tightestBudget())
+    return {budget->registers, RegisterCap::Origin::SetMaxNReg, cap.options};
+  if (verdict() != nullptr)
+    for (const CalleeSpill &callee : measured->calleeSpills)
+      if (callee.ownCap != 0 && 2 * callee.storeBytes >= static_cast<int>(spillBytes()))
+        return {callee.ownCap, RegisterCap::Origin::LocalMaxNReg, cap.options};
+  return cap;
 }
 
 std::string Kernel::labelOf(const TargetFacts &facts) const {

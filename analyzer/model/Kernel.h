@@ -13,6 +13,21 @@ namespace cuspill {
 
 enum class Evidence : uint8_t { Estimated, Measured };
 
+/// What holds a kernel's registers at its peak, from the machine code or from an estimate.
+struct PeakCauses {
+  PeakCauses() = default;
+  PeakCauses(const Estimate &estimate)
+      : demand(estimate.demand), peak(estimate.peak), peakLoop(estimate.peakLoop),
+        causes(estimate.causes) {}
+
+  Evidence evidence = Evidence::Estimated;
+  unsigned demand = 0;
+  Location peak;
+  Location peakLoop;
+  /// The heaviest first.
+  std::vector<Cause> causes;
+};
+
 /// The estimate and the measurement of a kernel on one target, after the cross-check.
 struct TargetFacts {
   Target target;
@@ -33,6 +48,19 @@ struct TargetFacts {
   /// The stack bytes that the kernel's own variables do not cause: printf's arguments, math slow
   /// paths and the call ABI.
   unsigned runtimeFrameBytes() const;
+
+  /// Null unless the SASS has been read.
+  const MachineCode *machineCode() const;
+  /// Null unless the kernel spills and its SASS shows where.
+  const Spills *spills() const;
+  /// The spill stores and loads in loops. Absent if it spills and the SASS does not tell.
+  std::optional<unsigned> spillsInLoops() const;
+  /// The measured causes if there are any, else the estimated ones.
+  std::optional<PeakCauses> peakCauses() const;
+  /// The setmaxnreg of the branch that spills, or else of the one that is tightest.
+  std::optional<RegisterBudget> tightestBudget() const;
+  /// The cap that the spilling code is under: a branch's or a callee's own, or else the kernel's.
+  RegisterCap bindingCap() const;
 };
 
 /// One instantiation of a kernel, as one compile command builds it.

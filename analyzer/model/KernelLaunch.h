@@ -49,13 +49,50 @@ struct Occupancy {
   bool operator==(const Occupancy &) const = default;
 };
 
+/// The options of ptxas, other than -maxrregcount, that change a kernel's cap. Zero means that one
+/// is not given.
+struct PtxasLimits {
+  /// From -maxntid and -minnctapersm.
+  unsigned maxThreads = 0;
+  unsigned minBlocks = 0;
+  /// With -override-directive-values the options take the place of a kernel's attributes.
+  bool overrideAttributes = false;
+  /// With -Ofc ptxas allocates registers with less care, and may spill what would fit.
+  bool fastCompile = false;
+
+  bool operator==(const PtxasLimits &) const = default;
+};
+inline auto fields(PtxasLimits &v) {
+  return std::tie(v.maxThreads, v.minBlocks, v.overrideAttributes, v.fastCompile);
+}
+
 /// The most registers that ptxas may give a thread.
 struct RegisterCap {
-  enum class Origin : uint8_t { Architecture, LaunchBounds, MaxNReg, MaxRRegCount };
+  enum class Origin : uint8_t {
+    Architecture,
+    LaunchBounds,
+    MaxNReg,
+    MaxRRegCount,
+    /// ptxas's own -maxntid or -minnctapersm.
+    PtxasBounds,
+    /// These two cap only a part of a kernel: a branch, and a callee.
+    SetMaxNReg,
+    LocalMaxNReg,
+  };
   unsigned registers = 0;
   Origin origin = Origin::Architecture;
+  PtxasLimits options;
 
   bool operator==(const RegisterCap &) const = default;
 };
+
+/// A setmaxnreg instruction: the registers that a warpgroup has from there on.
+struct RegisterBudget {
+  unsigned registers = 0;
+  Location location;
+
+  bool operator==(const RegisterBudget &) const = default;
+};
+inline auto fields(RegisterBudget &v) { return std::tie(v.registers, v.location); }
 
 } // namespace cuspill

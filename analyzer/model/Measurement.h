@@ -2,7 +2,7 @@
 // at Measurement.
 #pragma once
 
-#include "model/Estimate.h"
+#include "model/MachineCode.h"
 
 #include <map>
 
@@ -62,6 +62,60 @@ struct CalleeSpill {
   std::string name;
   Location location;
   int storeBytes = 0;
+  /// Its __local_maxnreg__ if it has reached that limit, so that its stores are real spills; else
+  /// zero.
+  unsigned ownCap = 0;
+};
+
+/// A message in which nvcc or ptxas says that it serialised, ignored or dropped something.
+struct CompilerWarning {
+  enum class Kind : uint8_t {
+    /// A "Potential Performance Loss" that cuspill does not know.
+    Unknown,
+    /// wgmma is serialised for want of registers, for a call, for another instruction's use of its
+    /// registers, for a divergent branch, or for another reason.
+    WgmmaRegisters,
+    WgmmaCall,
+    WgmmaOperands,
+    WgmmaDivergence,
+    WgmmaOther,
+    /// setmaxnreg is ignored because the count at entry is unknown, for a call to an external
+    /// function, for separate compilation, for debugging, or because the count is too low.
+    BudgetUnknownEntry,
+    BudgetCall,
+    BudgetSeparate,
+    BudgetDebug,
+    BudgetTooLow,
+    /// Device code calls a host function, and nvcc has dropped the call and what depends on it.
+    HostCall,
+  };
+  Kind kind = Kind::Unknown;
+  /// The compiler's own number, such as "C7510" or "20013". It may be empty.
+  std::string code;
+  /// The compiler's own words. For a host call, the host function's name.
+  std::string text;
+  /// The line that causes it, if that is known.
+  Location location;
+  /// False if the compiler does not say which of the file's kernels it means, and nothing else
+  /// tells.
+  bool attributed = true;
+
+  bool ignoresBudgets() const {
+    return kind >= Kind::BudgetUnknownEntry && kind <= Kind::BudgetTooLow;
+  }
+  bool operator==(const CompilerWarning &) const = default;
+};
+
+/// A reason why ptxas cannot compute a kernel's stack size.
+struct UnboundedStack {
+  enum class Kind : uint8_t { Recursion, IndirectCall, Alloca };
+  Kind kind = Kind::Recursion;
+  /// The calls, or the alloca.
+  std::vector<Location> locations;
+  /// The recursive function. For an indirect call, the possible target with the largest frame.
+  std::string function;
+  /// The stack that one level of the recursion takes, or that target's frame.
+  unsigned frameBytes = 0;
 };
 
 struct SpillLine {
@@ -72,6 +126,8 @@ struct SpillLine {
 /// What a real compile gives for one kernel on one target.
 struct Measurement : ResourceUsage {
   Stage stage = Stage::Final;
+  /// As the compiler has mangled it.
+  std::string symbol;
   /// The registers used with only the architecture's cap; zero if that was not measured.
   unsigned uncappedRegisters = 0;
   /// The slots that ptxas has left in memory.
@@ -94,6 +150,17 @@ struct Measurement : ResourceUsage {
   unsigned instructions = 0;
   /// The sorted lines of each project file that the kernel's code comes from.
   std::map<std::string, std::vector<unsigned>> sourceLines;
+
+  std::vector<CompilerWarning> warnings;
+  /// Empty if the stack size is bounded.
+  std::vector<UnboundedStack> unbounded;
+  /// The setmaxnreg instructions that ptxas has kept, each count once.
+  std::vector<RegisterBudget> budgets;
+  /// The budget that each warpgroup of a one-dimensional block takes first. It is zero for one
+  /// whose branch does not follow from threadIdx.x.
+  std::vector<unsigned> warpgroupBudgets;
+  /// Absent unless the SASS has been read.
+  std::optional<MachineCode> code;
 };
 
 struct MeasuredKernel {

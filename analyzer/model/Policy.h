@@ -14,6 +14,10 @@ struct Thresholds {
   unsigned causePercent = 25;
   unsigned cliffRegisters = 4;
   unsigned growthPercent = 50;
+  /// A spill is reported only if it is in this many nested loops, or if its loops are not known.
+  unsigned spillLoopDepth = 0;
+  /// A stack frame of this size reserves enough GPU memory to be reported.
+  unsigned stackBytes = 8192;
 };
 
 /// How much worse than its baseline a kernel may get.

@@ -70,8 +70,10 @@ public:
   std::vector<Cause> causes() {
     for (const LiveValue &live : peak.live) {
       const SourceVariable *variable = variableOf(*live.value);
-      if (variable != nullptr && variable->aggregate)
+      if (variable != nullptr && variable->aggregate) {
         addArray(live, *variable);
+        acrossLoop[variable->location] += live.acrossLoop ? live.registers : 0;
+      }
       if (live.registers == 2 && live.value->getType()->isIntOrPtrTy() &&
           addressesMemory(*live.value))
         addWide(live, variable);
@@ -86,10 +88,12 @@ public:
     addRoutine();
     // addArray() counts live bytes, and a cause reports live elements.
     for (Cause &cause : found)
-      if (cause.kind == CauseKind::LocalArray)
+      if (cause.kind == CauseKind::LocalArray) {
         cause.count = cause.total == 0
                           ? 0
                           : std::min(cause.total, cause.count / elementBytes[cause.location]);
+        cause.acrossLoop = 2 * acrossLoop[cause.location] > cause.registers;
+      }
     return std::move(found);
   }
 
@@ -250,6 +254,7 @@ private:
   llvm::DenseMap<const llvm::Value *, const SourceVariable *> owners;
   std::set<LoopKey> remainingLoops;
   std::map<Location, unsigned> elementBytes;
+  std::map<Location, unsigned> acrossLoop;
   std::vector<Cause> found;
 };
 

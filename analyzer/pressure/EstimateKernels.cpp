@@ -15,6 +15,14 @@
 namespace cuspill {
 namespace {
 
+/// The peak of the branch that has the fewest registers to spare. Null if there is no setmaxnreg.
+const PressurePoint *tightestBranch(const FunctionPressure &pressure) {
+  const auto tightest = std::ranges::max_element(pressure.branches, {}, [](const auto &branch) {
+    return static_cast<int>(branch.second.registers - branch.first);
+  });
+  return tightest == pressure.branches.end() ? nullptr : &tightest->second;
+}
+
 Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
                         const PressureOptions &options, PressureAnalysis &pressure,
                         SourceIndex &source) {
@@ -22,14 +30,26 @@ Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
   Features features = extractFeatures(function, pressure, options.math);
   features[Feature::Architecture] = options.arch.number;
   features[Feature::Cap] =
-      registerCap(architectureOf(options.arch), bounds, options.maxRegisters).registers;
+      registerCap(architectureOf(options.arch), bounds, options.maxRegisters, options.ptxas)
+          .registers;
   features[Feature::BoundThreads] = bounds.maxThreads;
   features[Feature::BoundBlocks] = bounds.minBlocks;
   features[Feature::FrameBytes] = frame.bytes;
   features[Feature::Selected] = frame.selectedWords;
   Estimate estimate = predict(features);
+  const FunctionPressure &full = pressure.of(function, RematPolicy::Full);
+  // ptxas ignores setmaxnreg unless the attributes fix the register count at entry.
+  const PressurePoint *branch =
+      bounds.minBlocks != 0 || bounds.maxRegisters != 0 ? tightestBranch(full) : nullptr;
+  if (branch != nullptr) {
+    const llvm::DILocation *call = branch->budget.setAt->getDebugLoc().get();
+    while (call != nullptr && call->getInlinedAt() != nullptr)
+      call = call->getInlinedAt();
+    estimate = underBudget(std::move(estimate), branch->registers,
+                           {branch->budget.registers, source.locate(call)});
+  }
   estimate.locals = std::move(frame.locals);
-  attributePeak(pressure.of(function, RematPolicy::Full).peak, source, options.detailed, estimate);
+  attributePeak(branch ? *branch : full.peak, source, options.detailed, estimate);
   if (options.detailed)
     addProfile(function, pressure, source, options.math, estimate.profile);
   return estimate;

@@ -21,6 +21,7 @@ struct PressureOptions {
   unsigned maxRegisters = 0;
   /// Whether to fill in each estimate's profile.
   bool detailed = false;
+  PtxasLimits ptxas;
 };
 
 /// Optimises the module in place, and returns one result for each of `kernels`, in their order.

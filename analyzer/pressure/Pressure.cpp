@@ -35,8 +35,10 @@ public:
     live.setUniverse(values.size());
     const llvm::DominatorTree dominators(function);
     const llvm::LoopInfo loops(dominators);
+    const auto budgets = budgetsOf(function);
     for (const llvm::BasicBlock &block : function) {
       loop = loops.getLoopFor(&block);
+      budget = budgets.lookup(&block);
       scanBlock(block);
     }
     return std::move(result);
@@ -182,13 +184,33 @@ private:
     peak.withoutMath = point.withoutMath = std::max(point.withoutMath, peak.withoutMath);
     // A point in a loop is more useful to report, so it wins even with one register fewer.
     const unsigned rank = 2 * point.registers + (loop == nullptr ? 0 : 3);
-    if (rank <= peakRank)
+    const bool topsBranch = budget.registers != 0 && rank > branchRanks[budget.registers];
+    if (rank <= peakRank && !topsBranch)
       return;
-    peakRank = rank;
     point.loop = loop == nullptr ? nullptr : loop->getLoopID();
+    point.budget = budget;
     for (const unsigned number : live)
-      point.live.push_back(values[number]);
-    peak = std::move(point);
+      point.live.push_back(
+          {values[number].value, values[number].registers, isAcrossLoop(*values[number].value)});
+    if (topsBranch) {
+      branchRanks[budget.registers] = rank;
+      result.branches[budget.registers] = point;
+    }
+    if (rank > peakRank) {
+      peakRank = rank;
+      peak = std::move(point);
+    }
+  }
+
+  bool isAcrossLoop(const llvm::Value &value) const {
+    if (loop == nullptr)
+      return false;
+    const auto isCarried = [&](const llvm::Value *each) {
+      const auto *phi = llvm::dyn_cast<llvm::PHINode>(each);
+      return phi != nullptr && phi->getParent() == loop->getHeader();
+    };
+    return loop->isLoopInvariant(&value) || isCarried(&value) ||
+           llvm::any_of(value.users(), isCarried);
   }
 
   PressureAnalysis &analysis;
@@ -205,6 +227,8 @@ private:
   const llvm::Loop *loop = nullptr;
   FunctionPressure result;
   unsigned peakRank = 0;
+  BranchBudget budget;
+  std::map<unsigned, unsigned> branchRanks;
 };
 
 const FunctionPressure &PressureAnalysis::of(llvm::Function &function, RematPolicy remat) {

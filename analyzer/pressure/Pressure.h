@@ -2,6 +2,7 @@
 // where that number peaks. Start at PressureAnalysis::of().
 #pragma once
 
+#include "pressure/Budgets.h"
 #include "pressure/MathCost.h"
 #include "pressure/RegisterAssignment.h"
 
@@ -12,6 +13,8 @@ namespace cuspill {
 struct LiveValue {
   const llvm::Value *value = nullptr;
   unsigned registers = 0;
+  /// At a peak in a loop: it comes from before the loop, or from or for another iteration.
+  bool acrossLoop = false;
 };
 
 /// The register pressure at one instruction.
@@ -27,12 +30,15 @@ struct PressurePoint {
   std::optional<MathCost> math;
   /// The peak of the function that the instruction calls out of line, if it calls one.
   const PressurePoint *callee = nullptr;
+  BranchBudget budget;
 };
 
 /// The liveness results for one function under one RematPolicy, in registers.
 struct FunctionPressure {
   /// The highest pressure with the instructions in their written order.
   PressurePoint peak;
+  /// The same for the code under each setmaxnreg count.
+  std::map<unsigned, PressurePoint> branches;
   /// The peak if each block has the SchedulingPolicy that needs the fewest registers. This and
   /// `early` are not computed for RematPolicy::NoUniformRegisters.
   unsigned late = 0;

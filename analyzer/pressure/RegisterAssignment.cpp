@@ -97,6 +97,15 @@ unsigned registersFor(llvm::Type *type, const llvm::DataLayout &layout) {
   return llvm::divideCeil(layout.getTypeStoreSize(type).getFixedValue(), 4);
 }
 
+/// The results of a wgmma or a tcgen05.ld. Each is extracted and holds its own register, so the
+/// tuple must not hold them a second time.
+bool isAccumulatorTuple(const llvm::Instruction &instruction) {
+  constexpr unsigned largestMmaResult = 8;
+  return instruction.getType()->isStructTy() && llvm::isa<llvm::CallInst>(instruction) &&
+         instruction.getType()->getStructNumElements() > largestMmaResult &&
+         llvm::all_of(instruction.users(), llvm::IsaPred<llvm::ExtractValueInst>);
+}
+
 /// Shared, local and constant memory have 32-bit addresses.
 bool is32BitPointer(const llvm::Value &pointer) {
   llvm::SmallVector<const llvm::Value *> objects;
@@ -153,6 +162,8 @@ RegisterAssignment::RegisterAssignment(const llvm::Function &function, const Val
 
 void RegisterAssignment::classify(const llvm::Instruction &instruction, bool uniform) {
   const llvm::DataLayout &layout = instruction.getDataLayout();
+  if (isAccumulatorTuple(instruction))
+    return;
   const bool rematerialises = remat != RematPolicy::None;
   if (uniform) {
     const bool fitsUniformRegister =

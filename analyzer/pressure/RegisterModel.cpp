@@ -111,10 +111,23 @@ Estimate predict(const Features &features, const Model &model) {
   return estimate;
 }
 
+Estimate underBudget(Estimate kernel, unsigned pressure, const RegisterBudget &budget) {
+  const Features features{kernel.features};
+  kernel.budget = budget;
+  kernel.registers = kernel.low = kernel.high = features[Feature::Cap];
+  kernel.demand = pressure + fixedRegisters;
+  kernel.demandLow = scaled(kernel.demand, 0.8);
+  kernel.demandHigh = scaled(kernel.demand, 1.25);
+  kernel.spill = kernel.demand > budget.registers;
+  kernel.stackBytes = features[Feature::FrameBytes] +
+                      (kernel.spill ? llvm::alignTo(4 * (kernel.demand - budget.registers), 8) : 0);
+  return kernel;
+}
+
 Estimate anchored(Estimate now, const Anchor &last) {
   const Features features{now.features};
   const Features earlier{last.features};
-  if (features[Feature::Cap] != earlier[Feature::Cap])
+  if (features[Feature::Cap] != earlier[Feature::Cap] || now.budget.registers != 0)
     return now;
   const Estimate before = predict(earlier);
   const int change = static_cast<int>(now.registers - before.registers);

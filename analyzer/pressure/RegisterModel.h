@@ -63,4 +63,8 @@ inline auto fields(Anchor &v) { return std::tie(v.features, v.registers, v.spill
 /// since then. If the register cap has changed, the estimate is returned as it is.
 Estimate anchored(Estimate now, const Anchor &last);
 
+/// The estimate of a kernel that uses setmaxnreg, given the peak pressure of one branch. ptxas
+/// reports the registers of the launch for such a kernel, and spills what exceeds the budget.
+Estimate underBudget(Estimate kernel, unsigned pressure, const RegisterBudget &budget);
+
 } // namespace cuspill

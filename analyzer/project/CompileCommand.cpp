@@ -70,6 +70,26 @@ Error addLayer(const ArgumentLayer &layer, llvm::ArrayRef<Arch> archs, CompileCo
   return Error::success();
 }
 
+/// Notes the options that change the cap. A value that is no number is left for ptxas to reject.
+void notePtxasLimits(const Strings &options, PtxasLimits &limits) {
+  for (size_t at = 0; at < options.size(); ++at) {
+    const auto [name, joined] = StringRef(options[at]).ltrim('-').split('=');
+    const StringRef value = joined.empty() && at + 1 < options.size() ? options[at + 1] : joined;
+    if (name == "maxntid") {
+      limits.maxThreads = 1;
+      for (const StringRef dimension : llvm::split(value, ','))
+        if (unsigned size = 0; llvm::to_integer(dimension, size, 10))
+          limits.maxThreads *= size;
+    } else if (name == "minnctapersm") {
+      llvm::to_integer(value, limits.minBlocks, 10);
+    } else if (name == "override-directive-values") {
+      limits.overrideAttributes = true;
+    } else if (name == "Ofc" || name == "Ofast-compile") {
+      limits.fastCompile = value != "0";
+    }
+  }
+}
+
 } // namespace
 
 void CodeRequest::addNative(Arch arch) {
@@ -176,6 +196,7 @@ Expected<unsigned> parseRegisterLimit(StringRef value) {
 }
 
 Error addPtxasOptions(CompileCommand &command, const Strings &options) {
+  notePtxasLimits(options, command.options.ptxas);
   for (size_t at = 0; at < options.size(); ++at) {
     const auto [name, joined] = StringRef(options[at]).ltrim('-').split('=');
     if (name == "maxrregcount") {

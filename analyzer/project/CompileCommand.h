@@ -1,6 +1,7 @@
 // A parsed nvcc or Clang command for a CUDA source. Start at parseCommand().
 #pragma once
 
+#include "model/KernelLaunch.h"
 #include "model/Target.h"
 #include "project/Database.h"
 
@@ -43,6 +44,7 @@ struct CodeOptions {
   bool relocatable = false;
   bool lto = false;
   unsigned maxRegisters = 0;
+  PtxasLimits ptxas;
 
   bool operator==(const CodeOptions &) const = default;
 };

@@ -122,7 +122,9 @@ void readDocument(const YAML::Node &node, const Strings &checkNames, Config &con
                                              {"registers", &thresholds.registers},
                                              {"cause-percent", &thresholds.causePercent},
                                              {"cliff-registers", &thresholds.cliffRegisters},
-                                             {"growth-percent", &thresholds.growthPercent}});
+                                             {"growth-percent", &thresholds.growthPercent},
+                                             {"spill-loop-depth", &thresholds.spillLoopDepth},
+                                             {"stack-bytes", &thresholds.stackBytes}});
   Tolerances &tolerances = config.tolerances;
   readTolerances(node["tolerances"], tolerances.spillBytes, tolerances.stackBytes,
                  tolerances.occupancy);

@@ -118,6 +118,9 @@ private:
     case Role::FastMath:
       options.fastMath = true;
       break;
+    case Role::FastCompile:
+      options.ptxas.fastCompile = value != "0";
+      break;
     case Role::PreciseDivision:
       options.preciseDivision = value != "false";
       break;

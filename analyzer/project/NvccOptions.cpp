@@ -155,7 +155,7 @@ constexpr NvccOption table[] = {
     {"--fmad", "-fmad", Value, Code},
     {"--restrict", "-restrict", None, Code},
     {"--entries", "-e", List, Code},
-    {"--Ofast-compile", "-Ofc", Value, Code},
+    {"--Ofast-compile", "-Ofc", Value, FastCompile},
     {"--split-compile", "-split-compile", Value, Code},
     {"--split-compile-extended", "-split-compile-extended", Value, Code},
     {"--extra-device-vectorization", "-extra-device-vectorization", None, Code},

@@ -28,6 +28,7 @@ enum class Role : uint8_t {
   GenerateCode,
   MaxRegisters,
   FastMath,
+  FastCompile,
   PreciseDivision,
   PreciseSqrt,
   Debug,

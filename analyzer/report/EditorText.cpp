@@ -1,6 +1,7 @@
 #include "report/EditorText.h"
 
-#include "checks/Wording.h"
+#include "checks/SpillWording.h"
+#include "checks/WarningWording.h"
 #include "gpu/Occupancy.h"
 #include "model/Cost.h"
 #include "support/Files.h"
@@ -29,7 +30,11 @@ std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
     parts = {counted(measured->registers, "register"),
              facts.spillBytes() == 0 ? "no spill"
                                      : formatted("spills {0} bytes", facts.spillBytes())};
-    if (measured->stackBytes != 0)
+    if (const Spills *spills = facts.spills())
+      parts.back() += spills->inLoops > 0 ? " in a loop" : " outside loops";
+    if (!measured->unbounded.empty())
+      parts.emplace_back("unbounded stack");
+    else if (measured->stackBytes != 0)
       parts.push_back(formatted("{0} bytes of stack", measured->stackBytes));
     parts.push_back(occupancyText(kernel, facts, *measured));
     if (measured->stage != Stage::Final)
@@ -49,14 +54,9 @@ std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
   return kernel.labelOf(facts) + ": " + llvm::join(parts, ", ");
 }
 
-std::string lineName(const Location &location, const std::string &file) {
+std::string placeIn(const Location &location, const std::string &file) {
   return formatted("{0}{1}", location.file == file ? "line " : fileNameOf(location.file) + ":",
                    location.line);
-}
-
-std::string causeText(const Cause &cause, const Estimate &estimate) {
-  return formatted("{0} (an estimated {1})", describeCause(cause, estimate),
-                   counted(cause.registers, "register"));
 }
 
 std::string memoryText(const LocalVariable &variable, const TargetFacts &facts) {
@@ -95,16 +95,26 @@ Strings kernelHover(llvm::ArrayRef<const Kernel *> kernels, const std::string &f
   Strings lines = kernelLabels(kernels);
   lines.push_back(formatted("\nOn {0}:", kernel.labelOf(worst)));
   lines.push_back("  " + capNote(kernel, worst).message);
+  if (const Spills *spills = worst.spills()) {
+    lines.push_back("  its spill has " + describeLoops(*spills, {.file = file}));
+    for (const SpilledValue &value : llvm::ArrayRef(spills->values).take_front(mostCauses))
+      if (value.location.known())
+        lines.push_back(formatted("  {0}: {1}", placeIn(value.location, file),
+                                  describeSpilled(value, {.file = file})));
+  }
+  if (worst.verdict() != nullptr)
+    for (const CompilerWarning &warning : worst.measured->warnings)
+      lines.push_back("  " + describeWarning(warning, kernel));
   for (const LocalVariable &variable : worst.inMemory) {
     lines.push_back(
-        formatted("  {0}: {1}", lineName(variable.location, file), memoryText(variable, worst)));
+        formatted("  {0}: {1}", placeIn(variable.location, file), memoryText(variable, worst)));
     for (const Note &note : llvm::ArrayRef(reasonNotes(variable)).take_front(1))
-      lines.push_back(formatted("    {0}: {1}", lineName(note.location, file), note.message));
+      lines.push_back(formatted("    {0}: {1}", placeIn(note.location, file), note.message));
   }
-  if (worst.estimate)
-    for (const Cause &cause : llvm::ArrayRef(worst.estimate->causes).take_front(mostCauses))
-      lines.push_back(formatted("  {0}: {1}", lineName(cause.location, file),
-                                causeText(cause, *worst.estimate)));
+  if (const auto found = worst.peakCauses())
+    for (const Cause &cause : llvm::ArrayRef(found->causes).take_front(mostCauses))
+      lines.push_back(
+          formatted("  {0}: {1}", placeIn(cause.location, file), causeWithShare(cause, *found)));
   if (kernel.id.source != file)
     lines.push_back(formatted("\nAs {0} compiles it.", kernel.id.source));
   return lines;
@@ -122,11 +132,14 @@ Strings causeHover(const Report &report, llvm::function_ref<bool(const Location 
       for (const LocalVariable &variable : facts.inMemory)
         if (isHere(variable.location))
           consider(maxThreadRegisters + variable.bytes, memoryText(variable, facts));
-      if (!facts.estimate)
-        continue;
-      for (const Cause &cause : facts.estimate->causes)
-        if (isHere(cause.location))
-          consider(cause.registers, causeText(cause, *facts.estimate));
+      if (const Spills *spills = facts.spills())
+        for (const SpilledValue &value : spills->values)
+          if (isHere(value.location))
+            consider(maxThreadRegisters + value.bytes, describeSpilled(value, value.location));
+      if (const auto found = facts.peakCauses())
+        for (const Cause &cause : found->causes)
+          if (isHere(cause.location))
+            consider(cause.registers, causeWithShare(cause, *found));
     }
   return heaviest.first == 0 ? Strings() : Strings{heaviest.second};
 }

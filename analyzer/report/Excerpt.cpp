@@ -1,6 +1,6 @@
 #include "report/Excerpt.h"
 
-#include "checks/Wording.h"
+#include "checks/SpillWording.h"
 
 namespace cuspill {
 
@@ -24,12 +24,20 @@ std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &f
     for (const Note &note : reasonNotes(variable))
       add(memory, note);
   }
-  if (estimateExplains(facts))
+  if (causesExplain(facts))
     for (const Note &note : causeNotes(facts))
-      add(Kind::Estimate, note);
-  if (const Measurement *measured = facts.verdict(); measured && facts.spillBytes() > 0)
+      add(facts.peakCauses()->evidence == Evidence::Measured ? Kind::Fact : Kind::Estimate, note);
+  if (const Spills *spills = facts.spills()) {
+    for (const SpilledValue &value : spills->values)
+      if (value.location.known())
+        add(Kind::Memory, {describeSpilled(value, value.location), value.location});
+    for (const auto &[location, instructions, depth] : spills->sites)
+      add(Kind::Memory,
+          {counted(instructions, "spill instruction") + (depth > 0 ? " in a loop" : ""), location});
+  } else if (const Measurement *measured = facts.verdict(); measured && facts.spillBytes() > 0) {
     for (const auto &[location, instructions] : measured->spillLines)
       add(Kind::Memory, {counted(instructions, "spill instruction"), location});
+  }
   return annotations;
 }
 

@@ -41,7 +41,8 @@ private:
   }
 
   void print(const Kernel &kernel, const TargetFacts &facts) {
-    constexpr std::array origins{"architecture", "launch-bounds", "maxnreg", "maxrregcount"};
+    constexpr std::array origins{"architecture", "launch-bounds", "maxnreg",      "maxrregcount",
+                                 "ptxas-bounds", "setmaxnreg",    "local-maxnreg"};
     const Explanation explanation = explanationOf(kernel, facts);
     const Estimate estimate = facts.estimate.value_or(Estimate{});
     const auto printCause = [&](const Cause &cause) {
@@ -55,7 +56,8 @@ private:
       json.attribute("estimate", nullptr);
     if (!facts.measured)
       json.attribute("measured", nullptr);
-    json.attribute("cap_origin", origins.at(static_cast<size_t>(facts.cap.origin)));
+    json.attribute("cap_origin", origins.at(static_cast<size_t>(facts.bindingCap().origin)));
+    json.attribute("binding_cap", facts.bindingCap().registers);
     json.attribute("uncapped_registers", uncappedRegisters(facts));
     step("step_up", explanation.stepUp);
     step("step_down", explanation.stepDown);
@@ -74,7 +76,9 @@ private:
       for (const auto &[kind, registers] : explanation.shares)
         json.attribute(kind, registers);
     });
-    list("causes", estimate.causes, printCause);
+    const PeakCauses causes = facts.peakCauses().value_or(PeakCauses());
+    list("causes", causes.causes, printCause);
+    json.attribute("causes_evidence", nameOf(causes.evidence));
     list("routines", estimate.profile.routines, printCause);
     list("spill_lines", explanation.spills, [&](const Explanation::Spill &spill) {
       place(spill.line.location);
@@ -86,6 +90,36 @@ private:
       json.attribute("description", validUtf8(part.description));
       json.attribute("bytes", part.bytes);
       place(part.location);
+    });
+    if (const MachineCode *code = facts.machineCode())
+      json.attributeObject("machine_code", [&] { print(*code); });
+    else
+      json.attribute("machine_code", nullptr);
+  }
+
+  void print(const MachineCode &code) {
+    json.attribute("demand", code.demand);
+    json.attributeObject("peak", [&] { place(code.peak); });
+    list("lines", code.lines, [&](const LiveOnLine &line) {
+      place(line.location);
+      json.attribute("registers", line.registers);
+      json.attribute("spill_slots", line.slots);
+      json.attribute("loop_depth", line.loopDepth);
+    });
+    list("live", code.live, [&](const LiveValueGroup &value) {
+      printValue(value, json);
+      json.attribute("registers", value.registers);
+    });
+    if (code.listing.empty())
+      return;
+    list("instructions", code.listing, [&](const ListedInstruction &instruction) {
+      json.attribute("offset", instruction.offset);
+      json.attribute("text", validUtf8(instruction.text));
+      place(instruction.location);
+      json.attribute("registers", instruction.registers);
+      json.attribute("loop_depth", instruction.loopDepth);
+      if (instruction.spills)
+        json.attributeObject("spills", [&] { printValue(*instruction.spills, json); });
     });
   }
 

@@ -45,7 +45,10 @@ void addFrame(const TargetFacts &facts, Explanation &explanation) {
       explanation.frame.push_back({kind, std::move(description), bytes, location});
     rest -= bytes;
   };
-  for (const LocalVariable &variable : facts.inMemory) {
+  // Variables can share a slot, and the largest is then the one that sizes it.
+  std::vector<LocalVariable> variables = facts.inMemory;
+  std::ranges::stable_sort(variables, std::greater(), &LocalVariable::bytes);
+  for (const LocalVariable &variable : variables) {
     const std::vector<Note> reasons = reasonNotes(variable);
     add("variable",
         quotedName(variable) + (reasons.empty()
@@ -84,22 +87,20 @@ Explanation explanationOf(const Kernel &kernel, const TargetFacts &facts) {
   Explanation explanation;
   addSteps(kernel, facts, explanation);
   addFrame(facts, explanation);
-  if (facts.estimate) {
+  if (const auto found = facts.peakCauses()) {
     for (const StringRef kind : causeKindNames)
       explanation.shares.push_back({kind});
-    for (const Cause &cause : facts.estimate->causes)
+    for (const Cause &cause : found->causes)
       explanation.shares[static_cast<size_t>(cause.kind)].registers += cause.registers;
+  }
+  if (facts.estimate)
     explanation.shares.push_back({"vector-alignment", facts.estimate->profile.alignmentRegisters});
-  }
-  if (facts.spillBytes() == 0)
-    return explanation;
-  for (const SpillLine &line : facts.measured->spillLines) {
-    explanation.spills.push_back({line});
-    if (facts.estimate)
-      for (const LinePressure &pressure : facts.estimate->profile.lines)
-        if (pressure.location.sameLine(line.location))
-          explanation.spills.back().loopDepth = pressure.loopDepth;
-  }
+  if (const Spills *spills = facts.spills())
+    for (const SpillSite &site : spills->sites)
+      explanation.spills.push_back({{site.location, site.instructions}, site.loopDepth});
+  else if (facts.spillBytes() > 0)
+    for (const SpillLine &line : facts.measured->spillLines)
+      explanation.spills.push_back({line});
   return explanation;
 }
 

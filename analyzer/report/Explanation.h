@@ -26,7 +26,7 @@ struct Explanation {
   };
   struct Spill {
     SpillLine line;
-    /// Absent where the estimate has no code on that line.
+    /// Absent unless the SASS has been read.
     std::optional<unsigned> loopDepth;
   };
 
@@ -48,8 +48,11 @@ Explanation explanationOf(const Kernel &kernel, const TargetFacts &facts);
 /// The registers that ptxas uses with only the architecture's cap, if known.
 std::optional<unsigned> uncappedRegisters(const TargetFacts &facts);
 
-/// Prints the worst instantiation of each kernel definition, in detail for its worst target.
+/// Prints the worst instantiation of each kernel definition on its worst target, the worst first. A
+/// page fits a screen, unless its machine code has a listing.
 void printExplainText(const Report &report, llvm::raw_ostream &out);
+/// The same with every list in full, and a table of all targets.
+void printFullExplainText(const Report &report, llvm::raw_ostream &out);
 /// Prints every kernel on every target.
 void printExplainJson(const Report &report, llvm::raw_ostream &out);
 

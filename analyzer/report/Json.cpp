@@ -51,6 +51,7 @@ public:
     text("stage", nameOf(facts.measured->stage));
     json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
     json.attribute("largest_block", largestBlock(facts, *facts.measured));
+    printMachineFacts(facts);
     object("occupancy", lowestOccupancy(kernel, facts));
     if (const Comparison *comparison = report.comparisonOf(kernel, facts);
         comparison && comparison->before)
@@ -132,6 +133,40 @@ private:
     print(variable.location);
   }
 
+  void print(const SpilledValue &value) {
+    printValue(value, json);
+    json.attribute("bytes", value.bytes);
+    json.attribute("loop_depth", value.loopDepth);
+  }
+
+  void print(const RegisterBudget &budget) {
+    json.attribute("registers", budget.registers);
+    print(budget.location);
+  }
+
+  void printMachineFacts(const TargetFacts &facts) {
+    const Spills none;
+    const Spills *spills = facts.spillsInLoops() && !facts.spills() ? &none : facts.spills();
+    // The cubin's marks give the total even where the SASS has not been read.
+    unsigned marked = 0;
+    for (const SpillLine &line : facts.measured->spillLines)
+      marked += line.instructions;
+    std::optional<unsigned> total = marked == 0 ? std::nullopt : std::optional(marked);
+    json.attributeObject("spill_instructions", [&] {
+      json.attribute("total", spills ? spills->instructions : total);
+      json.attribute("in_loops", facts.spillsInLoops());
+    });
+    if (spills != nullptr)
+      objects("spilled", spills->values);
+    else
+      json.attribute("spilled", nullptr);
+    json.attribute("stack_bounded", facts.measured->unbounded.empty());
+    if (!facts.measured->budgets.empty())
+      objects("register_budgets", facts.measured->budgets);
+    if (const MachineCode *code = facts.machineCode(); code != nullptr && code->causes)
+      objects("measured_causes", *code->causes);
+  }
+
   void print(const Kernel &kernel, const TargetFacts &facts) {
     print(facts.target);
     json.attribute("register_cap", facts.cap.registers);
@@ -145,6 +180,7 @@ private:
     if (facts.verdict() != nullptr)
       objects("in_memory", facts.inMemory);
     json.attribute("largest_block", largestBlock(facts, *facts.measured));
+    printMachineFacts(facts);
     object("occupancy", lowestOccupancy(kernel, facts));
   }
 
@@ -256,6 +292,14 @@ private:
 };
 
 } // namespace
+
+void printValue(const SourceValue &value, llvm::json::OStream &json) {
+  const bool placed = value.location.known();
+  json.attribute("name", value.name.empty() ? llvm::json::Value(nullptr) : validUtf8(value.name));
+  json.attribute("role", valueRoleNames.at(static_cast<size_t>(value.role)));
+  json.attribute("file", placed ? llvm::json::Value(validUtf8(value.location.file)) : nullptr);
+  json.attribute("line", placed ? llvm::json::Value(value.location.line) : nullptr);
+}
 
 void printJson(const Report &report, llvm::raw_ostream &out) {
   llvm::json::OStream json(out, 2);

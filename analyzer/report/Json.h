@@ -21,4 +21,7 @@ void printProblems(const Report &report, llvm::json::OStream &json);
 void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
                   llvm::json::OStream &json);
 
+/// Its name, role, file and line. Those that are not known are null.
+void printValue(const SourceValue &value, llvm::json::OStream &json);
+
 } // namespace cuspill

@@ -35,8 +35,11 @@ Strings KernelRow::cells() const {
                  : formatted("{0}% at {1} threads", occupancy->percent, occupancy->threads);
   if (measured.stage != Stage::Final)
     launch += formatted(" ({0})", nameOf(measured.stage));
-  return {std::to_string(measured.registers), std::to_string(measured.spillStoreBytes),
-          std::to_string(measured.stackBytes), std::to_string(measured.sharedBytes), launch};
+  return {
+      std::to_string(measured.registers),
+      formatted("{0}{1}", measured.spillStoreBytes, facts->spillsInLoops() > 0U ? " in loop" : ""),
+      std::to_string(measured.stackBytes) + (measured.unbounded.empty() ? "" : "+"),
+      std::to_string(measured.sharedBytes), launch};
 }
 
 std::vector<Transition> transitionsOf(const Change &change) {

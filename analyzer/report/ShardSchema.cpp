@@ -20,7 +20,25 @@ static auto storedOrder(MemoryReason) {
 
 static auto storedOrder(RegisterCap::Origin) {
   using enum RegisterCap::Origin;
-  return std::array{Architecture, LaunchBounds, MaxNReg, MaxRRegCount};
+  return std::array{Architecture, LaunchBounds, MaxNReg,     MaxRRegCount,
+                    PtxasBounds,  SetMaxNReg,   LocalMaxNReg};
+}
+
+static auto storedOrder(ValueRole) {
+  using enum ValueRole;
+  return std::array{Variable, PartialResult, Address, Loaded, Temporary, CallersRegister};
+}
+
+static auto storedOrder(CompilerWarning::Kind) {
+  using enum CompilerWarning::Kind;
+  return std::array{Unknown,         WgmmaRegisters, WgmmaCall,          WgmmaOperands,
+                    WgmmaDivergence, WgmmaOther,     BudgetUnknownEntry, BudgetCall,
+                    BudgetSeparate,  BudgetDebug,    BudgetTooLow,       HostCall};
+}
+
+static auto storedOrder(UnboundedStack::Kind) {
+  using enum UnboundedStack::Kind;
+  return std::array{Recursion, IndirectCall, Alloca};
 }
 
 static auto storedOrder(FrameSlot::Kind) {
@@ -109,9 +127,22 @@ static void mapKeys(JsonCodec &io, KernelLaunch &v) {
   io.key("conditional", v.conditional);
 }
 
+static void mapKeys(JsonCodec &io, PtxasLimits &v) {
+  io.key("maxThreads", v.maxThreads);
+  io.key("minBlocks", v.minBlocks);
+  io.key("overrideAttributes", v.overrideAttributes);
+  io.key("fastCompile", v.fastCompile);
+}
+
+static void mapKeys(JsonCodec &io, RegisterBudget &v) {
+  io.key("registers", v.registers);
+  io.key("location", v.location);
+}
+
 static void mapKeys(JsonCodec &io, RegisterCap &v) {
   io.key("registers", v.registers);
   io.key("origin", v.origin);
+  io.laterKey("options", v.options);
 }
 
 static void mapKeys(JsonCodec &io, Cause &v) {
@@ -122,6 +153,7 @@ static void mapKeys(JsonCodec &io, Cause &v) {
   io.key("count", v.count);
   io.key("total", v.total);
   io.key("accidentalDouble", v.accidentalDouble);
+  io.laterKey("acrossLoop", v.acrossLoop);
 }
 
 static void mapKeys(JsonCodec &io, LocalVariable &v) {
@@ -147,6 +179,7 @@ static void mapKeys(JsonCodec &io, Estimate &v) {
   io.key("peak", v.peak);
   io.key("peakLoop", v.peakLoop);
   io.key("causes", v.causes);
+  io.laterKey("budget", v.budget);
 }
 
 static void mapKeys(JsonCodec &io, ResourceUsage &v) {
@@ -167,11 +200,69 @@ static void mapKeys(JsonCodec &io, CalleeSpill &v) {
   io.key("name", v.name);
   io.key("location", v.location);
   io.key("storeBytes", v.storeBytes);
+  io.laterKey("ownCap", v.ownCap);
 }
 
 static void mapKeys(JsonCodec &io, SpillLine &v) {
   io.key("location", v.location);
   io.key("instructions", v.instructions);
+}
+
+static void mapKeys(JsonCodec &io, CompilerWarning &v) {
+  io.key("kind", v.kind);
+  io.key("code", v.code);
+  io.key("text", v.text);
+  io.key("location", v.location);
+  io.key("attributed", v.attributed);
+}
+
+static void mapKeys(JsonCodec &io, UnboundedStack &v) {
+  io.key("kind", v.kind);
+  io.key("locations", v.locations);
+  io.key("function", v.function);
+  io.key("frameBytes", v.frameBytes);
+}
+
+static void mapKeys(JsonCodec &io, SpilledValue &v) {
+  io.key("name", v.name);
+  io.key("location", v.location);
+  io.key("role", v.role);
+  io.key("bytes", v.bytes);
+  io.key("wide", v.wide);
+  io.key("loopDepth", v.loopDepth);
+  io.key("loop", v.loop);
+  io.key("storesInLoop", v.storesInLoop);
+  io.key("loadsInLoop", v.loadsInLoop);
+  io.key("inLoops", v.inLoops);
+}
+
+static void mapKeys(JsonCodec &io, SpillSite &v) {
+  io.key("location", v.location);
+  io.key("instructions", v.instructions);
+  io.key("loopDepth", v.loopDepth);
+}
+
+static void mapKeys(JsonCodec &io, SpillingLoop &v) {
+  io.key("location", v.location);
+  io.key("depth", v.depth);
+  io.key("instructions", v.instructions);
+}
+
+static void mapKeys(JsonCodec &io, Spills &v) {
+  io.key("instructions", v.instructions);
+  io.key("inLoops", v.inLoops);
+  io.key("values", v.values);
+  io.key("sites", v.sites);
+  io.key("loops", v.loops);
+}
+
+static void mapKeys(JsonCodec &io, MachineCode &v) {
+  io.key("spills", v.spills);
+  io.key("demand", v.demand);
+  io.key("peak", v.peak);
+  io.key("peakLoop", v.peakLoop);
+  io.key("budget", v.budget);
+  io.key("causes", v.causes);
 }
 
 static void mapKeys(JsonCodec &io, Measurement &v) {
@@ -183,6 +274,10 @@ static void mapKeys(JsonCodec &io, Measurement &v) {
   io.key("spillLines", v.spillLines);
   io.key("dynamicShared", v.dynamicShared);
   io.key("minBlocksIgnored", v.minBlocksIgnored);
+  io.laterKey("warnings", v.warnings);
+  io.laterKey("unbounded", v.unbounded);
+  io.laterKey("budgets", v.budgets);
+  io.optionalKey("code", v.code);
   mapKeys(io, static_cast<ResourceUsage &>(v));
 }
 

@@ -13,6 +13,26 @@ namespace {
 
 constexpr size_t nameWidth = 44;
 
+/// Takes the rows with the worst first. A few bytes of stack outrank any register count, so the
+/// kernels with the most registers are added if they would not be shown.
+std::vector<KernelRow> rowsToShow(std::vector<KernelRow> rows, size_t mostRows) {
+  constexpr size_t mostAdded = 2;
+  constexpr unsigned manyRegisters = 64; // With more, an SM holds fewer than 1,024 threads.
+  if (rows.size() <= mostRows)
+    return rows;
+  const auto registersOf = [](const KernelRow &row) { return row.cost().registers; };
+  const auto rest = rows.begin() + static_cast<ptrdiff_t>(mostRows);
+  std::ranges::stable_sort(rest, rows.end(), std::greater(), registersOf);
+  // A kernel is added only if it has more registers than one that is shown.
+  const unsigned least = std::max(
+      manyRegisters, registersOf(*std::ranges::min_element(rows.begin(), rest, {}, registersOf)));
+  size_t count = mostRows;
+  while (count < std::min(rows.size(), mostRows + mostAdded) && registersOf(rows[count]) > least)
+    ++count;
+  rows.resize(count);
+  return rows;
+}
+
 } // namespace
 
 void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
@@ -29,7 +49,7 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
       llvm::erase_if(
           rows, [&](const KernelRow &row) { return !seen.insert(row.kernel->location).second; });
     std::vector<Strings> table{{"kernel", "registers", "spill", "stack", "shared", "occupancy"}};
-    for (const KernelRow &row : llvm::ArrayRef(rows).take_front(mostRows)) {
+    for (const KernelRow &row : rowsToShow(std::move(rows), mostRows)) {
       table.push_back({shortened(row.kernel->id.name, nameWidth)});
       llvm::append_range(table.back(), row.cells());
     }

@@ -361,13 +361,15 @@ private:
 
 Score scoreOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &goal) {
   const Measurement &measured = *facts.measured;
+  Cost cost = costOf(facts);
+  cost.spillsInLoops = 0; // The SASS of a trial is not read, so it could not be compared.
   return {static_cast<unsigned>(llvm::count_if(
               kernel.launches,
               [&](const KernelLaunch &launch) { return !canStart(launch, facts, measured); })),
           goal.maxRegisters == 0
               ? 0
               : measured.registers - std::min(measured.registers, goal.maxRegisters),
-          costOf(facts)};
+          cost};
 }
 
 SearchResult search(const Kernel &kernel, llvm::ArrayRef<const Kernel *> neighbours,

@@ -66,6 +66,12 @@ public:
       key(name, member);
   }
 
+  /// A key that earlier releases did not write. Without it the member keeps its default.
+  template <class T> void laterKey(llvm::StringLiteral name, T &member) {
+    if (source == nullptr || source->get(name) != nullptr)
+      key(name, member);
+  }
+
   /// Rejects the object that was just read unless the condition holds.
   void require(bool condition, llvm::StringLiteral complaint) {
     if (source != nullptr && !condition && std::exchange(sound, false))

@@ -92,6 +92,7 @@ EstimateRequest estimateRequestFor(const Job &job, const Installation &installat
           .math = {!options.fastMath, options.preciseDivision.value_or(!options.fastMath),
                    options.preciseSqrt.value_or(!options.fastMath)},
           .maxRegisters = options.maxRegisters,
+          .ptxas = options.ptxas,
           .paths = job.paths,
           .source = job.command.file};
 }

@@ -70,9 +70,9 @@ std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installat
   return digest({buildId(), identityOf(portable.libdevice), job.target.label(), pack(portable)});
 }
 
-Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetail detail,
-                                                   llvm::ArrayRef<Buffer> buffers,
-                                                   const Cache &cache, WorkerPool &workers) {
+Expected<FileEstimate> estimateJob(const Job &job, EstimateDetail detail,
+                                   llvm::ArrayRef<Buffer> buffers, const Cache &cache,
+                                   WorkerPool &workers) {
   EstimateRequest request = estimateRequestFor(job, workers.installation);
   request.detailed = detail == EstimateDetail::Profile;
   request.buffers = buffers;
@@ -83,7 +83,7 @@ Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetai
   for (FileEstimate &answer : answers)
     if (!changedPath(answer, request)) {
       vlog("estimate cache hit: {0}", describe(job));
-      return std::move(answer.kernels);
+      return std::move(answer);
     }
 
   const std::string knownKey = digest({"kernels", jobKey});
@@ -95,10 +95,10 @@ Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetai
   if (!fresh)
     return fresh.takeError();
   if (!cache.enabled())
-    return std::move(fresh->kernels);
+    return fresh;
   cache.put(knownKey, pack(merged(std::exchange(fresh->known, {}), std::move(request.known))));
   if (!request.buffers.empty()) // or each keystroke would leave an entry
-    return std::move(fresh->kernels);
+    return fresh;
 
   std::vector<Lookup> pinned;
   const bool absolute = llvm::any_of(fresh->lookups, [&](const Lookup &lookup) {
@@ -113,7 +113,7 @@ Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetai
   answers.insert(answers.begin(), *fresh);
   answers.resize(std::min(answers.size(), answersPerEntry));
   cache.put(key, pack(std::move(answers)));
-  return std::move(fresh->kernels);
+  return fresh;
 }
 
 } // namespace cuspill

@@ -15,9 +15,9 @@ enum class EstimateDetail : uint8_t {
 };
 
 /// On a miss it asks a worker, which optimises only the kernels that have changed.
-Expected<std::vector<EstimatedKernel>> estimateJob(const Job &job, EstimateDetail detail,
-                                                   llvm::ArrayRef<Buffer> buffers,
-                                                   const Cache &cache, WorkerPool &workers);
+Expected<FileEstimate> estimateJob(const Job &job, EstimateDetail detail,
+                                   llvm::ArrayRef<Buffer> buffers, const Cache &cache,
+                                   WorkerPool &workers);
 
 /// Equal for the same file, flags, target and build id, whatever the text and the checkout.
 std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installation &installation);

@@ -3,6 +3,7 @@
 #include "frontend/FrontEnd.h"
 #include "pressure/EstimateKernels.h"
 #include "rewrite/SourceChanges.h"
+#include "support/Archive.h"
 #include "support/Log.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -36,13 +37,15 @@ Expected<FileEstimate> estimate(EstimateRequest request,
   parseTimer.reset();
   if (!parsed)
     return parsed.takeError();
-  auto known = estimateKernels(
-      *parsed->module.release(), parsed->kernels, request.known, request.paths,
-      {request.libdevice, request.arch, request.math, request.maxRegisters, request.detailed});
+  auto known =
+      estimateKernels(*parsed->module.release(), parsed->kernels, request.known, request.paths,
+                      {request.libdevice, request.arch, request.math, request.maxRegisters,
+                       request.detailed, request.ptxas});
   if (!known)
     return known.takeError();
 
-  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups), std::move(*known)};
+  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups), std::move(*known),
+                      pack(std::move(parsed->outline))};
   for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
     kernel.estimate = estimated.estimate;
     changes.attachTo(kernel);

@@ -21,6 +21,7 @@ struct EstimateRequest {
   MathMode math;
   /// The value of -maxrregcount, or zero.
   unsigned maxRegisters = 0;
+  PtxasLimits ptxas;
   PathContext paths;
   /// Whether to fill in each estimate's profile, with its rewrites.
   bool detailed = false;
@@ -32,8 +33,8 @@ struct EstimateRequest {
   std::vector<KnownKernel> known;
 };
 inline auto fields(EstimateRequest &v) {
-  return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.paths, v.detailed,
-                  v.source, v.buffers, v.known);
+  return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.ptxas, v.paths,
+                  v.detailed, v.source, v.buffers, v.known);
 }
 
 struct FileEstimate {
@@ -42,8 +43,10 @@ struct FileEstimate {
   std::vector<Lookup> lookups;
   /// What to pass as EstimateRequest::known after the file is edited.
   std::vector<KnownKernel> known;
+  /// The file's Outline. It stays packed, since most runs never read it.
+  std::string outline;
 };
-inline auto fields(FileEstimate &v) { return std::tie(v.kernels, v.lookups, v.known); }
+inline auto fields(FileEstimate &v) { return std::tie(v.kernels, v.lookups, v.known, v.outline); }
 
 /// Asks a paused estimate to answer another request instead, and returns whether it can.
 using AdoptRequest = llvm::function_ref<bool(EstimateRequest)>;

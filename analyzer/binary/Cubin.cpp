@@ -1,0 +1,176 @@
+#include "binary/Cubin.h"
+
+#include "support/Log.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
+#include <llvm/Object/ELF.h>
+#include <llvm/Support/DataExtractor.h>
+
+namespace cuspill {
+namespace {
+
+using LineTable = llvm::DWARFDebugLine::LineTable;
+/// Unlike LLVM's ObjectFile, which aborts on some damage, this returns every error.
+using Elf = llvm::object::ELF64LEFile;
+
+/// Logs a read error instead of failing: a damaged cubin only loses its spill lines.
+template <class Value> std::optional<Value> readable(Expected<Value> part) {
+  return valueOrLog(std::move(part), "cannot read part of a cubin, so spill lines may be missing");
+}
+
+/// The code offsets that a .nv.info section marks as spills. A record is a format byte, an id byte
+/// and two bytes that for format 4 give the size of a payload.
+std::vector<uint32_t> markedOffsets(StringRef section) {
+  constexpr uint8_t sizedFormat = 0x04;
+  constexpr uint8_t annotationsId = 0x55;
+  constexpr uint32_t spillKind = 1;
+  const llvm::DataExtractor data(section, /*IsLittleEndian=*/true, 8);
+  std::vector<uint32_t> offsets;
+  for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, 4);) {
+    const uint8_t format = data.getU8(&at);
+    const uint8_t id = data.getU8(&at);
+    const uint16_t size = data.getU16(&at);
+    if (format != sizedFormat)
+      continue;
+    const uint64_t end = at + size;
+    if (end > section.size() || (id == annotationsId && size % 8 != 0))
+      return {};
+    while (id == annotationsId && at < end) {
+      if (data.getU32(&at) != spillKind)
+        return {}; // another kind may have another length
+      offsets.push_back(data.getU32(&at));
+    }
+    at = end;
+  }
+  return offsets;
+}
+
+/// Maps each function to the place in a line table where its sequence's address is relocated.
+using Relocations = std::map<std::string, uint64_t>;
+
+template <class Relocation>
+void addRelocations(const Elf &elf, const Elf::Elf_Shdr &section, Relocations &relocations) {
+  const auto *symbols = readable(elf.getSection(section.sh_link)).value_or(nullptr);
+  const auto entries = readable(elf.getSectionContentsAsArray<Relocation>(section));
+  if (symbols == nullptr || !entries)
+    return;
+  const StringRef names = readable(elf.getStringTableForSymtab(*symbols)).value_or("");
+  for (const Relocation &entry : *entries)
+    if (const auto *symbol = readable(elf.getRelocationSymbol(entry, symbols)).value_or(nullptr))
+      relocations[readable(symbol->getName(names)).value_or("").str()] = entry.r_offset;
+}
+
+Elf::Elf_Shdr_Range sectionsOf(const Elf &elf) {
+  return readable(elf.sections()).value_or(Elf::Elf_Shdr_Range());
+}
+
+StringRef nameOf(const Elf &elf, const Elf::Elf_Shdr &section) {
+  return readable(elf.getSectionName(section)).value_or("");
+}
+
+StringRef contentsOf(const Elf &elf, const Elf::Elf_Shdr &section) {
+  return llvm::toStringRef(
+      readable(elf.getSectionContents(section)).value_or(llvm::ArrayRef<uint8_t>()));
+}
+
+void addFunctions(const Elf &elf, const Elf::Elf_Shdr &table,
+                  std::map<std::string, Cubin::Function> &functions) {
+  constexpr uint8_t entryFlag = 0x10; // STO_CUDA_ENTRY
+  const StringRef names = readable(elf.getStringTableForSymtab(table)).value_or("");
+  const auto symbols = readable(elf.symbols(&table)).value_or(Elf::Elf_Sym_Range());
+  for (const auto [index, symbol] : llvm::enumerate(symbols))
+    if (symbol.getType() == llvm::ELF::STT_FUNC && symbol.isDefined() && symbol.st_value == 0) {
+      Cubin::Function &function = functions[readable(symbol.getName(names)).value_or("").str()];
+      function.index = index;
+      function.kernel = (symbol.st_other & entryFlag) != 0;
+    }
+}
+
+} // namespace
+
+struct CubinLines::Table {
+  /// The rows refer to these bytes.
+  std::string bytes;
+  /// Every function's code starts at address zero, so each is given a range of its own, as a linker
+  /// would. These are the ranges' starts.
+  std::map<std::string, uint64_t> starts;
+  LineTable rows;
+};
+
+std::optional<CubinLines::Row> CubinLines::at(const std::string &function, uint32_t offset) const {
+  const auto start = table->starts.find(function);
+  if (start == table->starts.end())
+    return std::nullopt;
+  const LineTable &rows = table->rows;
+  const uint32_t row =
+      rows.lookupAddress({start->second + offset, llvm::object::SectionedAddress::UndefSection});
+  if (row == rows.UnknownRowIndex)
+    return std::nullopt;
+  return Row{rows.Rows[row].File, rows.Rows[row].Line};
+}
+
+std::string CubinLines::pathOf(unsigned file) const {
+  std::string path;
+  table->rows.getFileNameByIndex(
+      file, "", llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
+  return path;
+}
+
+Cubin Cubin::read(StringRef bytes) {
+  Cubin cubin;
+  const auto elf = bytes.empty() ? std::nullopt : readable(Elf::create(bytes));
+  if (!elf)
+    return cubin;
+  cubin.bytes = bytes;
+  for (const auto &section : sectionsOf(*elf)) {
+    if (section.sh_type == llvm::ELF::SHT_SYMTAB)
+      addFunctions(*elf, section, cubin.functions);
+    else if (StringRef name = nameOf(*elf, section); name.consume_front(".nv.info."))
+      cubin.functions[name.str()].spills = markedOffsets(contentsOf(*elf, section));
+  }
+  return cubin;
+}
+
+std::optional<CubinLines> Cubin::linesIn(StringRef section) const {
+  const auto elf = bytes.empty() ? std::nullopt : readable(Elf::create(bytes));
+  if (!elf)
+    return std::nullopt;
+  auto table = std::make_shared<CubinLines::Table>();
+  Relocations relocations;
+  for (const auto &header : sectionsOf(*elf)) {
+    const StringRef name = nameOf(*elf, header);
+    if (name == section)
+      table->bytes = contentsOf(*elf, header);
+    else if (name == ".rel" + section.str())
+      addRelocations<Elf::Elf_Rel>(*elf, header, relocations);
+    else if (name == ".rela" + section.str())
+      addRelocations<Elf::Elf_Rela>(*elf, header, relocations);
+  }
+  if (table->bytes.empty())
+    return std::nullopt;
+  for (const auto &[symbol, offset] : relocations) {
+    if (offset > table->bytes.size() || table->bytes.size() - offset < sizeof(uint64_t))
+      continue;
+    const uint64_t start = (table->starts.size() + 1) << 32;
+    table->starts[symbol] = start;
+    llvm::support::endian::write64le(&table->bytes[offset], start);
+  }
+
+  // The reader warns of NVIDIA's extension to the table's prologue, and carries on.
+  const auto ignore = [](llvm::Error error) {
+    logIfError(std::move(error), "a cubin's line table");
+  };
+  const auto context = llvm::DWARFContext::create({}, 8, /*isLittleEndian=*/true, ignore, ignore);
+  llvm::DWARFDataExtractor data(table->bytes, /*IsLittleEndian=*/true, 8);
+  uint64_t at = 0;
+  if (logIfError(table->rows.parse(data, &at, *context, nullptr, ignore),
+                 "cannot read a cubin's line table"))
+    return std::nullopt;
+  CubinLines lines;
+  lines.table = std::move(table);
+  return lines;
+}
+
+} // namespace cuspill

@@ -1,0 +1,74 @@
+#include "report/ExplainTable.h"
+
+#include "report/Explanation.h"
+#include "report/Table.h"
+
+namespace cuspill {
+namespace {
+
+Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
+  const Explanation steps = explanationOf(kernel, target);
+  const Measurement *measured = target.measured ? &*target.measured : nullptr;
+  const Estimate *estimate = target.estimate ? &*target.estimate : nullptr;
+  const int registers = measured ? measured->registers : estimate->registers;
+  const char *about = measured ? "" : "~";
+  const auto step = [&](const std::optional<Explanation::Step> &to) {
+    return to ? formatted("{0}% at {1} ({2}{3}{4})", to->percent, to->registers, about,
+                          std::cmp_greater(to->registers, registers) ? "+" : "",
+                          static_cast<int>(to->registers) - registers)
+              : "-";
+  };
+  const Spills *spills = target.spills();
+  const auto uncapped = uncappedRegisters(target);
+  const char *spillVerdict = estimate != nullptr && estimate->spill ? "likely" : "unlikely";
+  return {kernel.labelOf(target),
+          measured ? formatted("{0}{1}", registers,
+                               measured->stage == Stage::Final
+                                   ? ""
+                                   : formatted(" ({0})", nameOf(measured->stage)))
+                   : "-",
+          estimate ? formatted("{0} ({1}-{2})", estimate->registers, estimate->low, estimate->high)
+                   : "-",
+          std::to_string(target.cap.registers),
+          uncapped ? std::to_string(*uncapped) : "-",
+          measured ? formatted("{0} / {1}", measured->spillStoreBytes, measured->spillLoadBytes)
+                   : spillVerdict,
+          spills ? formatted("{0} of {1}", spills->inLoops, spills->instructions) : "-",
+          formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
+          measured ? std::to_string(measured->sharedBytes) : "-",
+          formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads", about,
+                    steps.percent, steps.threads == 0 ? "" : std::to_string(steps.threads)),
+          step(steps.stepUp),
+          step(steps.stepDown)};
+}
+
+void printTargets(const Page &page, llvm::ArrayRef<TargetFacts> targets) {
+  std::vector<Strings> rows{{""},
+                            {"registers, measured"},
+                            {"registers, estimated"},
+                            {"cap"},
+                            {"with the cap lifted"},
+                            {"spill stores / loads"},
+                            {"  accesses in loops"},
+                            {"stack bytes"},
+                            {"shared bytes"},
+                            {"occupancy"},
+                            {"  with fewer registers"},
+                            {"  with more registers"}};
+  for (const TargetFacts &target : targets)
+    for (auto [row, cell] : llvm::zip(rows, columnOf(page.kernel, target)))
+      row.push_back(cell);
+  page.out << "\n";
+  printTable(rows, "l" + std::string(targets.size(), 'r'), page.out);
+}
+
+} // namespace
+
+void printTargetTables(const Page &page) {
+  constexpr size_t mostColumns = 3;
+  for (llvm::ArrayRef<TargetFacts> rest = page.kernel.targets; !rest.empty();
+       rest = rest.drop_front(std::min(rest.size(), mostColumns)))
+    printTargets(page, rest.take_front(mostColumns));
+}
+
+} // namespace cuspill
