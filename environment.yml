@@ -17,6 +17,7 @@ dependencies:
   - gmock
   - cuda-version=13.2
   - cuda-nvcc-impl
+  - cuda-nvdisasm
   - cuda-cudart-dev
   - cuda-cccl
   - libcurand-dev

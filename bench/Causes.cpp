@@ -13,7 +13,7 @@ std::optional<Cause> blamedIn(const TargetFacts &facts) {
   for (const LocalVariable &variable : facts.inMemory)
     if (!variable.location.library && variable.reason == MemoryReason::PassedToCall)
       return Cause{CauseKind::OutOfLineCall, variable.forcedAt};
-  const std::vector<Cause> &causes = facts.estimate->causes;
+  const std::vector<Cause> causes = facts.peakCauses()->causes;
   if (causes.empty() || causes.front().location.library ||
       !isMaterial(causes.front(), facts, Policy{}))
     return std::nullopt;

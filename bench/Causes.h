@@ -7,7 +7,8 @@
 
 namespace cuspill::bench {
 
-/// Tests the cause that an estimate ranks first, by removing it and compiling again.
+/// Tests the cause that is ranked first, by removing it and compiling again. It is the measured one
+/// where the SASS has been read.
 class CauseTrials {
 public:
   /// The project must have been analysed in detail.

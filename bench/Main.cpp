@@ -1,8 +1,10 @@
 #include "bench/Causes.h"
 #include "bench/Collect.h"
 #include "bench/Fit.h"
+#include "bench/KnownAnswers.h"
 #include "bench/Score.h"
 #include "bench/Speed.h"
+#include "bench/SpillCoverage.h"
 #include "cli/Arguments.h"
 #include "support/Log.h"
 
@@ -15,6 +17,8 @@ constexpr const char *usage = R"(usage:
   cuspill-bench accuracy PROJECT... [--save FILE.tsv] [--held-out] [--plot FILE.svg] [--fit FILE.inc]
   cuspill-bench anchoring VERSION...
   cuspill-bench causes PROJECT...
+  cuspill-bench spills PROJECT...
+  cuspill-bench names
   cuspill-bench speed DATABASE [SOURCE_TO_EDIT...]
   cuspill-bench scaling
 A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
@@ -91,6 +95,7 @@ Expected<std::string> accuracy(const Context &context, const CheckRequest &reque
 Expected<std::string> causes(const Context &context, CheckRequest request,
                              const Strings &projects) {
   request.depth.detail = EstimateDetail::Profile;
+  request.depth.explains = "*";
   CauseTrials trials;
   for (const std::string &operand : projects) {
     auto project = analyseProject(context, operand, request, 1);
@@ -99,6 +104,19 @@ Expected<std::string> causes(const Context &context, CheckRequest request,
     trials.add(*project, context);
   }
   return trials.table();
+}
+
+Expected<std::string> spills(const Context &context, const CheckRequest &request,
+                             const Strings &projects) {
+  constexpr size_t mostInstances = 2;
+  SpillCoverage coverage;
+  for (const std::string &operand : projects) {
+    auto project = analyseProject(context, operand, request, mostInstances);
+    if (!project)
+      return project.takeError();
+    coverage.add(*project);
+  }
+  return coverage.table();
 }
 
 Expected<std::string> runBench(const std::string &folder, Strings words) {
@@ -118,12 +136,16 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
   const CheckRequest &request = arguments->request;
   if (command == "scaling")
     return scalingTable(context, request);
+  if (command == "names")
+    return namesTable(context, request);
   if (operands.empty() || arguments->command == Command::Help)
     return failure("{0}", usage);
   if (command == "accuracy")
     return accuracy(context, request, operands, wanted);
   if (command == "causes")
     return causes(context, request, operands);
+  if (command == "spills")
+    return spills(context, request, operands);
   if (command == "speed")
     return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, context, request);
   if (command != "anchoring")

@@ -23,7 +23,7 @@ std::string describeValue(const SourceValue &value) {
   case ValueRole::Loaded:
     return value.name.empty() ? "a loaded value" : "a value loaded from " + name;
   case ValueRole::CallersRegister:
-    return "a register of a callee's caller";
+    return "a saved register";
   case ValueRole::Temporary:
     break;
   }

@@ -33,6 +33,10 @@ std::vector<Note> indexNotes(const LocalVariable &variable) {
   std::vector<Note> notes{
       {"it is indexed here by a value known only at run time, and registers cannot be indexed",
        variable.forcedAt}};
+  if (!variable.callee.empty())
+    notes.front().message = formatted("this call of '{0}' indexes it by a value known only at run "
+                                      "time, and registers cannot be indexed",
+                                      shortened(variable.callee));
   for (const Location &line : variable.indexedAt)
     if (notes.size() < mostNotes && !line.library && !line.sameLine(variable.forcedAt))
       notes.push_back({"and here", line});

@@ -11,6 +11,6 @@ set(CPACK_PACKAGE_CONTACT "The cuspill project" CACHE STRING "The package's main
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-tidy-22, g++")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, cuda-nvdisasm-13-2 | cuda-nvdisasm-13-0 | cuda-nvdisasm-12-8 | nvidia-cuda-toolkit")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

@@ -29,6 +29,7 @@ requirements:
   run:
     - ${{ pin_compatible("clang-tools", upper_bound="x.x") }}
     - libllvm22
+    - cuda-nvdisasm
 
 tests:
   - script:

@@ -7,6 +7,7 @@ channels:
 dependencies:
   - cuda-version=12.8
   - cuda-nvcc-impl
+  - cuda-nvdisasm
   - cuda-cudart-dev
   - cuda-cccl
   - cutlass

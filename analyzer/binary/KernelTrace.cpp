@@ -2,6 +2,7 @@
 
 #include "binary/Cubin.h"
 #include "binary/PtxModule.h"
+#include "binary/SassOrigins.h"
 #include "binary/SassValues.h"
 #include "model/KernelName.h"
 
@@ -10,12 +11,11 @@
 namespace cuspill {
 namespace {
 
-/// The PTX function of `$kernel$function`, or of ptxas's copy `function$1`.
+/// The PTX function of `$kernel$function`.
 StringRef ptxSymbolOf(const SassFunction &function) {
   StringRef symbol = function.symbol;
   symbol.consume_front("$" + function.section + "$");
-  const auto [original, copy] = symbol.rsplit('$');
-  return !copy.empty() && llvm::all_of(copy, llvm::isDigit) ? original : symbol;
+  return symbol;
 }
 
 bool isRoutine(const SassFunction &function) {
@@ -28,6 +28,8 @@ struct Module {
   Cubin cubin;
   std::optional<CubinLines> ptxLines;
   std::map<std::string, PtxDefinitions> ptx;
+  /// The functions that keep variables or arguments on the stack.
+  std::set<std::string> withFrame;
   llvm::ArrayRef<SassFunction> sass;
 };
 
@@ -35,6 +37,8 @@ struct Module {
 struct Reached {
   const SassFunction *code = nullptr;
   const PtxDefinitions *ptx = nullptr;
+  /// For each instruction.
+  std::vector<unsigned> ptxLines;
   SassFlow flow;
   /// Absent while its callees are being analysed.
   std::optional<SassValues> values;
@@ -101,6 +105,7 @@ private:
     function.flow = flowOf(code);
     if (const auto ptx = module.ptx.find(ptxSymbolOf(code).str()); ptx != module.ptx.end())
       function.ptx = &ptx->second;
+    function.ptxLines = ptxLinesOf(code, module.ptxLines, function.ptx);
     std::map<StringRef, const SassValues::Effect *> effects;
     for (const auto [at, instruction] : llvm::enumerate(code.instructions))
       if (const SassFunction *target = find(instruction.callee(), code))
@@ -125,9 +130,11 @@ private:
     return found == module.sass.end() ? nullptr : found;
   }
 
+  /// ptxas counts the registers that a callee saves as spills, but does not mark them.
   std::set<unsigned> spillsIn(const SassFunction &code) const {
     if (const auto marked = module.cubin.functions.find(code.section);
-        marked != module.cubin.functions.end() && !marked->second.spills.empty())
+        marked != module.cubin.functions.end() && !marked->second.spills.empty() &&
+        (marked->second.kernel || module.withFrame.contains(ptxSymbolOf(code).str())))
       return {marked->second.spills.begin(), marked->second.spills.end()};
     std::set<unsigned> all;
     for (const SassInstruction &instruction : code.instructions)
@@ -135,19 +142,12 @@ private:
     return all;
   }
 
-  unsigned ptxLineOf(const Reached &function, unsigned at) const {
-    const auto row = module.ptxLines ? module.ptxLines->at(function.code->section,
-                                                           function.code->instructions[at].offset)
-                                     : std::nullopt;
-    return row ? row->line : 0;
-  }
-
   /// A callee's lines continue with those of its call, as if it were inlined there. A routine that
   /// ptxas supplies has only those.
   unsigned definitionOf(Reached &function, unsigned at) {
     constexpr unsigned noLine = ~0U;
     const unsigned own =
-        function.ptx ? function.ptx->at(ptxLineOf(function, at)).value_or(noLine) : noLine;
+        function.ptx ? function.ptx->at(function.ptxLines[at]).value_or(noLine) : noLine;
     if (own == noLine && function.caller == nullptr)
       return 0;
     if (const auto known = function.definitions.find(own); known != function.definitions.end())
@@ -197,9 +197,26 @@ private:
     for (const SassDefinition &definition : all)
       if (definition.instruction != SassDefinition::entry)
         instructions.push_back(definition.instruction);
-    std::ranges::stable_sort(instructions, std::greater(),
-                             [&](unsigned at) { return function.flow.depthOf(at); });
+    std::ranges::stable_sort(instructions, std::greater(), [&](unsigned at) {
+      return std::pair(!isRematerialised(function.code->instructions[at]),
+                       function.flow.depthOf(at));
+    });
     return instructions;
+  }
+
+  /// The same as definitionOf(), unless the PTX on that line computes something else.
+  unsigned valueDefinedBy(Reached &function, unsigned at) {
+    const unsigned index = definitionOf(function, at);
+    auto other =
+        index == 0 ? std::nullopt
+                   : correctedDefinition(function.code->instructions[at], trace.definitions[index]);
+    if (!other)
+      return index;
+    const auto [entry, added] =
+        corrected.try_emplace({index, other->operation}, trace.definitions.size());
+    if (added)
+      trace.definitions.push_back(std::move(*other));
+    return entry->second;
   }
 
   TracedValue valueOf(Reached &function, const SassDefinitions &all) {
@@ -207,7 +224,7 @@ private:
     const std::vector<unsigned> instructions = deepestFirst(function, all);
     TracedValue value{.fromCaller = instructions.empty() && function.caller != nullptr};
     for (const unsigned at : instructions)
-      if (const unsigned definition = definitionOf(function, at);
+      if (const unsigned definition = valueDefinedBy(function, at);
           definition != 0 && value.definitions.size() < mostDefinitions &&
           !llvm::is_contained(value.definitions, definition))
         value.definitions.push_back(definition);
@@ -292,10 +309,10 @@ private:
         continue; // It is counted with the caller's values.
       if (!live.value.definitions.empty()) {
         const unsigned first = live.value.definitions.front();
-        live.ptxLine = ptxLineOf(function, deepestFirst(function, all).front());
+        live.ptxLine = function.ptxLines[deepestFirst(function, all).front()];
         live.acrossLoop = carried.contains(first);
         live.inRoutine |= trace.definitions[first].operation == Operation::Divide &&
-                          live.ptxLine == ptxLineOf(function, at);
+                          live.ptxLine == function.ptxLines[at];
       }
       trace.live.push_back(std::move(live));
     }
@@ -321,6 +338,7 @@ private:
   std::vector<Reached *> finished;
   /// The accesses in loops, and all of them.
   std::map<unsigned, std::pair<unsigned, unsigned>> spillsByBudget;
+  std::map<std::pair<unsigned, Operation>, unsigned> corrected;
   KernelTrace trace;
 };
 
@@ -335,6 +353,8 @@ std::map<std::string, KernelTrace> traceKernels(const Strings &kernels, const De
     wanted.insert(ptxSymbolOf(function).str());
   readPtx(code.ptx, code.paths,
           [&](const PtxFunction &function, llvm::ArrayRef<PtxInstruction> instructions) {
+            if (!function.frame.empty())
+              module.withFrame.insert(function.symbol);
             if (wanted.contains(function.symbol))
               module.ptx.try_emplace(function.symbol, function.kernel ? function.symbol : "",
                                      instructions);

@@ -92,6 +92,8 @@ public:
                           .type = typeOf(instruction),
                           .builtin = builtinIn(instruction)};
     const StringRef result = instruction.resultCount == 0 ? "" : instruction.results().front();
+    definition.hasResult = instruction.resultCount > 0;
+    definition.accessesMemory = instruction.address && !instruction.opcode.contains(".param");
     definition.wide = definition.type != Type::Double && result.starts_with("%rd");
     definition.feedsAddress = feedAddresses.contains(result);
     definition.pointer = addresses.contains(result) ||
@@ -220,6 +222,10 @@ PtxDefinitions::PtxDefinitions(StringRef kernel, llvm::ArrayRef<PtxInstruction> 
   const DataFlow flow(kernel, instructions);
   std::map<std::pair<InlineChain, std::string>, unsigned> kinds;
   for (const DecodedPtx &instruction : flow.code) {
+    if (instruction.opcode.starts_with("wgmma.fence"))
+      wgmmaAfterFence[instruction.source->lastLine];
+    else if (instruction.opcode.starts_with("wgmma.mma_async") && !wgmmaAfterFence.empty())
+      wgmmaAfterFence.rbegin()->second.push_back(instruction.source->lastLine);
     Definition one = flow.describe(instruction);
     const std::string kind =
         formatted("{0} {1}{2}{3}{4} {5} {6} {7}", instruction.opcode, one.feedsAddress, one.pointer,

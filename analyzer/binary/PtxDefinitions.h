@@ -18,6 +18,9 @@ struct Definition {
   std::vector<InlineChain> uses;
   Operation operation = Operation::Other;
   Type type = Type::Unknown;
+  /// It writes a register, unlike a store or a branch.
+  bool hasResult = false;
+  bool accessesMemory = false;
   /// It is a 64-bit integer or pointer.
   bool wide = false;
   /// An address is computed from it.
@@ -40,8 +43,9 @@ struct Definition {
   std::string builtin;
 };
 inline auto fields(Definition &v) {
-  return std::tie(v.origin, v.uses, v.operation, v.type, v.wide, v.feedsAddress, v.pointer,
-                  v.carried, v.steps, v.moved, v.readsParameter, v.parameter, v.symbol, v.builtin);
+  return std::tie(v.origin, v.uses, v.operation, v.type, v.hasResult, v.accessesMemory, v.wide,
+                  v.feedsAddress, v.pointer, v.carried, v.steps, v.moved, v.readsParameter,
+                  v.parameter, v.symbol, v.builtin);
 }
 
 /// The definitions of one PTX function, by the lines of the PTX text.
@@ -54,6 +58,8 @@ public:
   std::optional<unsigned> at(unsigned ptxLine) const;
 
   std::vector<Definition> all;
+  /// From the line of each wgmma.fence to the lines of the wgmma instructions up to the next.
+  std::map<unsigned, std::vector<unsigned>> wgmmaAfterFence;
 
 private:
   struct Lines {

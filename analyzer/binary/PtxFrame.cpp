@@ -43,15 +43,25 @@ public:
     for (unsigned pass = 0; pass < mostPasses && std::exchange(changed, false); ++pass)
       for (const DecodedPtx &instruction : code)
         propagate(instruction);
-    for (const DecodedPtx &instruction : code)
+    for (const DecodedPtx &instruction : code) {
+      if (!instruction.source->origin->empty())
+        lastOrigin = instruction.source->origin;
       observe(instruction);
+    }
 
     std::vector<FrameSlot> frame;
     for (auto &[offset, slot] : slots) {
       keepDistinctLines(slot.uses);
       keepDistinctLines(slot.indexedAt);
-      if (slot.reason == MemoryReason::RunTimeIndex && !slot.indexedAt.empty())
+      if (slot.reason == MemoryReason::RunTimeIndex && slot.indexedAt.empty() &&
+          unplaced.contains(offset))
+        slot.indexedAt = {innermostInProject(*unplaced[offset])};
+      if (slot.reason == MemoryReason::RunTimeIndex && !slot.indexedAt.empty()) {
         slot.forcedAt = slot.indexedAt.front();
+        if (const InlineChain *origin = indexOrigins[{offset, slot.forcedAt}];
+            origin && input.libraryCallOf)
+          slot.callee = input.libraryCallOf(*origin);
+      }
       frame.push_back(std::move(slot));
     }
     return frame;
@@ -175,12 +185,23 @@ private:
         force(slot, MemoryReason::ChosenAtRunTime, instruction);
       } else if (address.indexed || address.chosen) {
         force(slot, MemoryReason::RunTimeIndex, instruction);
-        slot.indexedAt.push_back(innermostInProject(*instruction.source->origin));
+        noteIndex(offset, *instruction.source->origin);
       }
     }
     if (instruction.is("st"))
       for (const StringRef value : stored)
         observeStore(instruction, address, provenanceOf(value));
+  }
+
+  /// An access that was moved has no line. The line before it stands in if no other access has one.
+  void noteIndex(unsigned offset, const InlineChain &origin) {
+    if (lastOrigin == nullptr)
+      return;
+    if (origin.empty())
+      unplaced.try_emplace(offset, lastOrigin);
+    else
+      slots[offset].indexedAt.push_back(innermostInProject(origin));
+    indexOrigins.try_emplace({offset, innermostInProject(*lastOrigin)}, lastOrigin);
   }
 
   void observeStore(const DecodedPtx &store, const Provenance &address, const Provenance &value) {
@@ -241,6 +262,11 @@ private:
   llvm::StringMap<unsigned> justTaken;
   /// The slots whose addresses have been stored in the parameters of the next call.
   std::vector<unsigned> arguments;
+  /// The origin of the last instruction that has one.
+  const InlineChain *lastOrigin = nullptr;
+  /// By a slot's offset.
+  std::map<unsigned, const InlineChain *> unplaced;
+  std::map<std::pair<unsigned, Location>, const InlineChain *> indexOrigins;
   bool changed = true;
 };
 

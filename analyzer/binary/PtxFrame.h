@@ -13,6 +13,8 @@ struct PtxFrameInput {
   /// The size of each kernel parameter that is an aggregate; zero for a scalar.
   std::vector<unsigned> parameterBytes;
   std::vector<PtxInstruction> instructions;
+  /// The library function that the author's line calls, for an origin inside one; else empty.
+  std::function<std::string(const InlineChain &)> libraryCallOf;
 };
 
 /// Splits the frame into its objects, and follows each object's address to find how it is used.

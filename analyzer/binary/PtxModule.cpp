@@ -2,6 +2,7 @@
 
 #include "binary/PtxBudgets.h"
 #include "binary/PtxFrame.h"
+#include "model/KernelName.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -142,6 +143,7 @@ private:
       }
     }
     frame.symbol = function.symbol;
+    frame.libraryCallOf = [&](const InlineChain &origin) { return libraryCallOf(origin); };
     function.frame = readFrame(frame);
     if (function.kernel && !function.budgets.empty())
       function.warpgroupBudgets = warpgroupBudgets(frame.instructions);
@@ -222,10 +224,30 @@ private:
         llvm::append_range(chain, llvm::ArrayRef(*call->second).take_front(deepestInlining));
     origins.push_back(std::move(chain));
     inlinedChains[position] = &origins.back();
+    if (location.library && origins.back().size() > 1 && !origins.back()[1].library)
+      libraryCalls[{location, origins.back()[1]}] =
+          text.split("function_name ").second.split(',').first;
     if (!function.location.known())
       function.location = location;
     if (!location.library)
       function.sourceLines[location.file].insert(location.line);
+  }
+
+  /// A .loc names an inlined function by the label of a string, which is spelt as `.b8 95,90,…`.
+  std::string libraryCallOf(const InlineChain &origin) const {
+    const auto call = llvm::find_if(origin, [](const Location &at) { return !at.library; });
+    const auto label = call == origin.begin() || call == origin.end()
+                           ? libraryCalls.end()
+                           : libraryCalls.find({*std::prev(call), *call});
+    if (label == libraryCalls.end())
+      return "";
+    std::string symbol;
+    auto line = llvm::find(lines, label->second.str() + ":");
+    for (line += line == lines.end() ? 0 : 1; line != lines.end() && line->starts_with(".b8");
+         ++line)
+      for (StringRef bytes = line->drop_front(3); const unsigned byte = takeNumber(bytes);)
+        symbol += static_cast<char>(byte);
+    return KernelName::ofSymbol(symbol).name;
   }
 
   static constexpr size_t deepestInlining = 64;
@@ -241,6 +263,8 @@ private:
   std::vector<StringRef> dynamicSharedArrays;
   std::deque<std::vector<Location>> origins;
   std::map<Position, const std::vector<Location> *> inlinedChains;
+  /// From a line of a library function and its call in the project, to the label of its name.
+  std::map<std::pair<Location, Location>, StringRef> libraryCalls;
   PtxModule module;
 };
 

@@ -59,7 +59,9 @@ public:
     const TracedInstruction &peak = trace.instructions[trace.peak];
     code.demand = trace.live.size() + reservedRegisters;
     code.peak = lineOf(peak);
-    code.peakLoop = loops[peak.loop];
+    // A loop that the compiler has made, as for an atomic, means nothing to the author.
+    if (loops[peak.loop].column != 0)
+      code.peakLoop = loops[peak.loop];
     code.budget = trace.budget;
 
     std::vector<NamedValue> values;
@@ -175,7 +177,7 @@ private:
     std::set<unsigned> instructions;
     for (const TracedAccess &access : accesses)
       instructions.insert(access.instruction);
-    std::map<Location, SpillSite> sites;
+    std::map<std::pair<Location, bool>, SpillSite> sites;
     std::map<LoopKey, unsigned> byLoop;
     for (const unsigned at : instructions) {
       const LoopKey loop = loopOf(at);
@@ -185,7 +187,7 @@ private:
         ++byLoop[loop];
       }
       if (const Location line = lineOf(trace.instructions[at]); line.known()) {
-        SpillSite &site = sites[line];
+        SpillSite &site = sites[{line, loop.first > 0}];
         site = {line, site.instructions + 1, std::max(site.loopDepth, loop.first)};
       }
     }
@@ -203,7 +205,7 @@ private:
   const KernelTrace &trace;
   const OutlineIndex &index;
   ValueNames names;
-  /// These two have an element for each of the trace's.
+  /// These two have an element for each of the trace's. Only a loop of the source has a column.
   std::vector<Location> loops;
   std::vector<NamedValue> spilled;
   /// Those of the trace's that are spills.

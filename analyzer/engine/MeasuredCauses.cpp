@@ -156,9 +156,12 @@ private:
       const OutlineLoop *loop = unrolledAround(trace.definitions[definition].origin);
       if (loop == nullptr || copies.size() < 2)
         continue;
+      Tally *tally = nullptr;
       for (const TracedLive *live : values)
-        add({.kind = CauseKind::UnrolledLoop, .location = loop->location}, *live).cause.count +=
-            copies.erase(live->ptxLine);
+        tally = &add({.kind = CauseKind::UnrolledLoop, .location = loop->location}, *live);
+      const Definition &kind = trace.definitions[definition];
+      tally->cause.count +=
+          values.size() / (kind.wide || kind.type == Definition::Type::Double ? 2 : 1);
     }
   }
 

@@ -101,7 +101,7 @@ private:
 
   bool operationAgrees(Operation written, size_t level) const {
     if (definition.operation == Operation::Constant || written == Operation::Constant)
-      return definition.operation == written;
+      return definition.operation == written && !definition.moved;
     if (definition.operation == Operation::Load)
       return (written == Operation::Load && (outlives(level) || !definition.feedsAddress)) ||
              (written == Operation::Other && outlives(level));
@@ -117,6 +117,10 @@ private:
       return false;
     if (definition.type == Type::Float || definition.type == Type::Double)
       return variable.holds != Holds::Integer && variable.holds != Holds::Pointer;
+    // An integer that is only used on this line, such as a descriptor, is no part of a tile.
+    if (definition.moved && (definition.wide || definition.type == Type::Integer) &&
+        (variable.holds == Holds::Float || variable.holds == Holds::Struct))
+      return false;
     if (!definition.feedsAddress || variable.holds == Holds::Pointer ||
         variable.holds == Holds::StructWithPointer)
       return true;
@@ -172,6 +176,19 @@ private:
            definition.operation == Operation::Other || definition.type == Type::Integer;
   }
 
+  /// A copy has no instruction, so the value that is computed for a staging variable lives on in
+  /// the variable to which it is copied.
+  Binding afterCopies(Binding binding) const {
+    constexpr unsigned mostCopies = 3;
+    for (unsigned copies = 0; copies < mostCopies; ++copies) {
+      const Binding next = resolved({variableOf(binding.operand).copiedTo, binding.level});
+      if (!next.operand.known() || next.operand.memory || variableOf(next.operand).name.empty())
+        break;
+      binding = next;
+    }
+    return binding;
+  }
+
   /// A callee's local that is returned keeps its own name only if the caller gives it none.
   std::optional<NamedValue> written() const {
     std::optional<NamedValue> found;
@@ -190,11 +207,12 @@ private:
         level = std::max(level + 1, choice->target.level) - 1;
         continue;
       }
-      const OutlineVariable &variable = variableOf(choice->target.operand);
+      const Binding target = afterCopies(choice->target);
+      const OutlineVariable &variable = variableOf(target.operand);
       found = named(variable, exact ? ValueRole::Variable : ValueRole::PartialResult);
       if (!variable.returned)
         break;
-      level = choice->target.level;
+      level = target.level;
     }
     return found;
   }
@@ -242,7 +260,7 @@ private:
 
 /// Lower is better.
 auto rankOf(const NamedValue &value) {
-  return std::tuple(value.name.empty(), value.role, !value.location.known());
+  return std::pair(value.name.empty() ? ValueRole::Temporary : value.role, !value.location.known());
 }
 
 } // namespace

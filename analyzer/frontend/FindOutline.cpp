@@ -8,6 +8,8 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <set>
+
 namespace cuspill {
 namespace {
 
@@ -193,6 +195,22 @@ private:
       addOnce(statement.writes, {target, operation});
   }
 
+  void noteCopy(const clang::Expr *to, const clang::Expr *from) {
+    const OutlineOperand source = variables.objectOf(valueIn(from));
+    const OutlineOperand target = variables.objectOf(to);
+    if (!source.known() || source.memory || !target.known() || source.variable == target.variable)
+      return;
+    OutlineVariable &staging = outline.variables[source.variable];
+    const OutlineVariable &kept = outline.variables[target.variable];
+    if (staging.parameter != 0 || staging.counter || staging.elements > largestStaging ||
+        (target.memory && kept.parameter == 0) ||
+        (kept.parameter == 0 && kept.location > staging.location))
+      return;
+    if (staging.copiedTo.known() && staging.copiedTo != target)
+      copiedToSeveral.insert(source.variable);
+    staging.copiedTo = copiedToSeveral.contains(source.variable) ? OutlineOperand{} : target;
+  }
+
   void addAccess(OutlineOperand operand) {
     if (operand.known() && (operand.memory || outline.variables[operand.variable].reference))
       addOnce(statement.accesses, operand);
@@ -251,6 +269,8 @@ private:
     if (const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&expression)) {
       if (binary->isAssignmentOp())
         addWrite(variables.objectOf(binary->getLHS()), operationOf(binary));
+      if (binary->getOpcode() == clang::BO_Assign)
+        noteCopy(binary->getLHS(), binary->getRHS());
     } else if (const auto *unary = llvm::dyn_cast<clang::UnaryOperator>(&expression)) {
       if (unary->isIncrementDecrementOp())
         addWrite(variables.objectOf(unary->getSubExpr()), Operation::Add);
@@ -289,6 +309,8 @@ private:
       addWrite(variables.objectOf(call.getArg(0)), overloaded->getOperator() == clang::OO_Equal
                                                        ? operationOf(call.getArg(1))
                                                        : Operation::Other);
+    if (overloaded != nullptr && overloaded->getOperator() == clang::OO_Equal)
+      noteCopy(call.getArg(0), call.getArg(1));
     const clang::Expr *object = member ? member->getImplicitObjectArgument() : nullptr;
     if (overloaded != nullptr && method != nullptr)
       object = arguments.consume_front();
@@ -329,8 +351,12 @@ private:
     return true;
   }
 
+  /// A longer array is a tile in its own right, even if it is copied to another.
+  static constexpr unsigned largestStaging = 4;
+
   const clang::ASTContext &ast;
   OutlineVariables variables;
+  std::set<unsigned> copiedToSeveral;
   unsigned function = 0;
   OutlineStatement statement;
   /// From a function and a statement's lines to its place among that function's statements.

@@ -43,6 +43,8 @@ std::optional<FixupKind> fixupFor(unsigned diagnostic) {
     return FixupKind::DeductionGuide;
   case clang::diag::err_asm_invalid_escape:
     return FixupKind::AssemblyRegister;
+  case clang::diag::err_asm_invalid_operand_number:
+    return FixupKind::AssemblyOperand;
   case clang::diag::err_expected:
     return FixupKind::AssemblyComma;
   default:
@@ -70,8 +72,9 @@ public:
       place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
       const auto fixup = fixupFor(info.getID());
       // The text of an asm often comes from a macro, and must be fixed up where it is spelt.
-      const bool inAssembly =
-          fixup == FixupKind::AssemblyRegister || fixup == FixupKind::AssemblyComma;
+      const bool inAssembly = fixup == FixupKind::AssemblyRegister ||
+                              fixup == FixupKind::AssemblyComma ||
+                              fixup == FixupKind::AssemblyOperand;
       const clang::SourceLocation inFile = inAssembly ? sources.getSpellingLoc(info.getLocation())
                                                       : sources.getFileLoc(info.getLocation());
       // Each instantiation repeats the error, and the fixup must not move on to another line.

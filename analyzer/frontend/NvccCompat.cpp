@@ -138,6 +138,16 @@ bool fixAssemblyComma(std::string &text, size_t offset) {
   return true;
 }
 
+/// The error is at the operand's number.
+bool fixAssemblyOperand(std::string &text, size_t offset) {
+  const size_t percent = text.rfind('%', offset);
+  if (percent == std::string::npos ||
+      !llvm::all_of(StringRef(text).slice(percent + 1, offset), llvm::isDigit))
+    return false;
+  text[percent] = '_';
+  return true;
+}
+
 } // namespace
 
 void applyUnconditionalFixups(std::string &text) {
@@ -147,7 +157,8 @@ void applyUnconditionalFixups(std::string &text) {
 
 bool applyFixup(FixupKind kind, std::string &text, size_t offset) {
   constexpr std::array fixups{fixSharedInitialiser, fixUnrollPragma,     fixNvccMacro,
-                              fixDeductionGuide,    fixAssemblyRegister, fixAssemblyComma};
+                              fixDeductionGuide,    fixAssemblyRegister, fixAssemblyComma,
+                              fixAssemblyOperand};
   return fixups.at(static_cast<size_t>(kind))(text, offset);
 }
 

@@ -22,6 +22,8 @@ enum class FixupKind : uint8_t {
   AssemblyRegister,
   /// A missing comma between two operands of an asm.
   AssemblyComma,
+  /// An asm that names an operand that it does not have. nvcc objects only if the code is used.
+  AssemblyOperand,
 };
 
 /// Fixes up what can be found without parsing: launch brackets that are spelt with spaces, and

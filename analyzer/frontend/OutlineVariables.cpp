@@ -129,8 +129,9 @@ OutlineOperand OutlineVariables::operandFor(const clang::VarDecl &variable) {
     const OutlineVariable &from = outline.variables[source.variable];
     described.derivedFrom = from.parameter != 0 ? from.parameter : from.derivedFrom;
   }
+  const bool unbound = initial != nullptr && type->isLValueReferenceType();
   const unsigned index = add(std::move(described), type.getNonReferenceType());
-  return declared[&variable] = {index, !variable.hasLocalStorage() ||
+  return declared[&variable] = {index, !variable.hasLocalStorage() || unbound ||
                                            variable.hasAttr<clang::CUDASharedAttr>()};
 }
 
@@ -150,9 +151,15 @@ OutlineOperand OutlineVariables::thisObject() {
               method->getFunctionObjectParameterType())};
 }
 
-/// A reference or a pointer that a call returns is taken to lead into its object, or else into its
-/// first argument, as for operator[], data() and std::get.
+/// What an operator or an accessor returns is taken to lead into its object, or else into its first
+/// argument. Another function, such as an allocator's, may return anything.
 OutlineOperand OutlineVariables::resultOf(const clang::CallExpr &call) {
+  const clang::FunctionDecl *callee = call.getDirectCallee();
+  if (callee == nullptr ||
+      (callee->getIdentifier() != nullptr &&
+       !llvm::is_contained({"at", "back", "begin", "data", "forward", "front", "get", "move"},
+                           callee->getName())))
+    return {};
   const auto *member = llvm::dyn_cast<clang::CXXMemberCallExpr>(&call);
   if (member == nullptr && call.getNumArgs() == 0)
     return {};

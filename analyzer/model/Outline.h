@@ -10,6 +10,20 @@ namespace cuspill {
 /// The last step in computing a value.
 enum class Operation : uint8_t { Load, Add, Multiply, Divide, Constant, Other };
 
+/// A part of a variable, or the memory to which it points.
+struct OutlineOperand {
+  static constexpr unsigned none = ~0U;
+
+  /// An index into Outline::variables.
+  unsigned variable = none;
+  /// It is the memory behind the variable: a pointer's target, or a shared or global variable.
+  bool memory = false;
+
+  bool known() const { return variable != none; }
+  auto operator<=>(const OutlineOperand &) const = default;
+};
+inline auto fields(OutlineOperand &v) { return std::tie(v.variable, v.memory); }
+
 struct OutlineVariable {
   /// What the variable, or each of its elements, holds.
   enum class Holds : uint8_t { Float, Integer, Pointer, Struct, StructWithPointer };
@@ -36,25 +50,13 @@ struct OutlineVariable {
   bool counter = false;
   /// For a local pointer, the position of the parameter from which it is initialised, or zero.
   unsigned derivedFrom = 0;
+  /// For a local that is copied to exactly one variable that outlives it, that variable.
+  OutlineOperand copiedTo;
 };
 inline auto fields(OutlineVariable &v) {
   return std::tie(v.name, v.location, v.holds, v.aggregate, v.elements, v.elementBytes, v.function,
-                  v.parameter, v.reference, v.returned, v.counter, v.derivedFrom);
+                  v.parameter, v.reference, v.returned, v.counter, v.derivedFrom, v.copiedTo);
 }
-
-/// A part of a variable, or the memory to which it points.
-struct OutlineOperand {
-  static constexpr unsigned none = ~0U;
-
-  /// An index into Outline::variables.
-  unsigned variable = none;
-  /// It is the memory behind the variable: a pointer's target, or a shared or global variable.
-  bool memory = false;
-
-  bool known() const { return variable != none; }
-  auto operator<=>(const OutlineOperand &) const = default;
-};
-inline auto fields(OutlineOperand &v) { return std::tie(v.variable, v.memory); }
 
 struct OutlineWrite {
   /// Unknown for the value of a `return`.

@@ -51,10 +51,11 @@ void addFrame(const TargetFacts &facts, Explanation &explanation) {
   for (const LocalVariable &variable : variables) {
     const std::vector<Note> reasons = reasonNotes(variable);
     add("variable",
-        quotedName(variable) + (reasons.empty()
-                                    ? ""
-                                    : formatted("; line {0}: {1}", reasons.front().location.line,
-                                                reasons.front().message)),
+        quotedName(variable) +
+            (reasons.empty()
+                 ? ""
+                 : formatted("; {0}: {1}", lineName(reasons.front().location, variable.location),
+                             reasons.front().message)),
         variable.bytes, variable.location);
   }
   if (facts.verdict() == nullptr) {

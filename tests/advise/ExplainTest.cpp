@@ -52,7 +52,7 @@ TEST(Explain, SpillLinesHaveTheirLoopDepth) {
   const Json spill = explained(caseText("unroll.cu"), "unroll_96",
                                " --nvcc " + toolFrom("CUSPILL_TEST_NVCC"))["spill_lines"][0];
   EXPECT_THAT(std::pair(spill["line"].number(), spill["loop_depth"].number()),
-              testing::AnyOf(std::pair(10, 2), std::pair(8, 1)));
+              testing::AnyOf(std::pair(10, 1), std::pair(8, 1)));
 }
 
 TEST(Explain, ACallDoesNotInflateTheCountAndItsCostIsNamed) {
@@ -95,7 +95,7 @@ TEST(Explain, TheTextFitsAHundredColumnsAndAMisspeltKernelIsAnError) {
       "k.cu",
       withChurn(
           "__global__ void __launch_bounds__(1024) tight(float *d, int n) { churn<96>(d, n); }\n"));
-  const std::string text = sandbox.cuspill("explain k.cu --arch 80,90").out;
+  const std::string text = sandbox.cuspill("explain k.cu --arch 80,90 --all --sass").out;
   EXPECT_THAT(text, AllOf(HasSubstr("################"), HasSubstr("'held'"),
                           HasSubstr("with the cap lifted")));
   for (const StringRef line : linesOf(text))

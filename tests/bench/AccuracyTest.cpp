@@ -72,6 +72,20 @@ TEST(Causes, TakingTheFirstCauseAwayLowersTheFigures) {
                     Not(HasSubstr("no lower without"))));
 }
 
+TEST(Spills, GeneratedKernelsGetTheNameThatIsKnown) {
+  const Sandbox sandbox;
+  const std::string table = sandbox.shell("\"$CUSPILL-bench\" names --arch 90");
+  const Strings total = wordsOf(StringRef(table).split("| all |").second);
+  ASSERT_THAT(total, SizeIs(6)) << table;
+  EXPECT_GE(100 * std::stoi(total[2]), 90 * std::stoi(total[0])) << table;
+}
+
+TEST(Spills, TheCoverageCountsEachSpilledByte) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", caseText("unroll.cu"));
+  EXPECT_THAT(sandbox.shell("\"$CUSPILL-bench\" spills . --arch 90"), HasSubstr("| 100% | 100% |"));
+}
+
 TEST(Speed, TheBenchmarkRunsOnACopy) {
   const Sandbox sandbox;
   sandbox.write("k.cu", caseText("math.cu"));

@@ -20,14 +20,18 @@ TEST(RegisterSpill, NamesTheFigureTheCapAndTheCause) {
       for (int i = 0; i < 96; ++i) data[i * 1024 + threadIdx.x] = held[i];
     })");
   EXPECT_THAT(snippet.findings(spill), ElementsAre("cuspill-register-spill at marker 2"));
-  EXPECT_EQ(snippet.finding(spill).message, formatted("'k' spills {0} bytes per thread on sm_90",
-                                                      snippet.facts().measured->spillStoreBytes));
+  EXPECT_THAT(snippet.finding(spill).message,
+              AllOf(testing::StartsWith(formatted("'k' spills {0} bytes per thread on sm_90, ",
+                                                  snippet.facts().measured->spillStoreBytes)),
+                    testing::EndsWith("accesses in the loop at line 7")));
   EXPECT_EQ(snippet.finding(spill).evidence, Evidence::Measured);
   EXPECT_THAT(
       snippet.notes(spill),
-      AllOf(Contains("marker 1: __launch_bounds__(1024) caps it at 64 registers"),
-            Contains(HasSubstr(
-                "marker 3: all 96 elements of 'held' are live across the loop at line 7")),
+      AllOf(Contains(
+                HasSubstr("marker 1: __launch_bounds__(1024) caps it at 64 registers; it needs ")),
+            Contains(HasSubstr("marker 3: 'held' is spilled")),
+            Contains(HasSubstr("marker 3: all 96 elements of 'held' are live across the loop at "
+                               "line 7 (a measured")),
             Contains(AllOf(HasSubstr("9:0: this line has"), HasSubstr("spill stores and loads")))));
 }
 
@@ -43,7 +47,8 @@ TEST(RegisterSpill, AKernelThatFitsIsSilent) {
 TEST(RegisterSpill, NamesEachOriginOfTheCap) {
   const Snippet snippet = analysed(
       withChurn("__global__ void ^__maxnreg__(40) k(float *d, int n) { churn<48>(d, n); }"));
-  EXPECT_THAT(snippet.notes(spill), Contains("marker 1: __maxnreg__(40) caps it at 40 registers"));
+  EXPECT_THAT(snippet.notes(spill),
+              Contains(HasSubstr("marker 1: __maxnreg__(40) caps it at 40 registers")));
   EXPECT_TRUE(snippet.facts().estimate->spill);
 
   const std::string plain = withChurn("__global__ void k(float *d, int n) { churn<SIZE>(d, n); }");
@@ -68,7 +73,7 @@ TEST(RegisterSpill, RegistersSavedAroundCallsAreNoSpill) {
     __device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
     __global__ void k(int *p) { p[0] = fib(p[1]); })");
   EXPECT_GT(snippet.facts().measured->spillStoreBytes, 0);
-  EXPECT_THAT(snippet.findings(), IsEmpty());
+  EXPECT_THAT(snippet.findings(), ElementsAre(HasSubstr("cuspill-stack-size")));
 }
 
 TEST(RegisterSpill, WhatVirtualFunctionsSaveIsNoSpillOfTheKernelThatMakesTheObject) {
@@ -107,11 +112,11 @@ TEST(CrossCheck, DropsASuspicionThatPtxasRefutes) {
   EXPECT_THAT(snippet.findings(), IsEmpty());
 }
 
-TEST(CrossCheck, ReportsASpillThatTheEstimateMissedAndBlamesNothing) {
+TEST(CrossCheck, MeasuresTheCausesOfASpillThatTheEstimateMissed) {
   const Snippet snippet = analysed(withChurn(sidesDisagree), "-- -DFOR_NVCC=96 -DFOR_CLANG=24");
   EXPECT_FALSE(snippet.facts().estimate->spill);
-  EXPECT_THAT(snippet.findings(), ElementsAre(HasSubstr(spill)));
-  EXPECT_THAT(snippet.notes(spill), Contains(HasSubstr("the cause is not known")));
+  EXPECT_THAT(snippet.notes(spill),
+              AllOf(Contains(HasSubstr("'held' is spilled")), Each(Not(HasSubstr("estimated")))));
 }
 
 TEST(Grouping, ATemplateIsOneFindingThatNamesItsWorstInstantiation) {

@@ -1,6 +1,8 @@
 // libFuzzer's entry to the readers. An input's first byte chooses one; the rest is its file.
 
 #include "baseline/BaselineFile.h"
+#include "binary/CompilerMessages.h"
+#include "binary/KernelTrace.h"
 #include "binary/PtxModule.h"
 #include "binary/PtxasLog.h"
 #include "binary/SpillMarks.h"
@@ -49,9 +51,17 @@ void read(char reader, StringRef text) {
   case 'l':
     llvm::consumeError(readPtxasLog(text).takeError());
     llvm::consumeError(readNvlinkLog(text).takeError());
+    readPerformanceLosses(text);
+    readHostCalls(text, paths);
     return;
   case 'p':
-    readPtx(text, paths);
+    readPtx(text, paths, [](const PtxFunction &function, llvm::ArrayRef<PtxInstruction> code) {
+      const PtxDefinitions definitions(function.symbol, code);
+    });
+    return;
+  case 's':
+    if (const auto sass = llvm::expectedToOptional(readSass(text)))
+      traceKernels({sass->front().symbol}, {}, *sass);
     return;
   default:
     llvm::consumeError(readConfig(fileWith(text), ruleNames()).takeError());

@@ -206,6 +206,7 @@ TEST(Clang, AcceptsAssemblyAsNvccDoes) {
   expectBothSides(R"(
     #define LANE(x) asm("mov.u32 %0, %laneid;" : "=r"(x))
     #define CLOCK "mov.u32 %0, %clock;"
+    template <class T> __device__ void unused(int x) { asm volatile("prefetch.L1 [%3];" :: "r"(x)); }
     __global__ void k(unsigned *p) {
       LANE(p[0]);
       asm volatile(CLOCK : "=r"(p[4]));
