@@ -19,8 +19,6 @@ std::string describeArray(const Cause &cause, const PeakCauses &found) {
   const std::string where = whereLive(cause, found);
   if (cause.count < 2)
     return formatted("'{0}' is live {1}", cause.subject, where);
-  if (cause.total == 0)
-    return formatted("{0} elements of '{1}' are live {2}", cause.count, cause.subject, where);
   return formatted("{0} elements of '{1}' are live {2}",
                    cause.count == cause.total
                        ? formatted("all {0}", cause.total)
@@ -221,7 +219,8 @@ std::vector<Note> causeNotes(const TargetFacts &facts) {
   // Omit a loop that only fills an array, because the array's note already covers it.
   const auto array = heaviest(*found, CauseKind::LocalArray);
   const auto fillsArray = [&](const Cause &cause) {
-    return cause.kind == CauseKind::UnrolledLoop && array && cause.registers <= array->registers &&
+    return cause.kind == CauseKind::UnrolledLoop && array &&
+           10 * cause.registers <= 11 * array->registers &&
            10 * cause.registers >= 9 * array->registers;
   };
   for (const Cause &cause : found->causes)

@@ -20,31 +20,57 @@ template <class Value> std::optional<Value> readable(Expected<Value> part) {
   return valueOrLog(std::move(part), "cannot read part of a cubin, so spill lines may be missing");
 }
 
-/// The code offsets that a .nv.info section marks as spills. A record is a format byte, an id byte
-/// and two bytes that for format 4 give the size of a payload.
-std::vector<uint32_t> markedOffsets(StringRef section) {
+/// The payloads of a .nv.info section's records with that id, or none if it is damaged. A record is
+/// a format byte, an id byte and two bytes that for format 4 give the size of a payload.
+std::vector<StringRef> payloadsIn(StringRef section, uint8_t wanted) {
   constexpr uint8_t sizedFormat = 0x04;
-  constexpr uint8_t annotationsId = 0x55;
-  constexpr uint32_t spillKind = 1;
   const llvm::DataExtractor data(section, /*IsLittleEndian=*/true, 8);
-  std::vector<uint32_t> offsets;
+  std::vector<StringRef> payloads;
   for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, 4);) {
     const uint8_t format = data.getU8(&at);
     const uint8_t id = data.getU8(&at);
     const uint16_t size = data.getU16(&at);
     if (format != sizedFormat)
       continue;
-    const uint64_t end = at + size;
-    if (end > section.size() || (id == annotationsId && size % 8 != 0))
+    if (at + size > section.size())
       return {};
-    while (id == annotationsId && at < end) {
-      if (data.getU32(&at) != spillKind)
-        return {}; // another kind may have another length
-      offsets.push_back(data.getU32(&at));
-    }
-    at = end;
+    if (id == wanted)
+      payloads.push_back(section.substr(at, size));
+    at += size;
   }
+  return payloads;
+}
+
+std::vector<uint32_t> markedOffsets(StringRef section) {
+  constexpr uint8_t annotationsId = 0x55;
+  constexpr uint32_t spillKind = 1;
+  std::vector<uint32_t> offsets;
+  for (StringRef pairs : payloadsIn(section, annotationsId))
+    for (; !pairs.empty(); pairs = pairs.drop_front(8)) {
+      // Another kind may have another length.
+      if (pairs.size() < 8 || llvm::support::endian::read32le(pairs.begin()) != spillKind)
+        return {};
+      offsets.push_back(llvm::support::endian::read32le(pairs.begin() + 4));
+    }
   return offsets;
+}
+
+/// After four bytes, one record has the start and the size of all parameters, and one for each
+/// parameter has its position and its offset.
+std::map<unsigned, unsigned> parameterOffsets(StringRef section) {
+  constexpr uint8_t bankId = 0x0a;
+  constexpr uint8_t parameterId = 0x17;
+  const auto field = [](StringRef payload, size_t offset) -> unsigned {
+    return payload.size() < offset + 2 ? 0
+                                       : llvm::support::endian::read16le(payload.begin() + offset);
+  };
+  std::map<unsigned, unsigned> positions;
+  for (const StringRef bank : payloadsIn(section, bankId)) {
+    for (const StringRef parameter : payloadsIn(section, parameterId))
+      positions[field(bank, 4) + field(parameter, 6)] = field(parameter, 4) + 1;
+    positions[field(bank, 4) + field(bank, 6)] = 0;
+  }
+  return positions;
 }
 
 /// Maps each function to the place in a line table where its sequence's address is relocated.
@@ -125,10 +151,13 @@ Cubin Cubin::read(StringRef bytes) {
     return cubin;
   cubin.bytes = bytes;
   for (const auto &section : sectionsOf(*elf)) {
-    if (section.sh_type == llvm::ELF::SHT_SYMTAB)
+    if (section.sh_type == llvm::ELF::SHT_SYMTAB) {
       addFunctions(*elf, section, cubin.functions);
-    else if (StringRef name = nameOf(*elf, section); name.consume_front(".nv.info."))
-      cubin.functions[name.str()].spills = markedOffsets(contentsOf(*elf, section));
+    } else if (StringRef name = nameOf(*elf, section); name.consume_front(".nv.info.")) {
+      Function &function = cubin.functions[name.str()];
+      function.spills = markedOffsets(contentsOf(*elf, section));
+      function.parameters = parameterOffsets(contentsOf(*elf, section));
+    }
   }
   return cubin;
 }

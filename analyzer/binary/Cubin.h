@@ -39,6 +39,9 @@ public:
     /// The offsets of its spill instructions. From CUDA 12.8 the cubin marks them, in an
     /// undocumented format. Empty if the marks are absent or not understood.
     std::vector<uint32_t> spills;
+    /// From each kernel parameter's offset in constant bank 0 to its position, from 1. The offset
+    /// after the last has zero.
+    std::map<unsigned, unsigned> parameters;
   };
 
   /// A damaged part is logged and left out. The result refers to the bytes.

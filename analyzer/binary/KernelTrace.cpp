@@ -207,13 +207,23 @@ private:
   /// The same as definitionOf(), unless the PTX on that line computes something else.
   unsigned valueDefinedBy(Reached &function, unsigned at) {
     const unsigned index = definitionOf(function, at);
-    auto other =
-        index == 0 ? std::nullopt
-                   : correctedDefinition(function.code->instructions[at], trace.definitions[index]);
+    const SassInstruction &instruction = function.code->instructions[at];
+    const auto section = module.cubin.functions.find(function.code->section);
+    const unsigned parameter =
+        section == module.cubin.functions.end() ? 0 : parameterReadBy(instruction, section->second);
+    std::optional<Definition> other;
+    if (parameter != 0)
+      other = {.origin = trace.definitions[index].origin,
+               .operation = Operation::Constant,
+               .moved = true,
+               .readsParameter = true,
+               .parameter = parameter};
+    else if (index != 0)
+      other = correctedDefinition(instruction, trace.definitions[index]);
     if (!other)
       return index;
     const auto [entry, added] =
-        corrected.try_emplace({index, other->operation}, trace.definitions.size());
+        corrected.try_emplace({index, other->operation, parameter}, trace.definitions.size());
     if (added)
       trace.definitions.push_back(std::move(*other));
     return entry->second;
@@ -338,7 +348,7 @@ private:
   std::vector<Reached *> finished;
   /// The accesses in loops, and all of them.
   std::map<unsigned, std::pair<unsigned, unsigned>> spillsByBudget;
-  std::map<std::pair<unsigned, Operation>, unsigned> corrected;
+  std::map<std::tuple<unsigned, Operation, unsigned>, unsigned> corrected;
   KernelTrace trace;
 };
 

@@ -1,5 +1,7 @@
 #include "binary/SassOrigins.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace cuspill {
 
 std::vector<unsigned> ptxLinesOf(const SassFunction &function,
@@ -26,6 +28,18 @@ std::vector<unsigned> ptxLinesOf(const SassFunction &function,
 bool isRematerialised(const SassInstruction &instruction) {
   return instruction.reads.empty() && !instruction.writes.empty() &&
          !StringRef(instruction.text).contains("SR_");
+}
+
+unsigned parameterReadBy(const SassInstruction &instruction, const Cubin::Function &kernel) {
+  const StringRef text = instruction.text;
+  unsigned offset = 0;
+  const bool copies = instruction.name().ends_with("MOV") || instruction.name().contains("LDC") ||
+                      text.contains("RZ, RZ, c[");
+  if (!copies || !isRematerialised(instruction) ||
+      !llvm::to_integer(text.split(" c[0x0][").second.split(']').first, offset))
+    return 0;
+  const auto after = kernel.parameters.upper_bound(offset);
+  return after == kernel.parameters.begin() ? 0 : std::prev(after)->second;
 }
 
 std::optional<Definition> correctedDefinition(const SassInstruction &instruction,

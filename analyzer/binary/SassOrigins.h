@@ -16,6 +16,9 @@ std::vector<unsigned> ptxLinesOf(const SassFunction &function,
 /// one.
 bool isRematerialised(const SassInstruction &instruction);
 
+/// The position, from 1, of the kernel parameter that the instruction only copies; else zero.
+unsigned parameterReadBy(const SassInstruction &instruction, const Cubin::Function &kernel);
+
 /// If the instruction cannot compute the value of the PTX on its line, what is left to say of it.
 std::optional<Definition> correctedDefinition(const SassInstruction &instruction,
                                               const Definition &onItsLine);

@@ -16,6 +16,16 @@ SourceValue groupOf(SourceValue value) {
   return value;
 }
 
+/// An element's old and new value can be live at once, so the count is limited to the array's
+/// length. The outline lacks that if instantiations differ in it, but the estimate may have it.
+void limitElements(Cause &array, const TargetFacts &facts) {
+  if (array.total == 0 && facts.estimate)
+    for (const Cause &estimated : facts.estimate->causes)
+      if (estimated.kind == array.kind && estimated.location == array.location)
+        array.total = estimated.total;
+  array.count = std::min(array.count, array.total);
+}
+
 class Describer {
 public:
   Describer(const KernelTrace &trace, const OutlineIndex &index, const Location &kernel)
@@ -23,6 +33,7 @@ public:
     for (const TracedLoop &loop : trace.loops) {
       const InlineChain &latch = trace.definitions[loop.latch].origin;
       const OutlineLoop *written = latch.empty() ? nullptr : index.loopClosedAt(latch.front());
+      writtenLoops.push_back(written);
       loops.push_back(written ? written->location : withoutColumn(index.authorsLine(latch)));
     }
     for (const TracedValue &value : trace.spilled)
@@ -60,7 +71,7 @@ public:
     code.demand = trace.live.size() + reservedRegisters;
     code.peak = lineOf(peak);
     // A loop that the compiler has made, as for an atomic, means nothing to the author.
-    if (loops[peak.loop].column != 0)
+    if (writtenLoops[peak.loop] != nullptr)
       code.peakLoop = loops[peak.loop];
     code.budget = trace.budget;
 
@@ -91,7 +102,7 @@ public:
             {{}, each.registers, each.slots, trace.loops[each.loop].depth});
     std::map<Location, LiveOnLine> byLine;
     for (const auto &[key, most] : byDefinition) {
-      const InlineChain &chain = trace.definitions[key.first].origin;
+      const InlineChain chain = chainOf(key.first, key.second);
       const Location authors = index.authorsLine(chain, loops[key.second]);
       for (const Location &line : llvm::make_range(llvm::find(chain, authors), chain.end()))
         if (!line.library || line == authors)
@@ -122,8 +133,19 @@ public:
   }
 
 private:
+  /// A copy at the head of a loop can have the line that gave the variable its first value. The
+  /// loop's own line is then the better one.
+  InlineChain chainOf(unsigned definition, unsigned loop) const {
+    const InlineChain &chain = trace.definitions[definition].origin;
+    const OutlineLoop *written = writtenLoops[loop];
+    const bool inside = written == nullptr || llvm::any_of(chain, [&](const Location &line) {
+                          return llvm::is_contained(index.at(line).loops, written);
+                        });
+    return inside ? chain : trace.definitions[trace.loops[loop].latch].origin;
+  }
+
   Location lineOf(const TracedInstruction &instruction) const {
-    return withoutColumn(index.authorsLine(trace.definitions[instruction.definition].origin,
+    return withoutColumn(index.authorsLine(chainOf(instruction.definition, instruction.loop),
                                            loops[instruction.loop]));
   }
 
@@ -205,7 +227,9 @@ private:
   const KernelTrace &trace;
   const OutlineIndex &index;
   ValueNames names;
-  /// These two have an element for each of the trace's. Only a loop of the source has a column.
+  /// These three have an element for each of the trace's. A loop that the compiler has made is not
+  /// a written one.
+  std::vector<const OutlineLoop *> writtenLoops;
   std::vector<Location> loops;
   std::vector<NamedValue> spilled;
   /// Those of the trace's that are spills.
@@ -220,6 +244,10 @@ MachineCode describeCode(const KernelTrace &trace, const OutlineIndex &index,
   Describer describer(trace, index, kernel);
   MachineCode code{.spills = describer.spills(facts), .lines = describer.lines()};
   describer.addPeak(code, options.fastMath);
+  if (code.causes)
+    for (Cause &cause : *code.causes)
+      if (cause.kind == CauseKind::LocalArray)
+        limitElements(cause, facts);
   if (options.listing)
     code.listing = describer.listing();
   return code;

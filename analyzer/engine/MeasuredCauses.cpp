@@ -51,11 +51,8 @@ private:
   static void finish(Tally &tally) {
     Cause &cause = tally.cause;
     cause.acrossLoop = 2 * tally.acrossLoop > cause.registers;
-    if (cause.kind == CauseKind::LocalArray && tally.elementBytes != 0) {
-      // An element's old and new value can be live at once.
+    if (cause.kind == CauseKind::LocalArray && tally.elementBytes != 0)
       cause.count = cause.registers * registerBytes / tally.elementBytes;
-      cause.count = cause.total == 0 ? cause.count : std::min(cause.count, cause.total);
-    }
     // The width costs one register of each pair, since a 32-bit index would need the other too.
     const bool pairs = cause.kind == CauseKind::WideIndex && cause.count > 0;
     if (pairs || (cause.accidentalDouble && cause.subject == arithmetic))
@@ -96,30 +93,33 @@ private:
 
   void addMath(const TracedLive &live, const NamedValue &value) {
     const Definition &definition = *value.definition;
-    if (!live.inRoutine &&
-        (value.role == ValueRole::Variable || value.role == ValueRole::Loaded || live.acrossLoop))
-      return;
     const Location line = innermostInProject(definition.origin);
+    const Definition &running = trace.definitions[trace.instructions[trace.peak].definition];
+    // A routine that is running can have tables and loops of its own.
+    const bool isOthers =
+        line.sameLine(innermostInProject(running.origin))
+            ? definition.parameter != 0
+            : live.acrossLoop || definition.pointer || value.role == ValueRole::Loaded;
+    if (!live.inRoutine && (value.role == ValueRole::Variable || isOthers))
+      return;
     const bool widens =
         statementIn(definition.origin, std::mem_fn(&OutlineStatement::widens)) != nullptr;
     if (const OutlineStatement *call = statementIn(definition.origin, [&](const auto &statement) {
           return !statement.math.empty() && !(fastMath && statement.math.ends_with('f'));
         })) {
-      if (!definition.pointer || live.inRoutine)
-        add({.kind = CauseKind::PreciseMath,
-             .location = call->mathAt,
-             .subject = call->math,
-             .accidentalDouble = widens && !call->math.ends_with('f')},
-            live);
+      add({.kind = CauseKind::PreciseMath,
+           .location = call->mathAt,
+           .subject = call->math,
+           .accidentalDouble = widens && !call->math.ends_with('f')},
+          live);
     } else if (live.inRoutine) {
-      const Definition &divide = trace.definitions[trace.instructions[trace.peak].definition];
-      if (divide.type == Definition::Type::Integer && divide.wide)
+      if (running.type == Definition::Type::Integer && running.wide)
         add({.kind = CauseKind::WideIndex, .location = line, .subject = "64-bit division"}, live);
-      else if (divide.operation == Operation::Divide && divide.type != Definition::Type::Integer)
+      else if (running.operation == Operation::Divide && running.type != Definition::Type::Integer)
         add({.kind = CauseKind::PreciseMath,
              .location = line,
-             .subject = divide.type == Definition::Type::Double ? "double division" : "division",
-             .accidentalDouble = widens && divide.type == Definition::Type::Double},
+             .subject = running.type == Definition::Type::Double ? "double division" : "division",
+             .accidentalDouble = widens && running.type == Definition::Type::Double},
             live);
     } else if (widens && definition.type == Definition::Type::Double) {
       add({.kind = CauseKind::PreciseMath,

@@ -5,10 +5,7 @@
 namespace cuspill {
 namespace {
 
-/// A line can have several functions, so a column counts if there is one.
 bool contains(const OutlineFunction &function, const Location &at) {
-  if (at.column == 0)
-    return function.location.line <= at.line && at.line <= function.lastLine;
   const std::pair place(at.line, at.column);
   return std::pair(function.location.line, function.location.column) <= place &&
          place <= std::pair(function.lastLine, function.lastColumn);
@@ -27,12 +24,17 @@ const OutlineIndex::Frame &OutlineIndex::at(const Location &line) const {
   Frame &frame = entry->second;
   if (!added)
     return frame;
-  // Of nested functions, the one that starts last is the innermost.
+  // nvcc counts columns after preprocessing, so they only choose among the functions on a line. Of
+  // nested functions, the one that starts last is the innermost.
+  const auto rank = [&](unsigned candidate) {
+    const OutlineFunction &function = outline.functions[candidate];
+    return std::pair(contains(function, line), function.location);
+  };
   for (const unsigned candidate :
        llvm::make_second_range(llvm::make_range(functionsByFile.equal_range(line.file))))
-    if (contains(outline.functions[candidate], line) &&
-        (!frame.function ||
-         outline.functions[candidate].location > outline.functions[*frame.function].location))
+    if (const OutlineFunction &function = outline.functions[candidate];
+        function.location.line <= line.line && line.line <= function.lastLine &&
+        (!frame.function || rank(candidate) > rank(*frame.function)))
       frame.function = candidate;
   if (!frame.function)
     return frame;

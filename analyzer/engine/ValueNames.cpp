@@ -23,10 +23,9 @@ public:
   }
 
   NamedValue run() const {
-    if (definition.readsParameter)
-      for (const OutlineVariable &variable : index.outline.variables)
-        if (variable.function == kernel && variable.parameter == definition.parameter)
-          return named(variable, ValueRole::Variable);
+    if (const OutlineVariable *parameter = kernelParameter();
+        parameter && definition.readsParameter)
+      return named(*parameter, ValueRole::Variable);
     if (auto value = written())
       return std::move(*value);
     NamedValue value{{.location = index.authorsLine(definition.origin)}};
@@ -39,6 +38,15 @@ public:
       value.name = value.variable ? value.variable->name : "";
     }
     return value;
+  }
+
+  /// The kernel parameter that the PTX shows the value to come from. Null if there is none.
+  const OutlineVariable *kernelParameter() const {
+    if (definition.parameter != 0)
+      for (const OutlineVariable &variable : index.outline.variables)
+        if (variable.function == kernel && variable.parameter == definition.parameter)
+          return &variable;
+    return nullptr;
   }
 
 private:
@@ -266,17 +274,27 @@ auto rankOf(const NamedValue &value) {
 } // namespace
 
 NamedValue ValueNames::nameOf(const Definition &definition) const {
-  NamedValue value = Naming(definition, index, kernel).run();
-  // A value that its own line does not explain is a part of what the line of its use computes.
-  if (value.name.empty() && definition.uses.size() == 1 &&
-      definition.operation != Operation::Load) {
-    Definition moved = definition;
-    moved.origin = std::exchange(moved.uses, {}).front();
-    moved.moved = true;
-    moved.carried = false;
-    if (NamedValue other = Naming(moved, index, kernel).run(); !other.name.empty())
-      value = std::move(other);
+  const Naming own(definition, index, kernel);
+  NamedValue value = own.run();
+  // A value that its own line does not explain is a part of what the lines of its uses compute, if
+  // they agree.
+  if (value.name.empty() && definition.operation != Operation::Load) {
+    std::map<const OutlineVariable *, NamedValue> fromUses;
+    for (const InlineChain &use : definition.uses) {
+      Definition moved = definition;
+      moved.origin = use;
+      moved.uses.clear();
+      moved.moved = true;
+      moved.carried = false;
+      if (NamedValue other = Naming(moved, index, kernel).run(); other.variable != nullptr)
+        fromUses.try_emplace(other.variable, std::move(other));
+    }
+    if (fromUses.size() == 1)
+      value = fromUses.begin()->second;
   }
+  if (const OutlineVariable *base = own.kernelParameter();
+      base != nullptr && value.name.empty() && value.role != ValueRole::Temporary)
+    value = {{base->name, base->location, value.role}, base};
   value.definition = &definition;
   if (value.variable == nullptr || value.location != value.variable->location)
     value.location.column = 0; // nvcc gives the column of the line's first statement.
@@ -291,8 +309,16 @@ NamedValue ValueNames::of(const TracedValue &value) {
     const auto [entry, added] = known.try_emplace(definition);
     if (added)
       entry->second = nameOf(trace.definitions[definition]);
-    if (position == 0 || rankOf(entry->second) < rankOf(best))
-      best = entry->second;
+    NamedValue named = entry->second;
+    // A parameter that is only the first value of something that changes is not that thing.
+    if (named.definition->readsParameter && value.definitions.size() > 1) {
+      if (!best.name.empty() || named.variable == nullptr ||
+          named.variable->holds != Holds::Pointer)
+        continue;
+      named.role = ValueRole::Address;
+    }
+    if (position == 0 || rankOf(named) < rankOf(best))
+      best = std::move(named);
   }
   return best;
 }

@@ -151,14 +151,13 @@ OutlineOperand OutlineVariables::thisObject() {
               method->getFunctionObjectParameterType())};
 }
 
-/// What an operator or an accessor returns is taken to lead into its object, or else into its first
-/// argument. Another function, such as an allocator's, may return anything.
+/// What a call returns is taken to lead into its object, or else into its first argument. Of
+/// methods that holds only for operators and accessors, since an allocator's may return anything.
 OutlineOperand OutlineVariables::resultOf(const clang::CallExpr &call) {
   const clang::FunctionDecl *callee = call.getDirectCallee();
   if (callee == nullptr ||
-      (callee->getIdentifier() != nullptr &&
-       !llvm::is_contained({"at", "back", "begin", "data", "forward", "front", "get", "move"},
-                           callee->getName())))
+      (llvm::isa<clang::CXXMemberCallExpr>(call) && callee->getIdentifier() != nullptr &&
+       !llvm::is_contained({"at", "back", "begin", "data", "front", "get"}, callee->getName())))
     return {};
   const auto *member = llvm::dyn_cast<clang::CXXMemberCallExpr>(&call);
   if (member == nullptr && call.getNumArgs() == 0)

@@ -141,7 +141,7 @@ private:
       for (const LinePressure &line : facts.estimate->profile.lines)
         lines.push_back({line.location, line.registers, 0, line.loopDepth});
     llvm::erase_if(lines, [&](const LiveOnLine &line) {
-      return line.location.library && !kernel.location.library;
+      return (line.location.library && !kernel.location.library) || (!all && line.registers == 0);
     });
     // A branch under setmaxnreg can be at its limit with far fewer registers than another.
     const auto rank = [&](const LiveOnLine &line) {

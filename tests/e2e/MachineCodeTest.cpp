@@ -61,7 +61,8 @@ TEST_F(SassCases, TheKernelThatSpillsInItsLoopComesFirst) {
   EXPECT_EQ(hot["spilled"][0]["name"].text(), "v");
   EXPECT_EQ(hot["spilled"][0]["line"].number(), 13);
   EXPECT_EQ(hot["spilled"][0]["loop_depth"].number(), 1);
-  EXPECT_EQ(cold["spilled"].the("name", "keep")["loop_depth"].number(), 0);
+  EXPECT_EQ(cold["spilled"].the("role", "variable")["name"].text(), "keep");
+  EXPECT_EQ(cold["spilled"][0]["loop_depth"].number(), 0);
   for (const Json &target : {hot, cold}) {
     int bytes = 0;
     for (const Json &value : target["spilled"].items())

@@ -55,11 +55,11 @@ TEST(PerformanceLoss, AMessageWithNoFunctionGoesToTheKernelThatExplainsIt) {
 
 TEST(HostCall, RepeatsAreOneWarningAndOtherWarningsAreNone) {
   const auto calls = readHostCalls(
-      R"(/p/k.cu(5): warning #20013-D: calling a constexpr __host__ function("f") from a __host__ __device__ function("g") is not allowed.
+      R"log(/p/k.cu(5): warning #20013-D: calling a constexpr __host__ function("f") from a __host__ __device__ function("g") is not allowed.
           detected during instantiation of "float g<T>(T) [with T=float]" at line 9 of /p/use.cu
 /p/k.cu(5): warning #20013-D: calling a constexpr __host__ function("ns::f(float)") from a __host__ __device__ function("g<float> ") is not allowed.
 /p/k.cu(7): warning #177-D: variable "x" was declared but never referenced
-)",
+)log",
       {"/p", "/p"});
   ASSERT_THAT(calls, SizeIs(1));
   EXPECT_EQ(calls[0].warning,

@@ -75,7 +75,8 @@ TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
        true,
        at,
        at,
-       {{CauseKind::WideIndex, at, "a", 1, 2, 3, true}},
+       {24, at},
+       {{CauseKind::WideIndex, at, "a", 1, 2, 3, true, true}},
        {{"b", at, 1, 2, MemoryReason::PassedToCall, at, "f", {at}, {at, at}}}}};
   const std::string bytes = pack(kernel);
   EXPECT_EQ(unpack<EstimatedKernel>(bytes), kernel);
