@@ -130,7 +130,7 @@ TEST(LocalArray, FillsTheRegistersOfAKernelThatSpills) {
               "__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<96>(d, n); }"))
           .finding(localArray)
           .message,
-      HasSubstr("'held' holds an estimated 96 registers in 'k', which spills"));
+      HasSubstr("'held' holds a measured 96 registers in 'k', which spills"));
 }
 
 constexpr const char *byReference = R"(
