@@ -21,6 +21,7 @@ constexpr const char *usage = R"(usage:
   cuspill-bench names
   cuspill-bench speed DATABASE [SOURCE_TO_EDIT...]
   cuspill-bench scaling
+  cuspill-bench large
 A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
 saved samples. The options of 'cuspill check' apply, such as --arch, -j and flags after --.)";
 
@@ -138,6 +139,8 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
     return scalingTable(context, request);
   if (command == "names")
     return namesTable(context, request);
+  if (command == "large")
+    return largeProjectTable(context);
   if (operands.empty() || arguments->command == Command::Help)
     return failure("{0}", usage);
   if (command == "accuracy")

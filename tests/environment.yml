@@ -14,6 +14,7 @@ dependencies:
   - bear
   - ccache
   - git
+  - git-lfs
   - make
   - meson
   - sccache

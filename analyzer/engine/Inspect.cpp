@@ -41,7 +41,7 @@ void inspect(const Job &job, JobLeftover leftover, Inspection &work, const Conte
   for (const auto &[kernel, facts] : work.traced)
     if (const auto trace = traces.kernels.find(facts->measured->symbol);
         trace != traces.kernels.end())
-      facts->measured->code = describeCode(trace->second, index, kernel->location, *facts,
+      facts->measured->sass = describeCode(trace->second, index, kernel->location, *facts,
                                            {job.command.options.fastMath, depth.listsSass});
 }
 

@@ -1,5 +1,6 @@
 #include "engine/Scheduler.h"
 
+#include "binary/PtxSummary.h"
 #include "compile/Compile.h"
 #include "engine/DeviceLink.h"
 #include "engine/Durations.h"
@@ -21,7 +22,13 @@ struct Work {
   JobOutcome outcome;
   /// Kept while it waits for a device link.
   std::optional<DeviceObject> object;
+  std::map<std::string, CodeSummary> summaries;
 
+  void setMeasured(std::vector<MeasuredKernel> kernels) {
+    for (MeasuredKernel &kernel : kernels)
+      kernel.measurement.code = summaries[kernel.symbol];
+    outcome.result.measured = std::move(kernels);
+  }
   bool needsLink() const { return object && !object->log.kernels.empty(); }
 };
 
@@ -66,7 +73,9 @@ private:
       vlog("cannot measure {0}: {1}", describe(*work.job), work.outcome.measureFailure);
       return;
     }
-    work.outcome.result.measured = kernelsOf(*object);
+    if (plan.records())
+      work.summaries = summariseKernels(code->ptx);
+    work.setMeasured(kernelsOf(*object));
     if (depth.explains || !context.cache.enabled() ||
         llvm::any_of(*work.outcome.result.measured, [](const MeasuredKernel &kernel) {
           return kernel.measurement.spillStoreBytes > 0;
@@ -88,7 +97,7 @@ private:
     auto file = estimateJob(*work.job, detailFor(*work.job), plan.snapshot.buffers, context.cache,
                             context.workers);
     if (!file) {
-      work.outcome.estimateFailure = llvm::toString(file.takeError());
+      work.outcome.estimateFailure = work.job->paths.withoutMirror(llvm::toString(file.takeError()));
       vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
       return;
     }
@@ -153,7 +162,7 @@ private:
         if (other.object && other.job->target == work.job->target)
           candidates.push_back({other.job, &*other.object});
       if (auto link = deviceLink({work.job, &*work.object}, candidates))
-        work.outcome.result.measured = kernelsOf(*work.object, &*link);
+        work.setMeasured(kernelsOf(*work.object, &*link));
       else
         work.outcome.linkFailure = llvm::toString(link.takeError());
     });

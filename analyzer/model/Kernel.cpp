@@ -59,7 +59,7 @@ unsigned TargetFacts::runtimeFrameBytes() const {
 }
 
 const MachineCode *TargetFacts::machineCode() const {
-  return verdict() != nullptr && measured->code ? &*measured->code : nullptr;
+  return verdict() != nullptr && measured->sass ? &*measured->sass : nullptr;
 }
 
 const Spills *TargetFacts::spills() const {

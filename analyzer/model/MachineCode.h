@@ -30,7 +30,7 @@ struct SourceValue {
   /// Empty if no variable is known.
   std::string name;
   /// The variable's declaration. For an address, a loaded value or a temporary, the line that
-  /// computes it.
+  /// computes it, or else the kernel parameter that it comes from.
   Location location;
   ValueRole role = ValueRole::Temporary;
 
@@ -52,7 +52,7 @@ struct SpilledValue : SourceValue {
   unsigned inLoops = 0;
 };
 
-/// The spill stores and loads on one of the author's lines.
+/// The spill stores and loads on one of the author's lines: those in loops, or those outside.
 struct SpillSite {
   Location location;
   unsigned instructions = 0;

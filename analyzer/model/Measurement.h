@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/MachineCode.h"
+#include "model/Sketch.h"
 
 #include <map>
 
@@ -51,6 +52,7 @@ struct FrameSlot {
   unsigned parameter = 0;
   MemoryReason reason = MemoryReason::Other;
   Location forcedAt;
+  /// The function that takes its address, or the library function that indexes it.
   std::string callee;
   /// The lines that touch it, and the calls through which they were inlined.
   std::vector<Location> uses;
@@ -123,6 +125,14 @@ struct SpillLine {
   unsigned instructions = 0;
 };
 
+/// What a kernel's PTX and its callees' are, apart from every name in them.
+struct CodeSummary {
+  /// Equal for equal code. Empty if it was not computed.
+  std::string fingerprint;
+  /// The kinds of instruction and the constants. They stay much the same when a tile size changes.
+  Sketch operations;
+};
+
 /// What a real compile gives for one kernel on one target.
 struct Measurement : ResourceUsage {
   Stage stage = Stage::Final;
@@ -150,6 +160,8 @@ struct Measurement : ResourceUsage {
   unsigned instructions = 0;
   /// The sorted lines of each project file that the kernel's code comes from.
   std::map<std::string, std::vector<unsigned>> sourceLines;
+  /// Only for a run that records or compares.
+  CodeSummary code;
 
   std::vector<CompilerWarning> warnings;
   /// Empty if the stack size is bounded.
@@ -160,7 +172,7 @@ struct Measurement : ResourceUsage {
   /// whose branch does not follow from threadIdx.x.
   std::vector<unsigned> warpgroupBudgets;
   /// Absent unless the SASS has been read.
-  std::optional<MachineCode> code;
+  std::optional<MachineCode> sass;
 };
 
 struct MeasuredKernel {

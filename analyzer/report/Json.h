@@ -21,6 +21,9 @@ void printProblems(const Report &report, llvm::json::OStream &json);
 void printFigures(const Report &report, const Kernel &kernel, const TargetFacts &facts,
                   llvm::json::OStream &json);
 
+/// An element of `baseline.changes`, as members of an open object.
+void printChange(const Change &change, llvm::json::OStream &json);
+
 /// Its name, role, file and line. Those that are not known are null.
 void printValue(const SourceValue &value, llvm::json::OStream &json);
 

@@ -66,9 +66,9 @@ public:
       key(name, member);
   }
 
-  /// A key that earlier releases did not write. Without it the member keeps its default.
+  /// A key that earlier releases did not write. It is left out when the member has its default.
   template <class T> void laterKey(llvm::StringLiteral name, T &member) {
-    if (source == nullptr || source->get(name) != nullptr)
+    if (T initial{}; source == nullptr ? write(member) != write(initial) : source->get(name) != nullptr)
       key(name, member);
   }
 
