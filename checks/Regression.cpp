@@ -1,4 +1,5 @@
-#include "checks/Wording.h"
+#include "checks/SpillWording.h"
+#include "checks/WarningWording.h"
 #include "gpu/Occupancy.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -49,6 +50,11 @@ std::string describeRegression(RegressionKind kind, const Compared &target,
   case RegressionKind::NewInMemory:
     return formatted("{0} in local memory, with {1}",
                      counted(target.comparison.newInMemory.size(), "new variable"), stack);
+  case RegressionKind::SpillInLoop:
+    return formatted("spill accesses in loops {0} → {1}", record.spillsInLoops.value_or(0),
+                     target.facts.spillsInLoops().value_or(0));
+  case RegressionKind::NewWarning:
+    return counted(target.comparison.newWarnings.size(), "new compiler warning");
   case RegressionKind::RuntimeFrame:
     return stack + ", all of the growth for printf, math or calls";
   case RegressionKind::Occupancy:
@@ -77,11 +83,47 @@ std::string describeChange(const Compared &target, const TargetRecord &record) {
   return llvm::join(parts, ", ");
 }
 
+/// The printf whose arguments have made the runtime frame grow. Several share their slot, so an
+/// edited one is preferred.
+std::optional<Note> newPrintf(const Compared &target, const TargetRecord &record) {
+  const auto slot =
+      std::ranges::find(target.now.frame, FrameSlot::Kind::PrintfArguments, &FrameSlot::kind);
+  if (slot == target.now.frame.end() || slot->bytes <= record.runtimeFrameBytes ||
+      !slot->forcedAt.known())
+    return std::nullopt;
+  const auto edited =
+      std::ranges::find_first_of(slot->uses, target.comparison.changedLines, &Location::sameLine);
+  return Note{formatted("this printf is new or has more arguments: they take {0} bytes of stack, "
+                        "and its call takes registers",
+                        slot->bytes),
+              edited == slot->uses.end() ? slot->forcedAt : *edited};
+}
+
+/// The reasons that are certain enough to say where the regression is, whatever was edited.
+std::vector<Note> culprits(const Kernel &kernel, const Compared &target,
+                           const TargetRecord &record) {
+  std::vector<Note> notes;
+  for (const CompilerWarning &warning : target.comparison.newWarnings)
+    notes.push_back({describeWarning(warning, kernel), warning.location});
+  if (auto note = newPrintf(target, record))
+    notes.push_back(std::move(*note));
+  return notes;
+}
+
 /// Notes on the causes and variables in memory that are new or have grown since the record.
 std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
                           const TargetRecord &record) {
   constexpr size_t mostCauses = 3;
-  std::vector<Note> notes;
+  std::vector<Note> notes = culprits(kernel, target, record);
+  if (const Spills *spills = target.facts.spills();
+      spills != nullptr && !spills->values.empty() &&
+      llvm::any_of(target.comparison.regressions, [](RegressionKind kind) {
+        return kind == RegressionKind::Spill || kind == RegressionKind::SpillInLoop;
+      })) {
+    const SpilledValue &worst = spills->values.front();
+    if (worst.location.known())
+      notes.push_back({describeSpilled(worst, worst.location), worst.location});
+  }
   if (target.facts.cap.registers < record.cap) {
     notes.push_back(capNote(kernel, target.facts));
     notes.back().message += formatted("; the cap was {0}", record.cap);
@@ -100,12 +142,17 @@ std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
   return notes;
 }
 
-/// An edited line that is also a reason, else the kernel's first edited line, else the kernel.
-Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::ArrayRef<Note> reasons) {
+/// An edited line that is also a reason, else a culprit, else the kernel's first edited line, else
+/// the kernel.
+Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::ArrayRef<Note> reasons,
+                 llvm::ArrayRef<Note> culprits) {
   for (const Note &reason : reasons)
     for (const Location &changed : comparison.changedLines)
       if (changed.sameLine(reason.location))
         return reason.location;
+  for (const Note &culprit : culprits)
+    if (culprit.location.known() && !culprit.location.library)
+      return culprit.location;
   return comparison.changedLines.empty() ? kernel.location : comparison.changedLines.front();
 }
 
@@ -115,7 +162,9 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
   const bool blamed = comparison.mismatch.empty();
   const std::vector<Note> why = blamed ? reasons(kernel, worst, record) : std::vector<Note>();
   Finding finding =
-      findingOn(kernel, targets, placeOf(kernel, comparison, why),
+      findingOn(kernel, targets,
+                placeOf(kernel, comparison, why,
+                        blamed ? culprits(kernel, worst, record) : std::vector<Note>()),
                 formatted("{0} is worse than its baseline on {1}: {2}{3}", quotedName(kernel),
                           kernel.labelOf(worst.facts), describeChange(worst, record),
                           blamed ? "" : "; but " + comparison.mismatch));
@@ -155,6 +204,12 @@ Findings checkRegression(const Kernel &kernel, const Diff &diff) {
   Finding finding;
   if (const auto &record = worst->comparison.before) {
     finding = worseThanRecord(kernel, targets, *worst, *record, diff);
+  } else if (!llvm::is_contained(worst->comparison.regressions, RegressionKind::Spill)) {
+    const CompilerWarning &warning = worst->comparison.newWarnings.front();
+    finding = findingOn(kernel, targets, kernel.location,
+                        formatted("the new kernel {0} has a compiler warning on {1}",
+                                  quotedName(kernel), labelsOf(kernel, targets)));
+    finding.notes.push_back({describeWarning(warning, kernel), warning.location});
   } else {
     targets = affectedTargets(kernel, [&](auto &facts) {
       return comparedOn(kernel, facts, diff) ? facts.spillBytes() : 0;

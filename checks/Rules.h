@@ -17,6 +17,9 @@ struct Rule {
     Resources,
     /// Also its launches and launch bounds, which must be unchanged too.
     Launches,
+    /// Also the compilers' warnings, or whether its stack is bounded.
+    Warnings,
+    Stack,
     /// A hard limit. Its findings never count as known from the baseline.
     Gate,
   };

@@ -41,6 +41,8 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
   putIf(out, "stack_bytes", figures.stackBytes);
   putIf(out, "spill_store_bytes", figures.spillStoreBytes);
   putIf(out, "spill_load_bytes", figures.spillLoadBytes);
+  if (record.spillsInLoops)
+    put(out, "spill_instructions_in_loops", *record.spillsInLoops);
   putIf(out, "shared_bytes", figures.sharedBytes);
   putIf(out, "barriers", figures.barriers);
   putIf(out, "callee_stack_bytes", record.calleeStackBytes);
@@ -50,6 +52,9 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
   putIf(out, "min_blocks", record.minBlocks);
   if (record.cap != TargetRecord::uncapped)
     put(out, "cap", record.cap);
+  putIf(out, "warpgroup_budgets", record.budgets);
+  putIf(out, "unbounded_stack", record.unboundedStack);
+  putIf(out, "compiler_warnings", record.warnings);
   putIf(out, "unattributed", !record.attributed);
   putIf(out, "in_memory", record.inMemory);
   putIf(out, "in_memory_bytes", record.inMemoryBytes);
@@ -122,6 +127,10 @@ TargetRecord readTarget(const YAML::Node &node) {
                           "in_memory",
                           "in_memory_bytes",
                           "estimated_causes",
+                          "spill_instructions_in_loops",
+                          "warpgroup_budgets",
+                          "unbounded_stack",
+                          "compiler_warnings",
                           "fingerprint"});
   const auto integer = [&](const char *key) { return node[key] ? yaml::integer(node[key]) : 0; };
   const auto flag = [&](const char *key) { return node[key] && node[key].as<bool>(); };
@@ -147,6 +156,12 @@ TargetRecord readTarget(const YAML::Node &node) {
     record.inMemoryBytes.push_back(yaml::natural(bytes));
   if (!record.inMemoryBytes.empty() && record.inMemoryBytes.size() != record.inMemory.size())
     yaml::reject(node["in_memory_bytes"], "expected one size for each name in 'in_memory'");
+  if (const YAML::Node count = node["spill_instructions_in_loops"])
+    record.spillsInLoops = yaml::natural(count);
+  for (const YAML::Node &budget : yaml::elements(node["warpgroup_budgets"]))
+    record.budgets.push_back(yaml::natural(budget));
+  record.unboundedStack = flag("unbounded_stack");
+  record.warnings = yaml::texts(node["compiler_warnings"]);
   if (node["fingerprint"])
     record.fingerprint = yaml::text(node["fingerprint"]);
   return record;

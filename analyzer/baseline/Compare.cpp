@@ -209,13 +209,21 @@ private:
 
   Comparison judgeNewKernel(const Kernel &kernel, const TargetFacts &facts,
                             const Tolerances &tolerances) {
-    if (facts.spillBytes() <= tolerances.spillBytes)
-      return {};
+    Comparison comparison;
+    if (facts.spillBytes() > tolerances.spillBytes)
+      comparison.regressions.push_back(RegressionKind::Spill);
+    if (facts.verdict() != nullptr)
+      llvm::copy_if(facts.measured->warnings, std::back_inserter(comparison.newWarnings),
+                    std::mem_fn(&CompilerWarning::attributed));
+    if (!comparison.newWarnings.empty())
+      comparison.regressions.push_back(RegressionKind::NewWarning);
+    if (comparison.regressions.empty())
+      return comparison;
     if (!isRevision() && !recordedGpus.contains(kernel.id.source))
       diff.remarks.addNotice(formatted("the baseline has nothing of {0}, so its kernels are new; "
                                        "if they are not, add it with 'cuspill baseline'",
                                        kernel.id.source));
-    return {.regressions = {RegressionKind::Spill}};
+    return comparison;
   }
 
   void add(const Kernel &kernel, const TargetFacts &facts, Comparison comparison) {

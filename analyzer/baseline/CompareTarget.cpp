@@ -37,6 +37,41 @@ void compareMemory(const TargetPair &pair, const Tolerances &tolerances, Compari
   comparison.improved |= spill < 0 || stack < 0;
 }
 
+/// A spill that had no access in a loop may get none. Otherwise a few accesses come and go with any
+/// edit, so only a clear growth counts, and a tolerated byte may be both stored and loaded.
+void compareLoops(const TargetPair &pair, const Tolerances &tolerances, Comparison &comparison) {
+  constexpr unsigned accessBytes = 4;
+  if (!pair.before.spillsInLoops || !pair.now.spillsInLoops)
+    return;
+  const unsigned before = *pair.before.spillsInLoops;
+  const unsigned now = *pair.now.spillsInLoops;
+  comparison.improved |= now < before;
+  if (now <= before)
+    return;
+  const unsigned growth = now - before;
+  if (before == 0 ||
+      (4 * growth >= before && accessBytes * growth > 2 * uint64_t{tolerances.spillBytes} &&
+       !llvm::is_contained(comparison.regressions, RegressionKind::Spill)))
+    comparison.regressions.push_back(RegressionKind::SpillInLoop);
+}
+
+/// It must run last, since figures that have shrunk because code was dropped are no improvement.
+void compareWarnings(const TargetPair &pair, Comparison &comparison) {
+  const bool recorded = !pair.before.fingerprint.empty();
+  const bool edited = pair.before.fingerprint != pair.now.fingerprint;
+  for (const CompilerWarning &warning : pair.measured.warnings)
+    if (pair.measured.stage != Stage::Debug && (warning.attributed || edited) &&
+        !llvm::is_contained(pair.before.warnings, warningKey(warning)))
+      comparison.newWarnings.push_back(warning);
+  if (recorded && !comparison.newWarnings.empty())
+    comparison.regressions.push_back(RegressionKind::NewWarning);
+  comparison.improved |= pair.now.warnings.size() < pair.before.warnings.size() && edited;
+  comparison.improved &= comparison.newWarnings.empty() &&
+                         std::ranges::count(pair.measured.warnings, CompilerWarning::Kind::HostCall,
+                                            &CompilerWarning::kind) == 0;
+  comparison.newlyUnbounded = pair.now.unboundedStack && !pair.before.unboundedStack;
+}
+
 /// Without Clang the launches are not seen, and the recorded ones stand in.
 std::vector<KernelLaunch> launchesNow(const TargetPair &pair) {
   const auto &recorded = pair.former.kernel->launches;
@@ -163,12 +198,15 @@ Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances) {
   if (pair.former.kernel->id.name != pair.kernel.id.name)
     comparison.formerName = pair.former.kernel->id.name;
   compareMemory(pair, tolerances, comparison);
+  compareLoops(pair, tolerances, comparison);
   compareOccupancy(pair, tolerances, comparison);
   compareVariables(pair, tolerances, comparison);
   compareCauses(pair, comparison);
+  compareWarnings(pair, comparison);
   llvm::sort(comparison.regressions);
   comparison.launchesChanged = pair.before.maxThreads != pair.now.maxThreads ||
                                pair.before.minBlocks != pair.now.minBlocks ||
+                               pair.before.budgets != pair.now.budgets ||
                                llvm::any_of(pair.kernelNow.launches, [&](const auto &launch) {
                                  return !llvm::is_contained(pair.former.kernel->launches, launch);
                                });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace cuspill {
 namespace {
@@ -21,6 +22,14 @@ TargetRecord recordOf(const TargetFacts &facts, const Measurement &measured) {
                       .cap = facts.cap.registers,
                       .attributed = facts.estimate.has_value()};
   record.fingerprint = measured.code.fingerprint;
+  if (const Spills *spills = facts.spills())
+    record.spillsInLoops = spills->inLoops;
+  std::set<std::string> warnings;
+  for (const CompilerWarning &warning : measured.warnings)
+    warnings.insert(warningKey(warning));
+  record.warnings.assign(warnings.begin(), warnings.end());
+  record.unboundedStack = !measured.unbounded.empty();
+  record.budgets = measured.warpgroupBudgets;
   std::multimap<std::string, unsigned> variables;
   for (const LocalVariable &variable : facts.inMemory)
     variables.emplace(memoryKey(variable), variable.bytes);
@@ -72,6 +81,12 @@ std::string causeKey(const Cause &cause) {
   constexpr std::array kinds{"array", "loop", "call", "math", "wide"};
   const std::string kind = kinds.at(static_cast<size_t>(cause.kind));
   return cause.subject.empty() ? kind : kind + " " + cause.subject;
+}
+
+std::string warningKey(const CompilerWarning &warning) {
+  if (warning.kind == CompilerWarning::Kind::HostCall)
+    return "host call " + warning.text;
+  return warning.code.empty() ? warning.text : warning.code;
 }
 
 std::string memoryKey(const LocalVariable &variable) {

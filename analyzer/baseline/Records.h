@@ -30,4 +30,7 @@ using MeasuredTargets = std::map<std::string, std::set<Target>>;
 /// kept, even those of a kernel that has since been renamed or is built with other flags.
 Baseline updated(Baseline old, Baseline fresh, const MeasuredTargets &measured);
 
+/// It has no line in it, so it stays the same when code moves.
+std::string warningKey(const CompilerWarning &warning);
+
 } // namespace cuspill

@@ -285,6 +285,7 @@ ExitStatus runBisect(const Context &context, const Invocation &invocation) {
   keepUnitsThatName(request.kernel, plan);
 
   Depth depth = request.depth;
+  depth.readsSass = false;
   if (invocation.bisect.figure.value_or(Figure::Occupancy) != Figure::Occupancy)
     depth.estimating = Estimating::None; // Only the occupancy needs the launches that Clang finds.
   auto found = Bisector(context, std::move(plan), depth).run(invocation.bisect, request.kernel);

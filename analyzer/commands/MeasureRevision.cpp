@@ -74,7 +74,9 @@ private:
   Remarks measure(llvm::ArrayRef<FormerUnit> units) {
     for (const FormerUnit &unit : units)
       measured.insert(unit.source);
-    Results past = former.measure(units, depth);
+    Depth forRecords = depth;
+    forRecords.needsCauses = nullptr; // A revision has no findings.
+    Results past = former.measure(units, forRecords);
     std::ranges::move(past.kernels, std::back_inserter(kernels));
     return std::move(past.remarks);
   }

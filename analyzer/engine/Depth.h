@@ -29,7 +29,8 @@ struct Depth {
   /// The kernels that match this wildcard are also measured without their register caps.
   std::optional<std::string> liftCapsOf;
 
-  /// The SASS is read of each kernel that spills, and of each that this accepts.
+  /// If set, the SASS is read of each kernel that spills, and of each that `needsCauses` accepts.
+  bool readsSass = true;
   bool (*needsCauses)(const Kernel &, const Policy &) = nullptr;
   /// If set, the SASS is read of exactly the kernels that match this wildcard. Where there is no
   /// nvdisasm, estimates have a profile in its place.

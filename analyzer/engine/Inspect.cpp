@@ -61,7 +61,8 @@ std::vector<Kernel> inspected(std::vector<Kernel> kernels, Leftovers leftovers,
         continue;
       Inspection &work = byJob[plan.unitOf(kernel.id).jobFor(facts.target)];
       work.all.push_back({&kernel, &facts});
-      if (facts.verdict() != nullptr && (wanted || (!depth.explains && facts.spillBytes() > 0)))
+      if (depth.readsSass && facts.verdict() != nullptr &&
+          (wanted || (!depth.explains && facts.spillBytes() > 0)))
         work.traced.push_back({&kernel, &facts});
     }
   }

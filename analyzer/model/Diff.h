@@ -23,6 +23,10 @@ enum class RegressionKind : uint8_t {
   Stack,
   /// A variable has gone to local memory, though the stack has not grown.
   NewInMemory,
+  /// More of the spill is in loops.
+  SpillInLoop,
+  /// nvcc or ptxas has a new warning for it.
+  NewWarning,
   Occupancy,
   /// Lower occupancy, unless dynamic shared memory of an unknown size was the limit already.
   PossibleOccupancy,
@@ -59,6 +63,9 @@ struct Comparison {
   bool excused = false;
   /// If the mismatch includes macros, the -U and -D flags that would restore the record's.
   Strings formerMacros;
+  /// These two are what the record does not have, whether or not it could have had it.
+  std::vector<CompilerWarning> newWarnings;
+  bool newlyUnbounded = false;
 
   bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };

@@ -35,6 +35,14 @@ struct TargetRecord {
   /// The size of each of `inMemory`. It and the fingerprint are empty in a file of version 1.
   std::vector<unsigned> inMemoryBytes;
   std::string fingerprint;
+  /// The spill stores and loads in loops. Absent if it does not spill, or the SASS was not read.
+  std::optional<unsigned> spillsInLoops;
+  /// The compilers' warnings, sorted, under keys such as "C7510". A file of version 1 does not
+  /// record these three.
+  Strings warnings;
+  bool unboundedStack = false;
+  /// The setmaxnreg count of each warpgroup, as in Measurement.
+  std::vector<unsigned> budgets;
 
   unsigned spillBytes() const { return figures.spillBytes(abiSaveBytes); }
   bool operator==(const TargetRecord &) const = default;

@@ -53,8 +53,8 @@ static auto storedOrder(Stage) {
 
 static auto storedOrder(RegressionKind) {
   using enum RegressionKind;
-  return std::array{Spill,        Stack,        Occupancy,  PossibleOccupancy,
-                    RuntimeFrame, LargestBlock, NewInMemory};
+  return std::array{Spill,        Stack,       Occupancy,   PossibleOccupancy, RuntimeFrame,
+                    LargestBlock, NewInMemory, SpillInLoop, NewWarning};
 }
 
 static auto storedOrder(Level) {

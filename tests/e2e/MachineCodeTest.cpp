@@ -284,6 +284,65 @@ TEST_F(SassCases, ALargeFrameSaysWhatItReservesAndOneOverTheLimitCannotStart) {
   EXPECT_THAT(check("huge_frame.cu", "-DMENDED").checks(), IsEmpty());
 }
 
+TEST_F(SassCases, ASpillThatMovesIntoALoopIsARegressionIfTheBaselineHasTheFigure) {
+  const std::string both = sandbox.read("hot_cold.cu");
+  const size_t second = both.rfind("__global__");
+  sandbox.write("k.cu", replaceAll(both.substr(0, second), " cold(", " k("));
+  ASSERT_EQ(sandbox.cuspill("baseline k.cu --arch 90 -o b.yaml --").status, 0);
+  sandbox.write("k.cu", replaceAll(both.substr(second), " hot(", " k("));
+  sandbox.write(".cuspill.yaml", "tolerances: {occupancy: 100}");
+  const Result moved = sandbox.check("k.cu --arch 90 --baseline b.yaml --");
+  EXPECT_EQ(moved.status, 1);
+  EXPECT_THAT(said(moved.finding("cuspill-regression")), HasSubstr("spill accesses in loops 0 → "));
+  EXPECT_THAT(notesOf(moved.finding("cuspill-regression")), Contains(at(2, "'v' is spilled")));
+
+  sandbox.shell("sed -i /spill_instructions_in_loops/d b.yaml");
+  EXPECT_EQ(sandbox.check("k.cu --arch 90 --baseline b.yaml --").status, 0);
+}
+
+TEST_F(SassCases, DroppedCodeIsARegressionAndNoImprovement) {
+  const std::string dropped = sandbox.read("dropped_code.cu");
+  sandbox.edit("dropped_code.cu", "Op()(a, b)", "a * b");
+  sandbox.commit();
+  sandbox.write("dropped_code.cu", dropped);
+  const Result result = sandbox.check("dropped_code.cu --arch 90 --against HEAD --");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(said(result.finding("cuspill-regression")), at(5, "1 new compiler warning"));
+  EXPECT_THAT(result.json()["baseline"]["changes"].texts("status"), ElementsAre("worse"));
+
+  ASSERT_EQ(sandbox.cuspill("baseline dropped_code.cu --arch 90 -o b.yaml --").status, 0);
+  EXPECT_THAT(sandbox.check("dropped_code.cu --arch 90 --baseline b.yaml --").checks(), IsEmpty());
+}
+
+TEST_F(SassCases, ANewPrintfIsWhereItsRegressionIs) {
+  sandbox.edit("verbose_assert.cu", "#ifdef MENDED", "#if 1");
+  sandbox.commit();
+  sandbox.edit("verbose_assert.cu", "#if 1", "#if 0");
+  const Json finding =
+      sandbox.check("verbose_assert.cu --arch 90 --against HEAD --").finding("cuspill-regression");
+  EXPECT_EQ(finding["line"].number(), 21);
+  EXPECT_THAT(notesOf(finding), Contains(at(21, "this printf is new")));
+}
+
+TEST_F(SassCases, NewRecursionAndNewBudgetsAreNotKnownFromABaseline) {
+  sandbox.write(
+      "k.cu",
+      "#define MENDED\n#include \"recursion_stack.cu\"\n#include \"setmaxnreg_producer.cu\"\n");
+  sandbox.commit();
+  sandbox.edit("k.cu", "MENDED", "OVERDRAWN");
+  const Result result = sandbox.check("k.cu --arch 90a --against HEAD --");
+  EXPECT_THAT(findingsOf(result, stack), Contains(HasSubstr("'apply'")));
+  EXPECT_THAT(findingsOf(result, "cuspill-launch-failure"), ElementsAre(HasSubstr("hangs")));
+}
+
+TEST_F(SassCases, ShardsKeepWhatTheSassShows) {
+  const std::string files = "hot_cold.cu setmaxnreg_producer.cu recursion_stack.cu --arch 90a";
+  for (const unsigned shard : {1, 2})
+    sandbox.check(formatted("{0} --shard {1}/2 -o {1}.json --", files, shard));
+  EXPECT_EQ(sandbox.cuspill("merge 1.json 2.json --format json").out,
+            sandbox.check(files + " --").out);
+}
+
 TEST_F(SassCases, ExplainLeadsWithTheAnswerAndMarksTheSass) {
   const std::string brief = sandbox.cuspill("explain hot_cold.cu --arch 90 --kernel hot --").out;
   const std::vector<StringRef> lines = linesOf(brief);

@@ -54,9 +54,34 @@ TEST(Stored, AShardsStateIsWrittenBackWithEveryValue) {
               formatted("{0:2}", stateIn(shard)));
 }
 
+/// The value with only the keys that `model` has, since later releases add fields.
+json::Value withKeysOf(const json::Value &model, json::Value value) {
+  if (json::Array *array = value.getAsArray(); array != nullptr && model.getAsArray() != nullptr)
+    for (auto [element, like] : llvm::zip(*array, *model.getAsArray()))
+      element = withKeysOf(like, std::move(element));
+  if (value.getAsObject() == nullptr || model.getAsObject() == nullptr)
+    return value;
+  json::Object kept;
+  for (auto &[key, member] : *value.getAsObject())
+    if (const json::Value *like = model.getAsObject()->get(key))
+      kept[key] = withKeysOf(*like, std::move(member));
+  return kept;
+}
+
+/// Releases differ in how they rank findings.
+json::Value withSortedFindings(StringRef text) {
+  json::Value result = must(json::parse(text));
+  std::ranges::sort(
+      *result.getAsObject()->getArray("findings"), {},
+      [](const json::Value &finding) { return finding.getAsObject()->getString("message"); });
+  return result;
+}
+
 TEST(Stored, TheShardsMergeToTheJsonResultOfTheWholeRun) {
-  EXPECT_EQ(merged({stored("shard-1.json"), stored("shard-2.json")}, Sandbox()),
-            must(readText(stored("result.json"))));
+  const json::Value whole = withSortedFindings(must(readText(stored("result.json"))));
+  const json::Value now =
+      withSortedFindings(merged({stored("shard-1.json"), stored("shard-2.json")}, Sandbox()));
+  EXPECT_EQ(formatted("{0:2}", withKeysOf(whole, now)), formatted("{0:2}", whole));
 }
 
 TEST(Stored, AKeyThatIsMissingIsAnErrorThatNamesIt) {
