@@ -9,12 +9,13 @@ void SpillCoverage::add(const Analysed &project) {
       if (facts.spillBytes() == 0 || kernel.location.library)
         continue;
       ++row.kernels;
-      row.bytes += facts.spillBytes();
       if (facts.spills() == nullptr) {
+        row.bytes += facts.spillBytes();
         llvm::errs() << printable(formatted("no spills were found in {0}\n", definitionOf(kernel)));
         continue;
       }
       for (const SpilledValue &value : facts.spills()->values) {
+        row.bytes += value.bytes;
         row.placed += value.location.known() && !value.location.library ? value.bytes : 0;
         row.named[value.role] += value.name.empty() ? 0 : value.bytes;
       }

@@ -88,6 +88,8 @@ public:
       addInstructions(*function);
       addSpills(*function);
     }
+    const auto section = module.cubin.functions.find(entry.section);
+    trace.marked = section != module.cubin.functions.end() && !section->second.spills.empty();
     trace.budget = tightestBudget(kernel);
     for (Reached *function : finished)
       function->peak = peakOf(*function, function == &kernel ? trace.budget : 0);

@@ -83,6 +83,8 @@ struct KernelTrace {
   std::vector<TracedInstruction> instructions;
   std::vector<TracedValue> spilled;
   std::vector<TracedAccess> accesses;
+  /// The cubin marks the kernel's own spills, so they have not been inferred.
+  bool marked = false;
 
   /// An index into `instructions`.
   unsigned peak = 0;
@@ -92,8 +94,8 @@ struct KernelTrace {
   std::vector<TracedCall> calls;
 };
 inline auto fields(KernelTrace &v) {
-  return std::tie(v.definitions, v.loops, v.instructions, v.spilled, v.accesses, v.peak, v.budget,
-                  v.live, v.calls);
+  return std::tie(v.definitions, v.loops, v.instructions, v.spilled, v.accesses, v.marked, v.peak,
+                  v.budget, v.live, v.calls);
 }
 
 /// Traces each of the kernels that `sass` has, by symbol. `sass` is the listing of the code's

@@ -81,19 +81,16 @@ void SassValues::addSpill(const SassInstruction &instruction, Step &step) {
   const bool fromRegister = data.consume_front("R") && !data.consumeInteger(10, first) &&
                             first + bytes / slotBytes < firstUniformRegister;
   for (unsigned word = 0; word * slotBytes < bytes; ++word) {
-    const Storage slot = slots
-                             .try_emplace(frameOffset(instruction) + word * slotBytes,
-                                          sassRegisterCount + slots.size())
-                             .first->second;
+    const auto [entry, isFirstUse] = slots.try_emplace(frameOffset(instruction) + word * slotBytes,
+                                                       sassRegisterCount + slots.size());
+    const Storage slot = entry->second;
     accesses.push_back(
         {static_cast<unsigned>(steps.size()), slot, std::min(bytes, slotBytes), isStore});
     (isStore ? step.writes : step.reads).push_back(slot);
     if (!isStore || fromRegister)
       step.sources.push_back(isStore ? first + word : slot);
-    // A predicated store overwrites a slot only if an earlier one can have filled it.
-    if (isStore && instruction.predicated && llvm::any_of(steps, [&](const Step &earlier) {
-          return llvm::is_contained(earlier.writes, slot);
-        }))
+    // A predicated store can leave an old value only if an earlier one has filled the slot.
+    if (isStore && instruction.predicated && !isFirstUse)
       step.partial.push_back(slot);
   }
 }
@@ -134,9 +131,11 @@ void SassValues::findLiveness() {
   counts.resize(steps.size());
   for (unsigned block = 0; block < flow.blocks.size(); ++block)
     scan(block, flow.blocks[block].begin, [&](unsigned at, const llvm::BitVector &live) {
-      for (const Storage storage : live.set_bits())
-        if (!isUniform(storage))
-          ++(storage < firstUniformRegister ? counts[at].registers : counts[at].slots);
+      unsigned uniform = 0;
+      for (int storage = live.find_first_in(0, sassRegisterCount); storage >= 0;
+           storage = live.find_first_in(storage + 1, sassRegisterCount))
+        ++(isUniform(storage) ? uniform : counts[at].registers);
+      counts[at].slots = live.count() - counts[at].registers - uniform;
     });
 }
 

@@ -52,7 +52,9 @@ public:
       return bytes;
     };
     accesses = facts.spillBytes() == 0 ? std::vector<TracedAccess>() : trace.accesses;
-    const bool complete = storedBytes() == facts.measured->spillStoreBytes;
+    // Under a tight cap ptxas marks a few more stores than it counts.
+    const int figure = facts.measured->spillStoreBytes;
+    const bool complete = trace.marked ? storedBytes() >= figure : storedBytes() == figure;
     if (facts.abiSaveBytes() > 0)
       llvm::erase_if(accesses, isSave);
     if (!complete && std::cmp_not_equal(storedBytes(), facts.spillBytes())) {
