@@ -2,17 +2,17 @@
 
 namespace cuspill {
 
-void attributeHostCalls(llvm::ArrayRef<KernelOnTarget> kernels, const OutlineIndex &index) {
+void attributeHostCalls(llvm::ArrayRef<InspectedTarget> kernels, const OutlineIndex &index) {
   const auto isOpen = [&](const CompilerWarning &warning) {
     return warning.kind == CompilerWarning::Kind::HostCall && !warning.location.library;
   };
-  if (index.outline.functions.empty() || llvm::none_of(kernels, [&](const KernelOnTarget &each) {
+  if (index.outline.functions.empty() || llvm::none_of(kernels, [&](const InspectedTarget &each) {
         return llvm::any_of(each.facts->measured->warnings, isOpen);
       }))
     return;
   std::vector<std::set<unsigned>> reached;
   std::set<unsigned> reachedByAny;
-  for (const KernelOnTarget &each : kernels) {
+  for (const InspectedTarget &each : kernels) {
     const auto function = index.at(each.kernel->location).function;
     reached.push_back(function ? index.reachedFrom(*function) : std::set<unsigned>());
     reachedByAny.insert(reached.back().begin(), reached.back().end());

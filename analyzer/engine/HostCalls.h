@@ -7,13 +7,13 @@
 
 namespace cuspill {
 
-struct KernelOnTarget {
+struct InspectedTarget {
   const Kernel *kernel = nullptr;
   /// It has a measurement.
   TargetFacts *facts = nullptr;
 };
 
 /// Takes all the kernels of one compile. With an empty outline, it changes nothing.
-void attributeHostCalls(llvm::ArrayRef<KernelOnTarget> kernels, const OutlineIndex &index);
+void attributeHostCalls(llvm::ArrayRef<InspectedTarget> kernels, const OutlineIndex &index);
 
 } // namespace cuspill

@@ -14,12 +14,12 @@ namespace {
 
 /// What is to be done for one job.
 struct Inspection {
-  std::vector<KernelOnTarget> traced;
-  std::vector<KernelOnTarget> all;
+  std::vector<InspectedTarget> traced;
+  std::vector<InspectedTarget> all;
   std::string notice;
 };
 
-bool hasHostCall(const KernelOnTarget &each) {
+bool hasHostCall(const InspectedTarget &each) {
   return std::ranges::count(each.facts->measured->warnings, CompilerWarning::Kind::HostCall,
                             &CompilerWarning::kind) > 0;
 }
@@ -34,7 +34,7 @@ void inspect(const Job &job, JobLeftover leftover, Inspection &work, const Conte
   if (work.traced.empty() || !leftover.code || interrupted())
     return;
   Strings symbols;
-  for (const KernelOnTarget &each : work.traced)
+  for (const InspectedTarget &each : work.traced)
     symbols.push_back(each.facts->measured->symbol);
   JobTraces traces = traceJob(context, job, std::move(*leftover.code), symbols, depth.compiles());
   work.notice = std::move(traces.notice);
