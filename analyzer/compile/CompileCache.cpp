@@ -66,8 +66,26 @@ std::string manifestKeyOf(const Job &job) {
   return digest({"manifests", compileKeyOf(job), digestOfFile(job.command.file)});
 }
 
-/// An entry under this key shows that the job has been compiled before, with whatever text.
-std::string seenKeyOf(const Job &job) { return digest({"seen", compileKeyOf(job)}); }
+/// What compileKeyOf() hashes, each part in words that the log can show.
+Strings keyPartsOf(const Job &job) {
+  const CompileCommand &command = job.command;
+  Strings parts{formatted("cuspill's build {0}", buildId()),
+                "the toolchain " + job.toolchain.fingerprint, job.target.label(),
+                "the architecture list " + job.archList, command.file};
+  llvm::append_range(parts, command.toolchainArguments);
+  llvm::append_range(parts, command.arguments);
+  llvm::append_range(parts, command.ptxasFileOptions);
+  for (const PathOption &option : command.paths)
+    parts.push_back(option.flag + " " + option.path);
+  for (std::string &part : parts)
+    part = job.paths.portable(part);
+  return parts;
+}
+
+/// The entry under this key has the parts with which the file was last compiled for the target.
+std::string lastCompileKeyOf(const Job &job) {
+  return digest({"last compile", job.paths.portable(job.command.file), job.target.label()});
+}
 
 Manifests manifestsOf(const Job &job, const Cache &cache) {
   return unpack<Manifests>(cache.get(manifestKeyOf(job)).value_or("")).value_or(Manifests());
@@ -111,10 +129,18 @@ std::string whyMissed(const Job &job, const Cache &cache) {
   if (!cache.enabled())
     return "the cache is off";
   const Manifests manifests = manifestsOf(job, cache);
-  if (manifests.empty() || !cache.get(seenKeyOf(job)))
-    return cache.get(seenKeyOf(job)) ? "the source has changed"
-                                     : "it has not been compiled with these flags, this toolchain "
-                                       "and this build of cuspill";
+  const Strings last =
+      unpack<Strings>(cache.get(lastCompileKeyOf(job)).value_or("")).value_or(Strings());
+  if (last.empty())
+    return "the cache has no compile of it";
+  const Strings parts = keyPartsOf(job);
+  for (const auto &[one, other, verb] :
+       {std::tuple(&parts, &last, "lacked"), {&last, &parts, "had"}})
+    for (const std::string &part : *one)
+      if (!llvm::is_contained(*other, part))
+        return formatted("its last compile {0} {1}", verb, part);
+  if (manifests.empty())
+    return parts == last ? "the source has changed" : "its flags are in another order";
   for (const auto [file, before] : llvm::zip(manifests.front().files, manifests.front().digests))
     if (const std::string path = job.paths.local(file); digestOfFile(path) != before)
       return relativeTo(path, job.paths.root) + " has changed";
@@ -124,19 +150,7 @@ std::string whyMissed(const Job &job, const Cache &cache) {
 
 } // namespace
 
-std::string compileKeyOf(const Job &job) {
-  const CompileCommand &command = job.command;
-  Strings parts{buildId(), job.toolchain.fingerprint, job.target.label(), job.archList,
-                command.file};
-  llvm::append_range(parts, command.toolchainArguments);
-  llvm::append_range(parts, command.arguments);
-  llvm::append_range(parts, command.ptxasFileOptions);
-  for (const PathOption &option : command.paths)
-    parts.push_back(option.flag + option.path);
-  for (std::string &part : parts)
-    part = job.paths.portable(part);
-  return digest(parts);
-}
+std::string compileKeyOf(const Job &job) { return digest(keyPartsOf(job)); }
 
 std::optional<DeviceCode> cachedDeviceCode(const Job &job, const Cache &cache) {
   const auto state = lookUp(job, cache);
@@ -169,7 +183,7 @@ void cacheDeviceCode(const Job &job, Strings files, int64_t start, const DeviceC
   if (!storeManifest(job, state, start, cache))
     return;
   cache.put(state.codeKey(), pack(code));
-  cache.put(seenKeyOf(job), "");
+  cache.put(lastCompileKeyOf(job), pack(keyPartsOf(job)));
 }
 
 } // namespace cuspill

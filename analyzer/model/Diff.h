@@ -59,10 +59,13 @@ struct Comparison {
   std::vector<Cause> grownCauses;
   /// The kernel's edited lines, if the baseline is a revision.
   std::vector<Location> changedLines;
-  /// There is a mismatch and the configuration tolerates it, so a regression only warns.
+  /// A regression only warns: for a mismatch that the configuration tolerates, or for the sibling.
   bool excused = false;
-  /// If the mismatch includes macros, the -U and -D flags that would restore the record's.
-  Strings formerMacros;
+  /// A former instantiation of its template that was at least as bad.
+  std::string worseSibling;
+  /// The flags in the mismatch: those that only the record has, and those that only today's has.
+  Strings goneFlags;
+  Strings addedFlags;
   /// These two are what the record does not have, whether or not it could have had it.
   std::vector<CompilerWarning> newWarnings;
   bool newlyUnbounded = false;
@@ -90,6 +93,7 @@ struct Change {
   std::optional<Side> after;
   /// As in Comparison.
   std::string mismatch;
+  std::optional<std::string> formerName;
 };
 
 inline StringRef nameOf(Change::Status status) {

@@ -3,6 +3,7 @@
 #include "project/Includers.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
+#include "support/SourceSummary.h"
 
 #include <algorithm>
 
@@ -52,7 +53,7 @@ public:
     if (selection.database.path.empty() && !inputs.database().empty() && !fromChangedFiles())
       remarks.addNotice("the compile commands come from " + databaseName());
     std::ranges::stable_sort(units, {}, &Unit::source);
-    return {numbered(std::move(units)), remarks, std::move(omissions)};
+    return {numbered(std::move(units)), remarks, std::move(omissions), std::move(missing)};
   }
 
 private:
@@ -104,9 +105,7 @@ private:
     if (config == nullptr || skipIfExcluded(entry.file))
       return std::nullopt;
     if (!snapshot.has(entry.file)) {
-      complain(entry.file, "the compile database lists it, but it does not exist; if it is "
-                           "generated, build first, and else configure again");
-      omit(Omission::Reason::FailsNow, entry.file);
+      missing.insert(inputs.relative(entry.file));
       return std::nullopt;
     }
     auto unit = planner.plan(entry, config);
@@ -212,10 +211,28 @@ private:
     std::vector<bool> certain;
   };
 
-  /// The likely includers that could add a unit, or show that a header has an includer. The scan
-  /// reads the work tree, so it must also follow the files in which the snapshot differs from that.
+  /// The scan reads the work tree, so it must not trust a file whose staged version may include
+  /// others.
+  Strings unstagedThatMislead() const {
+    const auto includedBy = [](const std::string &file) {
+      const auto summary = summaryOfSource(file);
+      Strings names = summary ? summary->probed : Strings{"(no file)"};
+      for (const IncludeLine &include : summary ? summary->includes : std::vector<IncludeLine>())
+        names.push_back((include.quoted ? "\"" : "<") + include.name);
+      return names;
+    };
+    Strings paths = selection.unstaged;
+    llvm::erase_if(paths, [&](const std::string &path) {
+      if (!isSource(path) && !isHeader(path))
+        return isSurelyNotCode(path) && fileNameOf(path) != configFileName;
+      return !linkTargetOf(path) && includedBy(path) == includedBy(snapshot.pathTo(path));
+    });
+    return paths;
+  }
+
+  /// The likely includers that could add a unit, or show that a header has an includer.
   Candidates candidates(Strings paths) {
-    llvm::append_range(paths, selection.unstaged);
+    llvm::append_range(paths, unstagedThatMislead());
     const bool anyNeeded = llvm::any_of(headers, std::mem_fn(&Header::needed));
     Candidates found;
     for (const Includer &includer : likelyIncluders(paths, selection, snapshot.buffers, planner)) {
@@ -282,7 +299,7 @@ private:
   void keepWhatTheMergeChanges() {
     for (Strings changed : selection.changedInOtherParents) {
       std::set<std::string> differing(changed.begin(), changed.end());
-      llvm::append_range(changed, selection.unstaged);
+      llvm::append_range(changed, unstagedThatMislead());
       for (const Includer &includer :
            likelyIncluders(changed, selection, snapshot.buffers, planner))
         differing.insert(includer.entry.file);
@@ -326,6 +343,7 @@ private:
   std::vector<Header> headers;
   std::set<std::string> excluded;
   std::set<Omission> omissions;
+  std::set<std::string> missing;
 };
 
 } // namespace
