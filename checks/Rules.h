@@ -17,6 +17,9 @@ struct Rule {
     Resources,
     /// Also its launches and launch bounds, which must be unchanged too.
     Launches,
+    /// Also the compilers' warnings, or whether its stack is bounded.
+    Warnings,
+    Stack,
     /// A hard limit. Its findings never count as known from the baseline.
     Gate,
   };
@@ -40,7 +43,8 @@ constexpr StringRef regressionCheck = "cuspill-regression";
 
 RuleFunction checkRegisterSpill, checkLocalArray, checkUnrolledLoop, checkNoinlineCall,
     checkPreciseMath, checkWideIndex, checkParameterCopy, checkOccupancyCliff, checkLaunchFailure,
-    checkLaunchBounds, checkArchRegression, checkToolkitRegression, checkBudget;
+    checkLaunchBounds, checkArchRegression, checkToolkitRegression, checkCompilerWarning,
+    checkStackSize, checkBudget;
 Findings checkRegression(const Kernel &kernel, const Diff &diff);
 
 } // namespace cuspill

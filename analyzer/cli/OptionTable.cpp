@@ -121,6 +121,7 @@ constexpr Command choosing[] = {Command::Explain, Command::Suggest, Command::Bis
 constexpr Command bisecting[] = {Command::Bisect};
 constexpr Command searching[] = {Command::Check, Command::Suggest, Command::Lsp};
 constexpr Command checking[] = {Command::Check};
+constexpr Command explaining[] = {Command::Explain};
 constexpr Command suggesting[] = {Command::Suggest};
 constexpr Command serving[] = {Command::Lsp};
 
@@ -165,6 +166,10 @@ constexpr Option options[] = {
      reporting},
     {"--kernel", "NAME", "only the kernels of this name; * matches anything",
      [](Arguments &a, StringRef v) { return set(a.request.kernel, v); }, choosing},
+    {"--all", "", "show everything, instead of what fits a screen",
+     [](Arguments &a, StringRef) { return set(a.explainAll, true); }, explaining},
+    {"--sass", "", "also show the machine code, with its spills and loops",
+     [](Arguments &a, StringRef) { return set(a.request.depth.listsSass, true); }, explaining},
     {"--good", "REV", "a commit at which the kernel was still good",
      [](Arguments &a, StringRef v) { return set(a.bisect.good, v); }, bisecting},
     {"--bad", "REV", "a later commit at which it is worse (default: HEAD)",

@@ -46,6 +46,8 @@ struct Invocation {
   /// The numbers of the suggestions to apply. An empty list stands for the safe ones.
   std::optional<std::vector<unsigned>> apply;
   BisectRange bisect;
+  /// For `explain`: everything, instead of what fits a screen.
+  bool explainAll = false;
 };
 
 /// The settings of that installation with no option given.

@@ -2,6 +2,7 @@
 
 #include "frontend/ArchConditions.h"
 #include "frontend/FindKernelLaunches.h"
+#include "frontend/FindOutline.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
 #include "support/Log.h"
@@ -42,6 +43,8 @@ std::optional<FixupKind> fixupFor(unsigned diagnostic) {
     return FixupKind::DeductionGuide;
   case clang::diag::err_asm_invalid_escape:
     return FixupKind::AssemblyRegister;
+  case clang::diag::err_asm_invalid_operand_number:
+    return FixupKind::AssemblyOperand;
   case clang::diag::err_expected:
     return FixupKind::AssemblyComma;
   default:
@@ -69,8 +72,9 @@ public:
       place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
       const auto fixup = fixupFor(info.getID());
       // The text of an asm often comes from a macro, and must be fixed up where it is spelt.
-      const bool inAssembly =
-          fixup == FixupKind::AssemblyRegister || fixup == FixupKind::AssemblyComma;
+      const bool inAssembly = fixup == FixupKind::AssemblyRegister ||
+                              fixup == FixupKind::AssemblyComma ||
+                              fixup == FixupKind::AssemblyOperand;
       const clang::SourceLocation inFile = inAssembly ? sources.getSpellingLoc(info.getLocation())
                                                       : sources.getFileLoc(info.getLocation());
       // Each instantiation repeats the error, and the fixup must not move on to another line.
@@ -145,6 +149,7 @@ public:
     for (const DeviceFunction &function : functions)
       if (function.isKernel)
         addKernel(function, std::move(launches[function.declaration->getCanonicalDecl()]));
+    result.outline = findOutline(generatedFunctions(), ast, paths);
     if (callbacks.inspect)
       callbacks.inspect(functions);
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
@@ -153,6 +158,15 @@ public:
   ArchConditions archConditions;
 
 private:
+  std::vector<const clang::FunctionDecl *> generatedFunctions() const {
+    std::vector<const clang::FunctionDecl *> functions;
+    for (const llvm::Function &function : *generator.GetModule())
+      if (!function.isDeclaration())
+        functions.push_back(llvm::dyn_cast_or_null<clang::FunctionDecl>(
+            generator.GetDeclForMangledName(function.getName())));
+    return functions;
+  }
+
   std::vector<DeviceFunction> deviceFunctions() const {
     std::vector<DeviceFunction> functions;
     for (const llvm::Function &function : *generator.GetModule()) {

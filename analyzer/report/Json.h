@@ -24,4 +24,7 @@ void printFigures(const Report &report, const Kernel &kernel, const TargetFacts 
 /// An element of `baseline.changes`, as members of an open object.
 void printChange(const Change &change, llvm::json::OStream &json);
 
+/// Its name, role, file and line. Those that are not known are null.
+void printValue(const SourceValue &value, llvm::json::OStream &json);
+
 } // namespace cuspill

@@ -66,6 +66,12 @@ public:
       key(name, member);
   }
 
+  /// A key that earlier releases did not write. It is left out when the member has its default.
+  template <class T> void laterKey(llvm::StringLiteral name, T &member) {
+    if (T initial{}; source == nullptr ? write(member) != write(initial) : source->get(name) != nullptr)
+      key(name, member);
+  }
+
   /// Rejects the object that was just read unless the condition holds.
   void require(bool condition, llvm::StringLiteral complaint) {
     if (source != nullptr && !condition && std::exchange(sound, false))
