@@ -12,7 +12,7 @@ std::string loopName(const Location &loop, const Location &reader) {
 } // namespace
 
 std::string describeValue(const SourceValue &value) {
-  const std::string name = "'" + value.name + "'";
+  std::string name = "'" + value.name + "'";
   switch (value.role) {
   case ValueRole::Variable:
     return name;

@@ -245,8 +245,9 @@ private:
     auto line = llvm::find(lines, label->second.str() + ":");
     for (line += line == lines.end() ? 0 : 1; line != lines.end() && line->starts_with(".b8");
          ++line)
-      for (StringRef bytes = line->drop_front(3); const unsigned byte = takeNumber(bytes);)
-        symbol += static_cast<char>(byte);
+      for (StringRef number : llvm::split(line->drop_front(3), ','))
+        if (const unsigned byte = takeNumber(number))
+          symbol += static_cast<char>(byte);
     return KernelName::ofSymbol(symbol).name;
   }
 

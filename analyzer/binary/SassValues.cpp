@@ -175,9 +175,9 @@ std::vector<Storage> SassValues::liveAt(unsigned instruction) const {
 bool SassValues::addWriters(Storage storage, unsigned begin, unsigned end,
                             std::vector<unsigned> &found) const {
   const std::vector<unsigned> &all = writers[storage];
-  for (auto at = llvm::lower_bound(all, end); at != all.begin() && *--at >= begin;) {
-    found.push_back(*at);
-    if (!llvm::is_contained(steps[*at].partial, storage))
+  for (auto at = llvm::lower_bound(all, end); at != all.begin() && at[-1] >= begin; --at) {
+    found.push_back(at[-1]);
+    if (!llvm::is_contained(steps[at[-1]].partial, storage))
       return true;
   }
   return false;

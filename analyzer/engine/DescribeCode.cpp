@@ -95,7 +95,8 @@ public:
   std::vector<LiveOnLine> lines() const {
     std::map<std::pair<unsigned, unsigned>, LiveOnLine> byDefinition;
     const auto raise = [](LiveOnLine &line, const LiveOnLine &other) {
-      if (other.registers + other.slots > line.registers + line.slots)
+      if (std::pair(other.registers + other.slots, other.registers) >
+          std::pair(line.registers + line.slots, line.registers))
         std::tie(line.registers, line.slots) = std::tie(other.registers, other.slots);
       line.loopDepth = std::max(line.loopDepth, other.loopDepth);
     };

@@ -96,8 +96,8 @@ TEST(Explain, TheTextFitsAHundredColumnsAndAMisspeltKernelIsAnError) {
       withChurn(
           "__global__ void __launch_bounds__(1024) tight(float *d, int n) { churn<96>(d, n); }\n"));
   const std::string text = sandbox.cuspill("explain k.cu --arch 80,90 --all --sass").out;
-  EXPECT_THAT(text, AllOf(HasSubstr("################"), HasSubstr("'held'"),
-                          HasSubstr("with the cap lifted")));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("####++++"), HasSubstr("'held'"), HasSubstr("with the cap lifted")));
   for (const StringRef line : linesOf(text))
     EXPECT_LE(widthOf(line), 100U) << line.str();
   const Result misspelt = sandbox.cuspill("explain k.cu --arch 90 --kernel tihgt");
