@@ -20,7 +20,8 @@ Findings checkCompilerWarning(const Kernel &kernel, const Policy & /*policy*/) {
           findingOn(kernel, targets, warning.location.library ? Location{} : warning.location,
                     formatted("{0} ({1}{2})", describeWarning(warning, kernel),
                               labelsOf(kernel, targets), code));
-      finding.topic = warning.code + warning.text;
+      // A kernel that may not be concerned must not join one that is.
+      finding.topic = warning.code + warning.text + (warning.attributed ? "" : "?");
       finding.weight = warning.attributed ? 1 : 0;
       finding.notes = warningNotes(warning, kernel, facts);
       if (warning.location.library)

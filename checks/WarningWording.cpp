@@ -54,8 +54,9 @@ std::string describeWarning(const CompilerWarning &warning, const Kernel &kernel
   const std::string name = quotedName(kernel);
   if (warning.kind == Kind::HostCall)
     return formatted("nvcc drops this call of the host function '{0}', and the code that depends "
-                     "on it, from {1}{2}",
-                     hostFunctionOf(warning), name, warning.attributed ? "" : " if it reaches it");
+                     "on it, from {1}",
+                     hostFunctionOf(warning),
+                     warning.attributed ? name : "any kernel that reaches it");
   const WarningText *text = textOf(warning);
   if (text == nullptr)
     return formatted("ptxas reports a potential performance loss in {0}{1}: {2}",

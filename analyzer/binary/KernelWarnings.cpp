@@ -84,6 +84,7 @@ std::vector<std::vector<CompilerWarning>> warningsByKernel(llvm::ArrayRef<Compil
       own.push_back(message.warning);
       own.back().location = causeOf(message.warning, graph);
       own.back().attributed = kernelsFit > 1;
+      own.back().instantiatedAt = message.instantiatedAt;
     }
   }
   return warnings;

@@ -81,8 +81,13 @@ public:
     std::map<SourceValue, LiveValueGroup> groups;
     for (const TracedLive &live : trace.live) {
       const NamedValue &value = values.emplace_back(names.of(live.value));
+      // A scalar is one value, however many steps towards it are live.
+      const bool isScalar = value.variable != nullptr && !value.variable->aggregate;
       LiveValueGroup &group =
-          groups.try_emplace(groupOf(value), LiveValueGroup{value}).first->second;
+          groups
+              .try_emplace(isScalar ? static_cast<const SourceValue &>(value) : groupOf(value),
+                           LiveValueGroup{value})
+              .first->second;
       group.role = std::min(group.role, value.role);
       ++group.registers;
     }

@@ -20,6 +20,13 @@ void attributeHostCalls(llvm::ArrayRef<InspectedTarget> kernels, const OutlineIn
   for (const auto [each, own] : llvm::zip(kernels, reached)) {
     std::vector<CompilerWarning> kept;
     for (CompilerWarning &warning : each.facts->measured->warnings) {
+      // All instantiations share one function of the outline, and this one may be the host's.
+      const auto isInDeviceCode = [&](const Location &line) {
+        return line.library || index.at(line).function;
+      };
+      if (isOpen(warning) && !warning.instantiatedAt.empty() &&
+          llvm::none_of(warning.instantiatedAt, isInDeviceCode))
+        continue;
       // The outline has all device code, but not the calls that a library makes to it.
       const auto caller = index.at(warning.location).function;
       const bool here = caller && own.contains(*caller);

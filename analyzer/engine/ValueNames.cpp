@@ -40,6 +40,27 @@ public:
     return value;
   }
 
+  /// Whether its innermost line in the project writes several variables that it could be.
+  bool isAmbiguous() const {
+    for (size_t level = 0; level < frames.size(); ++level)
+      if (frames[level]->function)
+        return !chosenAt(level) &&
+               llvm::any_of(frames[level]->statements, [&](const auto *statement) {
+                 return llvm::any_of(statement->writes, [&](const OutlineWrite &write) {
+                   return fit(write, resolved({write.target, level}), level) > 0;
+                 });
+               });
+    return false;
+  }
+
+  /// Whether its outermost line is a statement that no use of it shares.
+  bool hasOwnStatement() const {
+    return !frames.empty() && !frames.back()->statements.empty() &&
+           llvm::none_of(definition.uses, [&](const InlineChain &use) {
+             return !use.empty() && use.back().sameLine(definition.origin.back());
+           });
+  }
+
   /// The kernel parameter that the PTX shows the value to come from. Null if there is none.
   const OutlineVariable *kernelParameter() const {
     if (definition.parameter != 0)
@@ -277,8 +298,11 @@ NamedValue ValueNames::nameOf(const Definition &definition) const {
   const Naming own(definition, index, kernel);
   NamedValue value = own.run();
   // A value that its own line does not explain is a part of what the lines of its uses compute, if
-  // they agree.
-  if (value.name.empty() && definition.operation != Operation::Load) {
+  // they agree. That does not hold for a float that has a line of its own: it is that line's
+  // result, which the uses merely read.
+  const bool isFloat = definition.type == Type::Float || definition.type == Type::Double;
+  if (value.name.empty() && definition.operation != Operation::Load && !own.isAmbiguous() &&
+      !(isFloat && own.hasOwnStatement())) {
     std::map<const OutlineVariable *, NamedValue> fromUses;
     for (const InlineChain &use : definition.uses) {
       Definition moved = definition;

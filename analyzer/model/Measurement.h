@@ -101,6 +101,8 @@ struct CompilerWarning {
   /// False if the compiler does not say which of the file's kernels it means, and nothing else
   /// tells.
   bool attributed = true;
+  /// For a host call in a template, the lines through which that was instantiated.
+  std::vector<Location> instantiatedAt;
 
   bool ignoresBudgets() const {
     return kind >= Kind::BudgetUnknownEntry && kind <= Kind::BudgetTooLow;

@@ -17,6 +17,12 @@ template <class Get> Transition transition(const Change &change, Get get) {
   return {Transition::Kind::Changed, before + " → " + after};
 }
 
+/// ptxas's figure, marked if it is all registers that are saved around calls.
+std::string spillCell(const ResourceUsage &usage, unsigned abiSaveBytes) {
+  const bool onlySaves = abiSaveBytes > 0 && usage.spillBytes(abiSaveBytes) == 0;
+  return formatted("{0}{1}", usage.spillStoreBytes, onlySaves ? " (calls)" : "");
+}
+
 } // namespace
 
 Strings KernelRow::cells() const {
@@ -35,11 +41,11 @@ Strings KernelRow::cells() const {
                  : formatted("{0}% at {1} threads", occupancy->percent, occupancy->threads);
   if (measured.stage != Stage::Final)
     launch += formatted(" ({0})", nameOf(measured.stage));
-  return {
-      std::to_string(measured.registers),
-      formatted("{0}{1}", measured.spillStoreBytes, facts->spillsInLoops() > 0U ? " in loop" : ""),
-      std::to_string(measured.stackBytes) + (measured.unbounded.empty() ? "" : "+"),
-      std::to_string(measured.sharedBytes), launch};
+  return {std::to_string(measured.registers),
+          spillCell(measured, facts->abiSaveBytes()) +
+              (facts->spillsInLoops() > 0U ? " in loop" : ""),
+          std::to_string(measured.stackBytes) + (measured.unbounded.empty() ? "" : "+"),
+          std::to_string(measured.sharedBytes), launch};
 }
 
 std::vector<Transition> transitionsOf(const Change &change) {
@@ -47,7 +53,10 @@ std::vector<Transition> transitionsOf(const Change &change) {
     return transition(
         change, [&](const Change::Side &side) { return std::to_string(side.figures.*member); });
   };
-  return {figure(&ResourceUsage::registers), figure(&ResourceUsage::spillStoreBytes),
+  return {figure(&ResourceUsage::registers),
+          transition(
+              change,
+              [](const Change::Side &side) { return spillCell(side.figures, side.abiSaveBytes); }),
           figure(&ResourceUsage::stackBytes), figure(&ResourceUsage::sharedBytes),
           transition(change, [](const Change::Side &side) {
             return side.occupancy ? formatted("{0}%", side.occupancy->percent) : "";

@@ -263,6 +263,36 @@ TEST_F(SassCases, ADroppedHostCallIsReportedOnlyForAKernelThatReachesIt) {
   EXPECT_THAT(check("dropped_code.cu").checks(), IsEmpty());
 }
 
+TEST_F(SassCases, AHostCallInTheHostsInstantiationOfATemplateIsNotTheKernels) {
+  sandbox.write("k.cu", R"(struct OnHost { float operator()(float x) const { return x + 1; } };
+    struct OnDevice { __device__ float operator()(float x) const { return x + 2; } };
+    template <class F> __host__ __device__ float apply(F f, float x) { return f(x); }
+    __global__ void k(float *d) { d[0] = apply(OnDevice{}, d[1]); }
+    float host() { return apply(OnHost{}, 1.f); })");
+  EXPECT_THAT(check("k.cu").checks(), IsEmpty());
+}
+
+TEST_F(SassCases, ASpilledArrayIsNotNamedAfterTheScalarThatReadsIt) {
+  for (const char *fill :
+       {"re[i] = d[i * 64 + threadIdx.x] * 3; im[i] = d[i * 96 + threadIdx.x] * 5;",
+        "__sincosf(d[i * 64 + threadIdx.x], &re[i], &im[i]);"}) {
+    sandbox.write("k.cu", formatted(R"(__global__ void __maxnreg__(32) k(float *d, int n) {{
+      float re[20], im[20];
+      _Pragma("unroll") for (int i = 0; i < 20; i++) {{
+        {0}
+      }
+      _Pragma("unroll 1") for (int s = 0; s < n; s++) {{
+        float sum = d[s];
+        _Pragma("unroll") for (int i = 0; i < 20; i++) sum = sum * re[i] + im[i];
+        d[s] = sum;
+      }
+    })",
+                                    fill));
+    const Json costliest = check("k.cu").target("k", "sm_90a")["spilled"][0];
+    EXPECT_LE(costliest["line"].number(), 4) << fill;
+  }
+}
+
 TEST_F(SassCases, UnboundedStacksAreReportedAtTheirCalls) {
   const Result result = check("recursion_stack.cu");
   EXPECT_THAT(findingsOf(result, stack),
