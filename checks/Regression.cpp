@@ -178,11 +178,7 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
     finding.notes.push_back(
         {formatted("in the baseline it is '{0}'", shortened(comparison.formerName)),
          kernel.location});
-  if (!comparison.worseSibling.empty())
-    finding.notes.push_back(
-        {formatted("this is no error, because its template already had '{0}', which was no better",
-                   shortened(comparison.worseSibling)),
-         kernel.location});
+
   llvm::append_range(finding.notes, why);
   if (!finding.location.sameLine(kernel.location))
     finding.notes.push_back({quotedName(kernel) + " is defined here", kernel.location});

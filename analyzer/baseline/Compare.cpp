@@ -207,12 +207,7 @@ private:
       if (comparison.hasCertainRegression())
         if (Comparison other = against(alternative); !other.hasCertainRegression())
           comparison = std::move(other);
-    for (const size_t sibling : match.siblings)
-      if (comparison.hasCertainRegression() && !comparison.excused &&
-          !against(sibling).hasCertainRegression()) {
-        comparison.excused = true;
-        comparison.worseSibling = former.at(gpuOf(facts.target))[sibling].kernel->id.name;
-      }
+
     // One more compile of a definition is a new kernel, whose only fault can be that it spills.
     if (match.additional && !comparison.regressions.empty() &&
         !llvm::is_contained(comparison.regressions, RegressionKind::Spill))

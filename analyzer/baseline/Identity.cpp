@@ -78,18 +78,13 @@ public:
 
   /// Instantiations that have taken the place of others are each held to the worst of those.
   void pairReplacements(Key key, Key formerKey) {
-    const std::vector<Group> groups = groupsBy(key, formerKey);
-    std::map<Strings, std::vector<size_t>> instantiations;
-    for (size_t at = 0; at < former.size() && !groups.empty(); ++at)
-      instantiations[formerKey(former[at])].push_back(at);
-    for (const Group &group : groups) {
+    for (const Group &group : groupsBy(key, formerKey)) {
       pairWithin(group, 0);
       const std::vector<size_t> replaced = worstFirst(group.former);
-      const std::vector<size_t> all =
-          worstFirst(instantiations[formerKey(former[replaced.front()])]);
+
       for (const size_t now : group.current)
         matches[now] = {matches[now] ? matches[now]->former : replaced.front(), replaced,
-                        /*additional=*/!matches[now], all};
+                        /*additional=*/!matches[now]};
     }
   }
 

@@ -22,9 +22,6 @@ struct Match {
   std::vector<size_t> alternatives;
   /// The former kernel has a successor of its own, and this is one more.
   bool additional = false;
-  /// All the former instantiations of its template, if it replaces one. A regression is no error if
-  /// it is no worse than one of these.
-  std::vector<size_t> siblings;
 };
 
 /// Both lists are for one target. `mayHaveMoved` says whether a former kernel could now be in

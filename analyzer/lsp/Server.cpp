@@ -64,8 +64,10 @@ public:
 
 private:
   void onInitialize(const InitializeParams &params, Reply reply) {
-    if (workspace || shutDown)
-      return reply(refusal(ErrorCode::InvalidRequest, "the server was initialized before"));
+    if (workspace || shutDown) {
+      reply(refusal(ErrorCode::InvalidRequest, "the server was initialized before"));
+      return;
+    }
     client = params;
     workspace.emplace(context, configured(params.settings),
                       std::bind_front(&Server::publish, this));
@@ -84,8 +86,10 @@ private:
   }
 
   void onShutdown(const NoParams & /*params*/, Reply reply) {
-    if (!workspace)
-      return reply(notRunning());
+    if (!workspace) {
+      reply(notRunning());
+      return;
+    }
     workspace.reset(); // This answers the requests that are waiting.
     shutDown = true;
     reply(nullptr);
@@ -147,8 +151,10 @@ private:
 
   void answer(const std::string &uri, Workspace::IfPending ifPending, Reply reply,
               std::function<json::Value(const Workspace::Result &)> present) {
-    if (!workspace)
-      return reply(notRunning());
+    if (!workspace) {
+      reply(notRunning());
+      return;
+    }
     workspace->withResult(uri, ifPending,
                           [reply = std::move(reply), present = std::move(present)](
                               const Workspace::Result &result) mutable { reply(present(result)); });

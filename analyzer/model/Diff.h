@@ -59,10 +59,8 @@ struct Comparison {
   std::vector<Cause> grownCauses;
   /// The kernel's edited lines, if the baseline is a revision.
   std::vector<Location> changedLines;
-  /// A regression only warns: for a mismatch that the configuration tolerates, or for the sibling.
+  /// There is a mismatch and the configuration tolerates it, so a regression only warns.
   bool excused = false;
-  /// A former instantiation of its template that was at least as bad.
-  std::string worseSibling;
   /// The flags in the mismatch: those that only the record has, and those that only today's has.
   Strings goneFlags;
   Strings addedFlags;

@@ -38,8 +38,8 @@ TEST_P(Cases, FiguresArePtxassAndOnlyTheSufferingKernelsAreNamed) {
 INSTANTIATE_TEST_SUITE_P(
     Measured, Cases,
     testing::Values(Case{"arch_regression.cu",
-                         {"mlp_bounded register-spill", "mlp_bounded arch-regression",
-                          "mlp_unbounded arch-regression"}},
+                         {"mlp_bounded register-spill", "mlp_bounded unrolled-loop",
+                          "mlp_bounded arch-regression", "mlp_unbounded arch-regression"}},
                     Case{"call.cu", {"call_by_reference noinline-call"}},
                     Case{"local_array.cu", {"hist_dynamic local-array"}}, Case{"math.cu", {}},
                     Case{"occupancy.cu", {"ring<126> occupancy-cliff", "ring<80> launch-failure"}},

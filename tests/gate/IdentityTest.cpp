@@ -99,15 +99,13 @@ TEST_F(Identity, InstantiationsThatReplaceOthersAreHeldToTheWorstOfThose) {
   EXPECT_THAT(statuses(), allPass());
 }
 
-TEST_F(Identity, AnInstantiationThatWorsensButIsNotItsTemplatesWorstOnlyWarns) {
+TEST_F(Identity, AnUnchangedInstantiationIsNoExcuseForOneThatWorsens) {
   const std::string instantiate = "template __global__ void k<8>(float *, int);\ntemplate "
                                   "__global__ void k<60>(float *, int);\n";
   sandbox.write("a.cu", source("k", "N", "template <int N>") + instantiate);
   accept();
   sandbox.edit("a.cu", "k<8>", "k<40>");
-  EXPECT_THAT(statuses(), allPass());
-  EXPECT_THAT(against().finding("cuspill-regression")["notes"].texts("message"),
-              Contains(HasSubstr("already had 'k<60>'")));
+  EXPECT_THAT(statuses(), allBlock());
 }
 
 TEST_F(Identity, AKnownInstantiationInOneMoreSourceIsNoRegression) {

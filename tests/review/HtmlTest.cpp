@@ -53,7 +53,7 @@ TEST(Html, ShowsARealRunsFiguresPlotAndSource) {
   EXPECT_TRUE(states[2]["onCurve"].boolean());
   EXPECT_THAT(states[2]["source"].texts(),
               AllOf(Contains("  churn<tile>(d, n);"), Not(Contains("  churn<36>(d, n);")),
-                    Contains("__launch_bounds__(1024, 2) caps it at 32 registers"),
+                    Contains(HasSubstr("__launch_bounds__(1024, 2) caps it at 32 registers")),
                     Contains(HasSubstr("elements of 'held' are live")),
                     Contains(HasSubstr("spill instruction"))));
   EXPECT_EQ(states[3]["kernel"].text(), "");
