@@ -49,9 +49,9 @@ void compareLoops(const TargetPair &pair, const Tolerances &tolerances, Comparis
   if (now <= before)
     return;
   const unsigned growth = now - before;
-  if (before == 0 ||
-      (4 * growth >= before && accessBytes * growth > 2 * uint64_t{tolerances.spillBytes} &&
-       !llvm::is_contained(comparison.regressions, RegressionKind::Spill)))
+  if (before == 0 || (4 * growth >= before &&
+                      uint64_t{accessBytes} * growth > 2 * uint64_t{tolerances.spillBytes} &&
+                      !llvm::is_contained(comparison.regressions, RegressionKind::Spill)))
     comparison.regressions.push_back(RegressionKind::SpillInLoop);
 }
 

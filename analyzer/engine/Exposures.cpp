@@ -9,6 +9,26 @@
 
 namespace cuspill {
 
+namespace {
+
+/// The job's dependencies apart from its source, with real paths. `command` is the job's before any
+/// move to a mirror.
+Dependencies inWorkTree(Dependencies found, const Job &job, const CompileCommand &command) {
+  llvm::erase(found.read, job.command.file);
+  // The work tree may still have a file that the snapshot has lost.
+  if (!job.paths.mirror.empty())
+    llvm::copy_if(found.rivals, std::back_inserter(found.probed), std::not_fn(exists));
+  for (std::string &path : llvm::concat<std::string>(found.read, found.probed, found.rivals))
+    path = job.paths.real(path);
+  // The search path is resolved, so the links on the way to its folders need a look too.
+  for (const PathOption &option : command.paths)
+    if (option.spelling != option.path)
+      found.rivals.push_back(joinPath(option.spelling, "any file"));
+  return found;
+}
+
+} // namespace
+
 std::vector<Exposure> findExposures(const Context &context, llvm::ArrayRef<Unit> units,
                                     const Snapshot &snapshot, const Strings &paths) {
   if (paths.empty())
@@ -31,18 +51,9 @@ std::vector<Exposure> findExposures(const Context &context, llvm::ArrayRef<Unit>
         exposure.failure = llvm::toString(found.takeError());
         return;
       }
-      llvm::erase(found->read, job.command.file);
-      // The resolver sees the work tree, which may still have a file that the snapshot has lost.
-      if (snapshot.mirror)
-        llvm::copy_if(found->rivals, std::back_inserter(found->probed), std::not_fn(exists));
-      for (std::string &path : llvm::concat<std::string>(found->read, found->probed, found->rivals))
-        path = job.paths.real(path);
-      // The search path is resolved, so the links on the way to its folders need a look too.
-      for (const PathOption &option : units[at].command().paths)
-        if (option.spelling != option.path)
-          found->rivals.push_back(joinPath(option.spelling, "any file"));
+      const Dependencies real = inWorkTree(std::move(*found), job, units[at].command());
       const std::scoped_lock lock(mutex);
-      for (const unsigned position : found->watchedBy(resolver))
+      for (const unsigned position : real.watchedBy(resolver))
         exposure.paths.insert(position % paths.size());
       exposure.source = !resolver.resolve(units[at].command().file).watched.empty();
     }

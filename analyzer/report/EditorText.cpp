@@ -120,27 +120,35 @@ Strings kernelHover(llvm::ArrayRef<const Kernel *> kernels, const std::string &f
   return lines;
 }
 
+namespace {
+
+/// Calls `consider` with the weight and the description of each thing at the place.
+void forEachCauseAt(const TargetFacts &facts, llvm::function_ref<bool(const Location &)> isHere,
+                    llvm::function_ref<void(unsigned, const std::string &)> consider) {
+  for (const LocalVariable &variable : facts.inMemory)
+    if (isHere(variable.location))
+      consider(maxThreadRegisters + variable.bytes, memoryText(variable, facts));
+  if (const Spills *spills = facts.spills())
+    for (const SpilledValue &value : spills->values)
+      if (isHere(value.location))
+        consider(maxThreadRegisters + value.bytes, describeSpilled(value, value.location));
+  if (const auto found = facts.peakCauses())
+    for (const Cause &cause : found->causes)
+      if (isHere(cause.location))
+        consider(cause.registers, causeWithShare(cause, *found));
+}
+
+} // namespace
+
 Strings causeHover(const Report &report, llvm::function_ref<bool(const Location &)> isHere) {
   std::pair<unsigned, std::string> heaviest;
   for (const Kernel &kernel : report.kernels)
-    for (const TargetFacts &facts : kernel.targets) {
-      const auto consider = [&](unsigned weight, const std::string &text) {
+    for (const TargetFacts &facts : kernel.targets)
+      forEachCauseAt(facts, isHere, [&](unsigned weight, const std::string &text) {
         if (weight > heaviest.first)
           heaviest = {weight, formatted("In {0} on {1}: {2}", quotedName(kernel),
                                         kernel.labelOf(facts), text)};
-      };
-      for (const LocalVariable &variable : facts.inMemory)
-        if (isHere(variable.location))
-          consider(maxThreadRegisters + variable.bytes, memoryText(variable, facts));
-      if (const Spills *spills = facts.spills())
-        for (const SpilledValue &value : spills->values)
-          if (isHere(value.location))
-            consider(maxThreadRegisters + value.bytes, describeSpilled(value, value.location));
-      if (const auto found = facts.peakCauses())
-        for (const Cause &cause : found->causes)
-          if (isHere(cause.location))
-            consider(cause.registers, causeWithShare(cause, *found));
-    }
+      });
   return heaviest.first == 0 ? Strings() : Strings{heaviest.second};
 }
 

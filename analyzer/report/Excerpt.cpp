@@ -4,6 +4,26 @@
 
 namespace cuspill {
 
+namespace {
+
+std::vector<Note> spillNotesOf(const TargetFacts &facts) {
+  std::vector<Note> notes;
+  if (const Spills *spills = facts.spills()) {
+    for (const SpilledValue &value : spills->values)
+      if (value.location.known())
+        notes.push_back({describeSpilled(value, value.location), value.location});
+    for (const auto &[location, instructions, depth] : spills->sites)
+      notes.push_back(
+          {counted(instructions, "spill instruction") + (depth > 0 ? " in a loop" : ""), location});
+  } else if (const Measurement *measured = facts.verdict(); measured && facts.spillBytes() > 0) {
+    for (const auto &[location, instructions] : measured->spillLines)
+      notes.push_back({counted(instructions, "spill instruction"), location});
+  }
+  return notes;
+}
+
+} // namespace
+
 std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &facts) {
   using Kind = Annotation::Kind;
   std::vector<Annotation> annotations;
@@ -27,17 +47,8 @@ std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &f
   if (causesExplain(facts))
     for (const Note &note : causeNotes(facts))
       add(facts.peakCauses()->evidence == Evidence::Measured ? Kind::Fact : Kind::Estimate, note);
-  if (const Spills *spills = facts.spills()) {
-    for (const SpilledValue &value : spills->values)
-      if (value.location.known())
-        add(Kind::Memory, {describeSpilled(value, value.location), value.location});
-    for (const auto &[location, instructions, depth] : spills->sites)
-      add(Kind::Memory,
-          {counted(instructions, "spill instruction") + (depth > 0 ? " in a loop" : ""), location});
-  } else if (const Measurement *measured = facts.verdict(); measured && facts.spillBytes() > 0) {
-    for (const auto &[location, instructions] : measured->spillLines)
-      add(Kind::Memory, {counted(instructions, "spill instruction"), location});
-  }
+  for (const Note &note : spillNotesOf(facts))
+    add(Kind::Memory, note);
   return annotations;
 }
 

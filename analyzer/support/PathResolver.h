@@ -24,7 +24,7 @@ public:
 
   /// The watched paths need not exist. Only their last component may be a link. A watched
   /// template, such as config.h.in, stands for every file called config.h too.
-  explicit PathResolver(llvm::ArrayRef<std::string> watched = {});
+  explicit PathResolver(llvm::ArrayRef<std::string> paths = {});
 
   /// The reference stays valid as long as the resolver.
   const Resolved &resolve(StringRef path) { return resolve(path, 0); }

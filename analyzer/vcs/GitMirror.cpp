@@ -107,7 +107,7 @@ private:
     if (name.empty() || name == "." || name == "..")
       return name == ".." && *folder != "/" ? parentOf(*folder) : *folder;
 
-    const std::string real = joinPath(*folder, name);
+    std::string real = joinPath(*folder, name);
     const auto [entry, added] = nodes.try_emplace(real);
     Node &node = entry->second;
     if (added)

@@ -40,7 +40,7 @@ private:
     std::string prefix;
   };
 
-  explicit GitTree(const std::string &root) : root(root) {}
+  explicit GitTree(std::string root) : root(std::move(root)) {}
   Error list(Repository repository, const std::optional<std::string> &commit);
   Strings submoduleClones() const;
 

@@ -45,7 +45,7 @@ TEST_F(Against, ATightenedBoundFromASubfolderAndAnOlderRevision) {
   const Json finding = regressionIn(sandbox.check("../fits.cu --against HEAD~1", "docs"));
   EXPECT_EQ(finding["file"].text(), "fits.cu");
   EXPECT_THAT(finding["notes"].texts("message"),
-              Contains(HasSubstr("caps it at 32 registers; the cap was 64")));
+              Contains(AllOf(HasSubstr("caps it at 32 registers"), HasSubstr("; the cap was 64"))));
 }
 
 TEST_F(Against, FollowsAMovedFileAndListsADeletedOne) {

@@ -89,7 +89,11 @@ TEST_F(Baselines, NewImprovedAndRemovedKernels) {
   sandbox.shell("rm fits.cu");
   sandbox.write("new.cu",
                 "#include \"churn.cuh\"\n__global__ void harmless() {}\n"
-                "__global__ void __maxnreg__(32) greedy(float *d, int n) { churn<48>(d, n); }");
+                "__global__ void __maxnreg__(32) greedy(double *v, int w) { double r[24];\n"
+                "_Pragma(\"unroll\") for (int j = 0; j < 24; j++) r[j] = v[blockIdx.x + 24 * j];\n"
+                "_Pragma(\"unroll 1\") while (w--) { _Pragma(\"unroll\") for (int j = 1; j < 24; "
+                "j++) r[j] -= r[j - 1] * v[j]; }\n"
+                "_Pragma(\"unroll\") for (int j = 0; j < 24; j++) v[j] = r[j]; }");
   const Result result = compare();
   EXPECT_THAT(regressionIn(result)["message"].text(), HasSubstr("the new kernel 'greedy' spills"));
   EXPECT_THAT(changesIn(result),
