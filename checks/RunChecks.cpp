@@ -44,9 +44,9 @@ bool isKnown(const Finding &finding, const Rule &rule, const Kernel &kernel, con
            const Comparison *comparison = diff.find(kernel.id, target);
            return comparison != nullptr && comparison->before &&
                   !comparison->hasCertainRegression() &&
-                  !(rule.subject == Rule::Subject::Launches && comparison->launchesChanged) &&
-                  !(rule.subject == Rule::Subject::Warnings && !comparison->newWarnings.empty()) &&
-                  !(rule.subject == Rule::Subject::Stack && comparison->newlyUnbounded);
+                  (rule.subject != Rule::Subject::Launches || !comparison->launchesChanged) &&
+                  (rule.subject != Rule::Subject::Warnings || comparison->newWarnings.empty()) &&
+                  (rule.subject != Rule::Subject::Stack || !comparison->newlyUnbounded);
          });
 }
 

@@ -36,8 +36,8 @@ void keepUnitsThatName(StringRef pattern, Plan &plan) {
 
 class Bisector {
 public:
-  Bisector(const Context &context, Plan plan, const Depth &depth)
-      : context(context), plan(std::move(plan)), depth(depth) {}
+  Bisector(const Context &context, Plan plan, Depth depth)
+      : context(context), plan(std::move(plan)), depth(std::move(depth)) {}
 
   Expected<Bisection> run(const BisectRange &range, StringRef pattern) {
     const std::string &root = plan.inputs.root;
@@ -59,7 +59,7 @@ public:
     bad = *last;
     if (Error error = chooseSubject(range, pattern))
       return error;
-    if (Error error = search(good, std::move(*line)))
+    if (Error error = search(good, *line))
       return error;
     return std::move(result);
   }
@@ -186,11 +186,10 @@ private:
     return llvm::any_of(commit.paths, [&](const std::string &path) { return matters(path); });
   }
 
-  /// The line starts after a good commit, and ends with a bad one. Each commit that is measured may
+  /// `open` starts after a good commit, and ends with a bad one. Each commit that is measured may
   /// show further files to matter, so the candidates are listed anew at each step.
-  Error search(std::string lastGood, std::vector<Commit> line) {
+  Error search(std::string lastGood, llvm::ArrayRef<Commit> open) {
     std::set<std::string> skipped;
-    llvm::ArrayRef<Commit> open = line;
     while (true) {
       while (open.size() > 1 && !matters(open.back()))
         open = open.drop_back();
@@ -235,7 +234,7 @@ private:
       auto branch = lineOfDescent(plan.inputs.root, *fork, tip);
       if (!branch)
         return branch.takeError();
-      if (Error error = search(*fork, std::move(*branch)))
+      if (Error error = search(*fork, *branch))
         return error;
       return true;
     }

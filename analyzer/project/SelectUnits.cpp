@@ -145,14 +145,21 @@ private:
     return inputs.standInFor(file);
   }
 
+  /// Unlike Snapshot::has(), it does not bring a file that is only in the work tree into the
+  /// mirror, where that could hide a staged one.
+  bool isInCommit(const std::string &path) const {
+    return snapshot.mirror ? snapshot.mirror->provide(path, Mirror::Reach::Certain).has_value()
+                           : snapshot.has(path);
+  }
+
   /// Whatever its name, a compile may read it or may have relied on its absence. A source may be
   /// included too, and so may an excluded header.
   void addChanged(const std::string &path) {
     const bool present =
-        (inputs.lists(path) || isSource(path) || path.ends_with(".cuh")) && snapshot.has(path);
+        (inputs.lists(path) || isSource(path) || path.ends_with(".cuh")) && isInCommit(path);
     std::vector<DatabaseEntry> entries =
         present ? inputs.entriesFor(path) : std::vector<DatabaseEntry>();
-    llvm::erase_if(entries, [&](const DatabaseEntry &entry) { return !snapshot.has(entry.file); });
+    llvm::erase_if(entries, [&](const DatabaseEntry &entry) { return !isInCommit(entry.file); });
     const bool built = addAll(entries);
     headers.push_back({path, /*needed=*/present && !built && !isFolder(path)});
   }
@@ -225,7 +232,8 @@ private:
     llvm::erase_if(paths, [&](const std::string &path) {
       if (!isSource(path) && !isHeader(path))
         return isSurelyNotCode(path) && fileNameOf(path) != configFileName;
-      return !linkTargetOf(path) && includedBy(path) == includedBy(snapshot.pathTo(path));
+      return !isInCommit(path) ||
+             (!linkTargetOf(path) && includedBy(path) == includedBy(snapshot.pathTo(path)));
     });
     return paths;
   }
@@ -240,7 +248,7 @@ private:
       if (configs.excludes(file, file)) {
         if (includer.depth || includer.certain)
           omit(Omission::Reason::Excluded, file);
-      } else if (!fromChangedFiles() || snapshot.has(file)) { // The commit may have deleted it.
+      } else if (!fromChangedFiles() || isInCommit(file)) { // The commit may have deleted it.
         if (auto unit = plan(includer.entry); unit && (anyNeeded || !isSelected(*unit))) {
           found.units.push_back(std::move(*unit));
           found.certain.push_back(includer.certain);
