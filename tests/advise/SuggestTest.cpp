@@ -111,7 +111,7 @@ TEST_F(Suggest, AFailedTrialCompileIsNeverTakenForAChangeThatDoesNotHelp) {
       "k.cu", "__global__ void k(int *p) { int n[8] = {}; ++n[p[0] & 7]; p[1] = n[p[2] & 7]; }\n");
   // Trials are compiled in a copy of the project, under a folder called tree.
   const std::string nvcc = sandbox.wrapNvcc(
-      "case \"$*\" in */tmp/cuspill-?????\?/k.cu*) echo 'error: disk full' >&2; exit 1 ;; esac");
+      R"(case "$*" in */project/k.cu) ;; *k.cu) echo 'error: disk full' >&2; exit 1 ;; esac)");
   const Result result = sandbox.cuspill("suggest k.cu --arch 90 --budget 4 --nvcc " + nvcc);
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, AllOf(HasSubstr("every trial compile for 'k' failed"),

@@ -91,16 +91,19 @@ TEST_F(Excuses, TheCommitThatAddsTheFlagsThatASourceNeedsPasses) {
 TEST_F(Excuses, AVariableThatTakesAnothersPlaceInMemoryIsNewButARenamedOneIsNot) {
   options = "--arch sm_90";
   sandbox.write("a.cu", R"(__global__ void k(int *p, int n) {
-    int a[16], b[16];
-    for (int i = 0; i < 16; ++i) a[i] = p[i] * 3;
-    for (int i = 0; i < 16; ++i) b[i] = p[i + 16] * 5;
-    p[0] = ++a[n] + ++b[3];
-    p[1] = a[0] + a[15] + b[0] + b[15];
+    int a[16] = {}, b[16] = {};
+    for (int i = 0; i < n; ++i) {
+      a[p[i] & 15] += 3;
+      b[3] += p[i] * 5;
+    }
+    p[0] = a[1] + a[2] + a[3];
+    p[1] = b[1] + b[2] + b[3];
   })");
   accept();
   sandbox.shell(R"(sed -i 's/\ba\[/scaled[/g; s/\* 5/* 7/' a.cu)");
   EXPECT_THAT(statuses(), allPass());
-  sandbox.edit("a.cu", "scaled[n] + ++b[3]", "scaled[3] + ++b[n]");
+  sandbox.edit("a.cu", "scaled[p[i] & 15]", "scaled[3]");
+  sandbox.edit("a.cu", "b[3] +=", "b[p[i] & 15] +=");
   sandbox.shell(R"(sed -i 's/scaled/a/g' a.cu)");
   EXPECT_THAT(statuses(), allBlock());
   EXPECT_THAT(baseline().finding("cuspill-regression")["notes"].texts("message"),
