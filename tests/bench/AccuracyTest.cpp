@@ -75,7 +75,7 @@ TEST(Causes, TakingTheFirstCauseAwayLowersTheFigures) {
 TEST(Spills, GeneratedKernelsGetTheNameThatIsKnown) {
   const Sandbox sandbox;
   const std::string table = sandbox.shell("\"$CUSPILL-bench\" names --arch 90");
-  const Strings total = wordsOf(StringRef(table).split("| all |").second);
+  const Strings total = wordsOf(StringRef(table).split("| all |").second.split('\n').first);
   ASSERT_THAT(total, SizeIs(6)) << table;
   EXPECT_GE(100 * std::stoi(total[2]), 90 * std::stoi(total[0])) << table;
 }
