@@ -97,7 +97,8 @@ private:
     auto file = estimateJob(*work.job, detailFor(*work.job), plan.snapshot.buffers, context.cache,
                             context.workers);
     if (!file) {
-      work.outcome.estimateFailure = work.job->paths.withoutMirror(llvm::toString(file.takeError()));
+      work.outcome.estimateFailure =
+          work.job->paths.withoutMirror(llvm::toString(file.takeError()));
       vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
       return;
     }

@@ -68,7 +68,8 @@ public:
 
   /// A key that earlier releases did not write. It is left out when the member has its default.
   template <class T> void laterKey(llvm::StringLiteral name, T &member) {
-    if (T initial{}; source == nullptr ? write(member) != write(initial) : source->get(name) != nullptr)
+    if (T initial{};
+        source == nullptr ? write(member) != write(initial) : source->get(name) != nullptr)
       key(name, member);
   }
 
