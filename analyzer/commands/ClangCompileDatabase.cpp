@@ -2,6 +2,7 @@
 
 #include "commands/FileCheck.h"
 #include "project/Planner.h"
+#include "project/Recognition.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "worker/ClangArguments.h"
@@ -29,6 +30,8 @@ public:
 
   /// The file is the compile's source, or a header of that.
   void add(const DatabaseEntry &compile, const std::string &file) {
+    if (dialectOf(compile) == Dialect::Other && !isCudaSource(compile.file))
+      return; // Clang's tools may well read its command as it is.
     translated.insert(file);
     const auto config = planner.configs.configFor(compile.file);
     if (config == nullptr)

@@ -23,7 +23,8 @@ bool mentions(const std::string &file, const Snapshot &snapshot, StringRef word)
 Strings settingsFor(const std::string &file, const Inputs &inputs) {
   const std::string &database = inputs.databasePath;
   Strings files{inputs.configuredBaseline,
-                isFolder(database) ? joinPath(database, databaseName) : database};
+                isFolder(database) ? joinPath(database, databaseName) : database,
+                isFolder(database) ? joinPath(database, "build.ninja") : ""};
   for (std::string folder = parentOf(file); !folder.empty(); folder = parentOf(folder))
     for (const std::string &name :
          {std::string(configFileName), std::string(databaseName), joinPath("build", databaseName)})
@@ -102,9 +103,11 @@ std::vector<DatabaseEntry> compilesFor(const Context &context, const Selection &
   std::vector<DatabaseEntry> entries = inputs.entriesFor(file);
   if (!entries.empty())
     return {entries.front()};
-  const bool hasDeviceCode =
-      mentions(file, snapshot, "__global__") || mentions(file, snapshot, "__device__");
-  if (!isCudaSource(file) && !file.ends_with(".cuh") && !hasDeviceCode)
+  const bool isSurelyCuda = isCudaSource(file) || file.ends_with(".cuh") ||
+                            mentions(file, snapshot, "__global__") ||
+                            mentions(file, snapshot, "__device__");
+  if (!isSurelyCuda &&
+      (inputs.database().empty() || !mayHaveDeviceCode(snapshot.read(file).value_or(""))))
     return {};
 
   Planner planner(context, selection, inputs);
@@ -124,7 +127,7 @@ std::vector<DatabaseEntry> compilesFor(const Context &context, const Selection &
   });
   for (Includer &includer : includers)
     entries.push_back(std::move(includer.entry));
-  if (entries.empty())
+  if (entries.empty() && isSurelyCuda)
     entries.push_back(inputs.standInFor(file));
   return entries;
 }

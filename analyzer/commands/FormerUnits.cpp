@@ -180,7 +180,7 @@ std::vector<Unit> FormerUnits::linkCandidates(const Plan &past, Flags flags) {
   const auto model = llvm::find_if(
       plan.units, [](const Unit &unit) { return unit.command().options.relocatable; });
   for (const std::string &source : deleted())
-    if (model != plan.units.end() && source.ends_with(".cu") &&
+    if (model != plan.units.end() && plan.inputs.mayBeCuda(plan.inputs.absolute(source)) &&
         std::ranges::count(others, source, &FormerUnit::source) == 0)
       others.push_back({*model, source});
 

@@ -38,9 +38,10 @@ void addSourcesThatLostKernels(const Plan &plan, const Snapshot &revision, Forme
                                std::vector<FormerUnit> &units) {
   constexpr size_t mostAdded = 16;
   const size_t most = units.size() + mostAdded;
-  for (const std::string &path : llvm::make_filter_range(former.differences(), isCudaSource)) {
+  for (const std::string &path : former.differences()) {
     const std::string source = plan.inputs.relative(path);
-    if (units.size() == most || std::ranges::count(units, source, &FormerUnit::source) > 0 ||
+    if (!plan.inputs.mayBeCuda(path) || units.size() == most ||
+        std::ranges::count(units, source, &FormerUnit::source) > 0 ||
         !revision.mirror->tracks(source))
       continue;
     const auto kernelsIn = [](const std::optional<std::string> &text) {

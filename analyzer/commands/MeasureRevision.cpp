@@ -141,8 +141,9 @@ private:
     const auto unknown =
         unknownBy([](const Kernel &kernel) -> StringRef { return kernel.id.source; });
     std::set<std::string> sources;
-    for (const std::string &source : llvm::make_filter_range(former.deleted(), isCudaSource))
-      if (!unknown.empty() || inputs.covers(inputs.absolute(source)))
+    for (const std::string &source : former.deleted())
+      if (inputs.mayBeCuda(inputs.absolute(source)) &&
+          (!unknown.empty() || inputs.covers(inputs.absolute(source))))
         sources.insert(source);
     // A kernel that spills must be found even if it was renamed as it moved.
     const bool anySpills =
@@ -150,7 +151,7 @@ private:
     const bool searches = !unknown.empty() && plan.selection.mode != SelectionMode::ChangedFiles;
     for (const std::string &path : searches ? former.differences() : Strings()) {
       const std::string source = inputs.relative(path);
-      if (!isCudaSource(path) || measured.contains(source) || !revision.mirror->tracks(source))
+      if (!inputs.mayBeCuda(path) || measured.contains(source) || !revision.mirror->tracks(source))
         continue;
       const std::string then = revision.read(path).value_or("");
       const std::string now = plan.snapshot.read(path).value_or("");

@@ -3,7 +3,7 @@
 #include "checks/Rules.h"
 #include "commands/ClangCompileDatabase.h"
 #include "commands/Output.h"
-#include "project/CompileCommand.h"
+#include "project/Recognition.h"
 #include "project/TidyArguments.h"
 #include "report/Text.h"
 #include "support/FileKinds.h"
@@ -104,9 +104,11 @@ Expected<int> runTidy(const Context &context, const std::string &clangTidy, cons
                         : arguments->database;
     if (!database)
       return database.takeError();
-    translated = translateFiles(
-        context,
-        {.mode = SelectionMode::OpenFile, .paths = arguments->files, .database = {*database}});
+    Selection selection{
+        .mode = SelectionMode::OpenFile, .paths = arguments->files, .database = {*database}};
+    // clang-tidy adds its extra arguments itself, but would not know a removed one once translated.
+    selection.overrides.removedFlags = arguments->adjustments.removed;
+    translated = translateFiles(context, selection);
   }
   if (!translated.report.problems.empty()) {
     translated.report.notices.clear();
@@ -127,18 +129,25 @@ Expected<int> runTidy(const Context &context, const std::string &clangTidy, cons
   return runAttached(command);
 }
 
-Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin) {
+Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin,
+                                         const TidyAdjustments &configured) {
   auto arguments = ownArguments();
   if (!arguments)
     return arguments.takeError();
-  Selection selection{.overrides = {.addedFlags = arguments->extraFlags}};
+  Selection selection;
+  // clang-tidy applies its command line first, so the configuration's flags end up outermost.
+  TidyAdjustments{.before = configured.before}.addTo(selection.overrides);
+  arguments->adjustments.addTo(selection.overrides);
+  TidyAdjustments{.after = configured.after, .removed = configured.removed}.addTo(
+      selection.overrides);
   if (origin || !arguments->flags) {
     selection.database.path = origin.value_or(arguments->database);
     return selection;
   }
-  auto flags = asNvccFlags(*arguments->flags);
+  auto flags = asNvccFlags(*arguments->flags, selection.overrides.removedFlags);
   if (!flags)
     return flags.takeError();
+  llvm::append_range(*flags, std::exchange(selection.overrides.addedFlags, {}));
   selection.overrides.flags = std::move(*flags);
   return selection;
 }

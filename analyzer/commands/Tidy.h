@@ -3,6 +3,7 @@
 #pragma once
 
 #include "commands/Request.h"
+#include "project/TidyArguments.h"
 
 namespace cuspill {
 
@@ -11,7 +12,9 @@ namespace cuspill {
 Expected<int> runTidy(const Context &context, const std::string &clangTidy, const Strings &words);
 
 /// The database or the flags that this process, which is a clang-tidy, was started with. `origin`
-/// is the database that its command was translated from, if it was.
-Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin);
+/// is the database that its command was translated from, if it was. `configured` is from
+/// .clang-tidy.
+Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin,
+                                         const TidyAdjustments &configured);
 
 } // namespace cuspill

@@ -1,7 +1,9 @@
 #include "compile/BuildInterceptor.h"
 
 #include "compile/Recording.h"
+#include "project/CompilerWrappers.h"
 #include "project/NvccOptions.h"
+#include "project/Recognition.h"
 #include "project/RecordedBuild.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
@@ -24,21 +26,30 @@ std::vector<DatabaseEntry> entriesOf(const Strings &command) {
   if (hasOption(command,
                 {"--generate-dependencies", "--generate-nonsystem-dependencies", "--dryrun"}))
     return entries;
+  // A wrapper is asked now, since a later check may not have the variables that steer it.
+  WrapperCache wrappers;
   for (const std::string &word : llvm::drop_begin(command))
-    if (DatabaseEntry entry{currentFolder(), resolveFolderOf(word), command};
-        !word.starts_with("-") && isSource(word) && exists(word) && compilesCuda(entry))
-      entries.push_back(std::move(entry));
+    if (const DatabaseEntry entry{currentFolder(), resolveFolderOf(word), command};
+        !word.starts_with("-") && isSource(word) && exists(word) &&
+        dialectOf(entry) != Dialect::None) {
+      auto unwrapped = valueOrLog(wrappers.unwrap(entry), "recording the command as it is");
+      entries.push_back(unwrapped ? std::move(unwrapped->entry) : DatabaseEntry(entry));
+    }
   return entries;
 }
 
-/// Returns the command if recording flags can be added to it. They cannot if another wrapper
-/// precedes nvcc, since it would not recognise the changed command, or if the build chooses its own
-/// phase or files to keep.
-std::optional<CompileCommand> recordableCommand(const std::vector<DatabaseEntry> &entries) {
-  if (entries.size() != 1 || !fileNameOf(entries.front().arguments.front()).starts_with("nvcc") ||
-      hasOption(entries.front().arguments,
-                {"--cuda", "--cubin", "--fatbin", "--ptx", "--optix-ir", "--keep", "--keep-dir",
-                 "--save-temps", "--verbose", "--verbose2"}))
+/// Returns the parsed command if recording flags can be added to the build's. They cannot if a
+/// launcher such as ccache comes first, since it would not recognise the changed command, if a
+/// wrapper would drop them, or if the build chooses its own phase or files to keep.
+std::optional<CompileCommand> recordableCommand(const Strings &words,
+                                                const std::vector<DatabaseEntry> &entries) {
+  const CompilerCall call = findCompiler(words);
+  if (entries.size() != 1 || !call.before.empty() ||
+      !llvm::is_contained(
+          {DriverKind::Nvcc, DriverKind::NvccWrapper, DriverKind::Mpi, DriverKind::KokkosLauncher},
+          call.driver) ||
+      hasOption(words, {"--cuda", "--cubin", "--fatbin", "--ptx", "--optix-ir", "--keep",
+                        "--keep-dir", "--save-temps", "--verbose", "--verbose2"}))
     return std::nullopt;
   auto command = valueOrLog(parseCommand(entries.front()), "cannot record the figures");
   return command && isRecordable(*command) ? command : std::nullopt;
@@ -59,7 +70,7 @@ Expected<int> launchCompile(const Strings &command, const std::string &cacheFold
   const auto entries = cacheFolder.empty() ? std::vector<DatabaseEntry>() : entriesOf(command);
   for (const DatabaseEntry &entry : entries)
     logIfError(addToRecordedDatabase(entry, cacheFolder), "cannot record the command");
-  const auto parsed = recordableCommand(entries);
+  const auto parsed = recordableCommand(command, entries);
   const auto scratch =
       parsed ? valueOrLog(ScratchFolder::create(), "cannot record the figures") : std::nullopt;
   if (!scratch)

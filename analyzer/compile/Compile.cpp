@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/VersionTuple.h>
 
 #include <set>
@@ -176,6 +177,9 @@ Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &
   auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
     return ptx.takeError();
+  if (isOptixModule(*ptx))
+    return DeviceCode{job.target, job.stage(), std::move(*ptx),     "",
+                      "",         job.paths,   std::move(*messages)};
   if (Error error = writeForPtxas(job, driver, *ptx))
     return error;
   auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);
@@ -272,6 +276,16 @@ Expected<DeviceCode> compile(const Job &job, const Cache &cache, BuildRecords re
     if (const auto source = valueOrLog(driver.preprocessed(), "not caching " + describe(job)))
       cacheDeviceCode(job, filesIn(*source, job.command.folder), start, *code, cache);
   return code;
+}
+
+bool isOptixModule(StringRef ptx) {
+  static const llvm::Regex marks(
+      "(^|[ \t,;{])_optix_[a-z]|\\.(entry|func).* __(raygen|miss|closesthit|anyhit|intersection|"
+      "exception|direct_callable|continuation_callable)__");
+  return llvm::any_of(linesOf(ptx), [](StringRef line) {
+    return (line.contains("_optix_") || line.contains(".entry") || line.contains(".func")) &&
+           !line.ltrim().starts_with(".file") && marks.match(line.split("//").first);
+  });
 }
 
 Strings filesIn(StringRef preprocessed, StringRef folder) {

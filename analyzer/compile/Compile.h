@@ -37,4 +37,8 @@ Expected<Dependencies> dependenciesOf(const Job &job, const Cache &cache);
 /// The files that preprocessed text comes from, as the preprocessor has spelt them, made absolute.
 Strings filesIn(StringRef preprocessed, StringRef folder);
 
+/// Whether the PTX has OptiX programs or calls into OptiX. ptxas cannot assemble those, so
+/// compile() gives only their PTX.
+bool isOptixModule(StringRef ptx);
+
 } // namespace cuspill

@@ -97,9 +97,9 @@ bool isRecordable(const CompileCommand &command) {
 }
 
 // This avoids -Xptxas=-v, which would also be added to the options with which the driver assembles
-// the embedded PTX.
+// the embedded PTX. nvcc_wrapper passes --keep-dir on only as one word.
 Strings recordingFlags(const std::string &folder) {
-  return {"--resource-usage", "--keep", "--keep-dir", folder};
+  return {"--resource-usage", "--keep", "--keep-dir=" + folder};
 }
 
 std::string withoutFigures(StringRef messages) {

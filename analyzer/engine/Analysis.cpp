@@ -2,6 +2,7 @@
 
 #include "engine/Inspect.h"
 #include "engine/Measure.h"
+#include "engine/NvrtcCalls.h"
 #include "engine/Scheduler.h"
 #include "engine/SourceSketch.h"
 #include "gpu/Occupancy.h"
@@ -45,6 +46,7 @@ public:
       return outcome.result.measured || (!depth.compiles() && outcome.result.estimated);
     });
     reportFailures(outcomes, complete);
+    noteRunTimeCompiles(outcomes);
     std::vector<TargetResult> results;
     for (auto [job, outcome] : llvm::zip(unit.jobs, outcomes)) {
       noteProvisionalFigures(job.command, outcome);
@@ -70,7 +72,7 @@ private:
       // Clang's error adds nothing if the real compiler has rejected the file too.
       if (!outcome.measureFailure.empty())
         unmeasured[outcome.measureFailure].push_back(outcome.result.target.label());
-      else if (!outcome.estimateFailure.empty())
+      else if (!outcome.estimateFailure.empty() && !outcome.isOptixModule)
         unestimated[outcome.estimateFailure].push_back(outcome.result.target.label());
     }
     for (const auto &[message, targets] : unmeasured)
@@ -83,6 +85,18 @@ private:
     for (const auto &[message, targets] : unestimated)
       remarks.addProblem(unit.source, Problem::Step::Estimate,
                          formatted(pattern, listed(targets), message), fatal);
+  }
+
+  /// Code that is compiled only when the program runs has no figures before that.
+  void noteRunTimeCompiles(llvm::ArrayRef<JobOutcome> outcomes) {
+    if (llvm::any_of(outcomes, std::mem_fn(&JobOutcome::isOptixModule)))
+      remarks.addNotice(formatted("{0} is not checked, because it has OptiX programs, whose "
+                                  "registers OptiX allocates when it links a pipeline",
+                                  unit.source));
+    if (const auto line = lineOfNvrtcCall(plan.snapshot.read(unit.entry.file).value_or("")))
+      remarks.addNotice(formatted("{0}:{1} compiles kernels with NVRTC at run time, and those are "
+                                  "not checked; to check one, put its source in a .cu file",
+                                  unit.source, *line));
   }
 
   void noteProvisionalFigures(const CompileCommand &command, const JobOutcome &outcome) {

@@ -67,6 +67,11 @@ private:
     if (!depth.compiles() && !known)
       return;
     auto code = known ? std::move(*known) : compile(*work.job, context.cache, records);
+    if (code && isOptixModule(code->ptx)) {
+      work.outcome.isOptixModule = true;
+      work.setMeasured({});
+      return;
+    }
     auto object = code ? readObject(*code) : Expected<DeviceObject>(code.takeError());
     if (!object) {
       work.outcome.measureFailure = llvm::toString(object.takeError());

@@ -24,6 +24,8 @@ struct JobOutcome {
   std::string measureFailure;
   std::string linkFailure;
   JobLeftover leftover;
+  /// If so, it counts as measured, with no kernel.
+  bool isOptixModule = false;
 };
 
 /// For each of the plan's units, the outcome of each of its jobs.

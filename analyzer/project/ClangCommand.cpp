@@ -1,4 +1,5 @@
 #include "project/CommandParser.h"
+#include "project/Recognition.h"
 #include "support/Files.h"
 
 #include <clang/Options/Options.h>
@@ -20,7 +21,7 @@ bool isAny(const opt::Arg &arg, std::initializer_list<ID> ids) {
 bool isDropped(const opt::Arg &arg) {
   const StringRef spelling = arg.getSpelling();
   return isAny(arg, {OPT_INPUT, OPT_Action_Group, OPT_M_Group, OPT_W_Group, OPT_Link_Group, OPT_x,
-                     OPT_g_Group, OPT_v, OPT_w, OPT_save_temps_EQ, OPT_save_stats_EQ, OPT_Wp_COMMA,
+                     OPT_g_Group, OPT_v, OPT_w, OPT_save_temps_EQ, OPT_save_stats_EQ,
                      OPT__serialize_diags, OPT_offload_host_only, OPT_offload_host_device,
                      OPT_offload_device_only, OPT_pedantic_errors, OPT_emit_llvm}) ||
          spelling.starts_with("-ftime-trace") || spelling.contains("-prefix-map") ||
@@ -81,10 +82,32 @@ void apply(const opt::Arg &arg, const Strings &words, StringRef folder, CompileC
 
 /// Unlike nvcc, Clang optimises device code only when it is asked to.
 bool isUnoptimised(const Strings &arguments) {
-  const auto level = llvm::find_if(llvm::reverse(arguments),
-                                   [](StringRef flag) { return flag.starts_with("-O"); });
-  return level == arguments.rend() || *level == "-O0" ||
-         llvm::is_contained(arguments, "--cuda-noopt-device-debug");
+  StringRef level = "-O0";
+  for (size_t at = 0; at < arguments.size(); ++at)
+    if (forwardsNextWord(arguments[at]))
+      ++at;
+    else if (arguments[at].starts_with("-O"))
+      level = arguments[at];
+  return level == "-O0" || llvm::is_contained(arguments, "--cuda-noopt-device-debug");
+}
+
+/// Only the device side is compiled, so its flags apply to the whole command and the host's do not.
+Strings deviceFlagsIn(const Strings &flags) {
+  Strings kept;
+  for (size_t at = 0; at < flags.size(); ++at)
+    if (flags[at] == "-Xarch_host")
+      ++at;
+    else if (flags[at] != "-Xarch_device")
+      kept.push_back(flags[at]);
+  return withPreprocessorFlagsInline(kept);
+}
+
+void removeArchitectures(const opt::Arg &arg, CodeRequest &code) {
+  for (const StringRef value : arg.getValues()) {
+    const auto isNamed = [&](Arch arch) { return value == "all" || value == arch.name(); };
+    llvm::erase_if(code.targets, [&](const Target &target) { return isNamed(target.arch); });
+    llvm::erase_if(code.embeddedPtx, isNamed);
+  }
 }
 
 } // namespace
@@ -93,6 +116,7 @@ Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCom
   auto expanded = expandResponseFiles(layer.arguments, layer, command);
   if (!expanded)
     return expanded.takeError();
+  *expanded = deviceFlagsIn(*expanded);
   std::vector<const char *> pointers;
   for (const std::string &word : *expanded)
     pointers.push_back(word.c_str());
@@ -112,6 +136,8 @@ Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCom
       continue;
     if (isAny(*arg, {OPT_o}))
       command.output = resolvePath(arg->getValue(), layer.folder);
+    else if (isAny(*arg, {OPT_no_offload_arch_EQ}))
+      removeArchitectures(*arg, code);
     else if (!isAny(*arg, {OPT_offload_arch_EQ}))
       apply(*arg, words, layer.folder, command);
     else if (Error error = addArchitectures(*arg, code))

@@ -47,21 +47,22 @@ bool isHarmless(StringRef word, Compiler kind) {
 
 } // namespace
 
+bool isInstalled(StringRef program, StringRef folder) {
+  return isPlain(program) &&
+         (!program.contains('/') || (program.starts_with("/") && !isWithin(program, folder) &&
+                                     !isWithin(resolvePath(program), folder)));
+}
+
 Error expectHarmless(const CompileCommand &command, StringRef folder) {
   const auto refuse = [](StringRef word) {
     return failure("'{0}' could make the compiler run another program", word);
   };
-  const auto isInstalled = [&](StringRef program) {
-    return isPlain(program) &&
-           (!program.contains('/') || (program.starts_with("/") && !isWithin(program, folder) &&
-                                       !isWithin(resolvePath(program), folder)));
-  };
-  if (!isInstalled(command.compiler))
+  if (!isInstalled(command.compiler, folder))
     return failure("{0} is a program of the project's own", command.compiler);
   static const llvm::Regex hostCompiler(R"((^|-)(g\+\+|gcc|c\+\+|cc|clang|clang\+\+)(-[0-9.]+)?$)");
   for (const StringRef word : command.toolchainArguments) {
     const auto [name, value] = word.split('=');
-    if (!isInstalled(value) || name == "--target-directory" ||
+    if (!isInstalled(value, folder) || name == "--target-directory" ||
         (name == "--compiler-bindir" && !hostCompiler.match(fileNameOf(value))))
       return refuse(word);
   }

@@ -34,6 +34,9 @@ void addMacro(CompileCommand &command, StringRef flag, StringRef definition);
 /// The value of -maxrregcount.
 Expected<unsigned> parseRegisterLimit(StringRef value);
 
+/// Replaces -Wp,A,B and -Xpreprocessor A with the flags that they pass, which the driver takes too.
+Strings withPreprocessorFlagsInline(const Strings &flags);
+
 /// Whether a GCC or Clang flag changes what the source means, and Clang accepts it unchanged.
 bool isLanguageFlag(StringRef flag);
 

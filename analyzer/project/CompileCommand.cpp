@@ -1,60 +1,15 @@
 #include "project/CompileCommand.h"
 
 #include "project/CommandParser.h"
+#include "project/Recognition.h"
+#include "project/ShellCommand.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
-#include <cstdlib>
-
 namespace cuspill {
 namespace {
-
-/// The part of a command line that belongs to the compiler, without wrappers before it or shell
-/// syntax after it.
-struct Invocation {
-  Compiler kind;
-  llvm::ArrayRef<std::string> words;
-};
-
-std::optional<Invocation> findInvocation(llvm::ArrayRef<std::string> arguments) {
-  static const llvm::Regex nvcc("^nvcc([-.][0-9.]+)?$");
-  static const llvm::Regex clang(R"((^|-)clang(\+\+)?(-[0-9.]+)?$)");
-  // A word after a flag is a value, as in `wrapper -ccbin clang++`.
-  for (size_t at = 0; at < arguments.size(); ++at) {
-    const std::string name = fileNameOf(arguments[at]);
-    if (!StringRef(name).contains("nvcc") && !StringRef(name).contains("clang"))
-      continue;
-    const bool isNvcc = name == "nvcc" || nvcc.match(name);
-    const bool isValue = at > 0 && arguments[at - 1].starts_with("-") && arguments[at - 1] != "--";
-    if (arguments[at].starts_with("-") || isValue || (!isNvcc && !clang.match(name)))
-      continue;
-    return Invocation{isNvcc ? Compiler::Nvcc : Compiler::Clang,
-                      arguments.drop_front(at).take_until([](StringRef word) {
-                        return word == "&&" || word == "||" || word == ";" || word == "|";
-                      })};
-  }
-  return std::nullopt;
-}
-
-/// The value of the last -x.
-std::optional<StringRef> languageOf(llvm::ArrayRef<std::string> words) {
-  std::optional<StringRef> language;
-  for (size_t at = 0; at < words.size(); ++at) {
-    StringRef word = words[at];
-    if ((word == "-x" || word == "--x") && at + 1 < words.size())
-      language = words[++at];
-    else if (word.consume_front("-x=") || word.consume_front("--x=") || word.consume_front("-x"))
-      language = word;
-  }
-  return language;
-}
-
-Strings wordsInEnvironment(const char *variable) {
-  const char *value = std::getenv(variable);
-  return wordsOf(value == nullptr ? "" : value);
-}
 
 Error addLayer(const ArgumentLayer &layer, llvm::ArrayRef<Arch> archs, CompileCommand &command) {
   auto code = command.kind == Compiler::Nvcc ? parseNvccArguments(layer, command)
@@ -125,9 +80,9 @@ Error readPtxasOptions(const ReadOptionsFile &read, CompileCommand &command) {
 }
 
 /// An empty element stands for the compiler's working folder.
-void addEnvironmentPaths(CompileCommand &command) {
+void addEnvironmentPaths(llvm::ArrayRef<std::string> wordsBefore, CompileCommand &command) {
   for (const char *variable : includePathVariables)
-    if (const StringRef folders = std::getenv(variable); !folders.empty())
+    if (const std::string folders = variableFor(wordsBefore, variable); !folders.empty())
       for (const StringRef folder : llvm::split(folders, ':'))
         addPath(command, variable, folder.empty() ? "." : folder, command.folder);
 }
@@ -141,40 +96,34 @@ void CodeRequest::addNative(Arch arch) {
     impliedPtx.push_back({arch.number});
 }
 
-bool compiledAsAnotherLanguage(const DatabaseEntry &entry) {
-  const auto language = languageOf(entry.arguments);
-  return language && *language != "cu" && *language != "cuda";
-}
-
-bool compilesCuda(const DatabaseEntry &entry) {
-  const auto invocation = findInvocation(entry.arguments);
-  if (!invocation || llvm::is_contained(invocation->words, "-cc1") ||
-      llvm::is_contained(invocation->words, "-E") || compiledAsAnotherLanguage(entry))
-    return false;
-  return entry.file.ends_with(".cu") || languageOf(invocation->words).has_value();
-}
-
-Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef<ExtraFlags> extra,
+Expected<CompileCommand> parseCommand(const DatabaseEntry &line, llvm::ArrayRef<ExtraFlags> extra,
                                       const Strings &removed, const ReadOptionsFile &read) {
-  const auto invocation = findInvocation(entry.arguments);
-  if (!invocation)
-    return failure("it is built with '{0}', which is neither nvcc nor Clang; check it without -p, "
-                   "with its flags after --",
-                   entry.arguments.empty() ? "" : entry.arguments.front());
-  CompileCommand command{.kind = invocation->kind,
-                         .compiler = invocation->words.front(),
+  const DatabaseEntry entry = compileStepOf(line);
+  const auto [driver, before, words] = findCompiler(entry.arguments);
+  const bool nvcc = driver == DriverKind::Nvcc || entry.standsForNvcc;
+  if (!nvcc && (driver != DriverKind::Clang || dialectOf(entry) == Dialect::Other))
+    return failure(
+        "it is built with '{0}', which is neither nvcc nor Clang compiling CUDA; exclude "
+        "it in .cuspill.yaml, or check it without -p, with its flags after --",
+        words.empty() ? "" : words.front());
+  CompileCommand command{.kind = nvcc ? Compiler::Nvcc : Compiler::Clang,
+                         .compiler = words.front(),
                          .folder = entry.folder,
                          .file = entry.file};
   if (StringRef(command.compiler).contains('/'))
     command.compiler = resolveFolderOf(command.compiler, entry.folder);
 
-  const bool nvcc = command.kind == Compiler::Nvcc;
-  ArgumentLayer own{invocation->words.drop_front().vec(), entry.folder, removed, read};
+  ArgumentLayer own{{}, entry.folder, removed, read};
   if (nvcc) {
-    const Strings before = wordsInEnvironment("NVCC_PREPEND_FLAGS");
-    own.arguments.insert(own.arguments.begin(), before.begin(), before.end());
-    llvm::append_range(own.arguments, wordsInEnvironment("NVCC_APPEND_FLAGS"));
+    own.arguments = wordsOf(variableFor(before, "NVCC_PREPEND_FLAGS"));
+    // nvcc reads this process's NVCC_CCBIN itself, but not one that the command sets.
+    if (const std::string host = variableFor(before, "NVCC_CCBIN");
+        host != variableFor({}, "NVCC_CCBIN"))
+      own.arguments.insert(own.arguments.begin(), {"-ccbin", host});
   }
+  llvm::append_range(own.arguments, words.drop_front());
+  if (nvcc)
+    llvm::append_range(own.arguments, wordsOf(variableFor(before, "NVCC_APPEND_FLAGS")));
   if (Error error = addLayer(own, {}, command))
     return error;
   for (const ExtraFlags &flags : extra)
@@ -182,7 +131,7 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef
       return error;
   if (Error error = readPtxasOptions(read, command))
     return error;
-  addEnvironmentPaths(command);
+  addEnvironmentPaths(before, command);
   llvm::sort(command.codeFlags);
   command.codeFlags.erase(llvm::unique(command.codeFlags), command.codeFlags.end());
   return command;
@@ -266,6 +215,28 @@ Expected<unsigned> parseRegisterLimit(StringRef value) {
   if (value != "archmin" && value != "archmax" && !llvm::to_integer(value, registers, 10))
     return failure("-maxrregcount needs a number, not '{0}'", value);
   return registers;
+}
+
+Strings withPreprocessorFlagsInline(const Strings &flags) {
+  Strings result;
+  for (size_t at = 0; at < flags.size(); ++at) {
+    StringRef flag = flags[at];
+    const bool isValue = at > 0 && forwardsNextWord(flags[at - 1]);
+    if (!isValue && flag == "-Xpreprocessor" && at + 1 < flags.size()) {
+      result.push_back(flags[++at]);
+    } else if (!isValue && flag.consume_front("-Wp,")) {
+      llvm::SmallVector<StringRef> items;
+      flag.split(items, ',');
+      for (size_t item = 0; item < items.size(); ++item)
+        if (items[item] == "-MD" || items[item] == "-MMD")
+          ++item; // Here, unlike for the driver, a file follows.
+        else
+          result.push_back(items[item].str());
+    } else {
+      result.push_back(flags[at]);
+    }
+  }
+  return result;
 }
 
 bool isLanguageFlag(StringRef flag) {

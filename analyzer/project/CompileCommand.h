@@ -102,16 +102,11 @@ struct ExtraFlags {
   std::vector<Arch> archs;
 };
 
-/// Whether the entry is nvcc or Clang compiling CUDA, perhaps behind a launcher such as ccache.
-bool compilesCuda(const DatabaseEntry &entry);
-
-/// Whether the entry names a language other than CUDA with -x.
-bool compiledAsAnotherLanguage(const DatabaseEntry &entry);
-
 /// Returns the text of an options file, or nothing if it does not exist.
 using ReadOptionsFile = std::function<std::optional<std::string>(const std::string &path)>;
 
-/// Options that match a wildcard in `removed` are left out of the entry.
+/// Options that match a wildcard in `removed` are left out of the entry. It runs nothing, so a
+/// compiler wrapper must have been removed first: see CompilerWrappers.h.
 Expected<CompileCommand> parseCommand(const DatabaseEntry &entry,
                                       llvm::ArrayRef<ExtraFlags> extra = {},
                                       const Strings &removed = {},

@@ -1,14 +1,17 @@
 #include "project/Database.h"
 
-#include "project/CompileCommand.h"
+#include "project/Recognition.h"
+#include "project/ShellCommand.h"
 #include "support/Cache.h"
 #include "support/Files.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
 #include "support/PathResolver.h"
 #include "support/Process.h"
+#include "support/SourceSummary.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 
 namespace cuspill {
@@ -35,17 +38,21 @@ Expected<DatabaseEntry> readEntry(const llvm::json::Value &value, StringRef data
 /// Keeps the CUDA compiles. bear also records nvcc's internal steps, and ninja lists every kind of
 /// rule.
 std::vector<DatabaseEntry> cudaEntries(std::vector<DatabaseEntry> all) {
-  const auto others = std::ranges::stable_partition(all, compilesCuda);
+  std::vector<DatabaseEntry> kept;
+  std::vector<DatabaseEntry> others;
+  kept.reserve(all.size());
+  for (DatabaseEntry &entry : all) {
+    entry = compileStepOf(std::move(entry));
+    if (const Dialect dialect = dialectOf(entry); dialect != Dialect::None)
+      (dialect == Dialect::Cuda ? kept : others).push_back(std::move(entry));
+  }
   llvm::StringSet<> covered;
   if (!others.empty())
-    for (const DatabaseEntry &entry : std::ranges::subrange(all.begin(), others.begin()))
-      covered.insert(entry.file);
-  const auto dropped = std::ranges::remove_if(others, [&](const DatabaseEntry &entry) {
-    return !entry.file.ends_with(".cu") || !llvm::is_contained(entry.arguments, "-c") ||
-           compiledAsAnotherLanguage(entry) || !covered.insert(entry.file).second;
-  });
-  all.erase(dropped.begin(), dropped.end());
-  return all;
+    covered.insert_range(llvm::map_range(kept, std::mem_fn(&DatabaseEntry::file)));
+  for (DatabaseEntry &entry : others)
+    if (covered.insert(entry.file).second)
+      kept.push_back(std::move(entry));
+  return kept;
 }
 
 std::optional<std::string> originOf(llvm::ArrayRef<DatabaseEntry> entries) {
@@ -203,7 +210,16 @@ std::optional<std::string> databaseIn(const std::string &folder) {
   for (const std::string &place : {folder, joinPath(folder, "build")})
     if (exists(joinPath(place, databaseName)))
       return joinPath(place, databaseName);
-  return std::nullopt;
+  std::optional<std::string> newest;
+  int64_t newestTime = 0;
+  std::error_code error; // Most folders have no build folder.
+  for (llvm::sys::fs::directory_iterator entry(joinPath(folder, "build"), error), end;
+       !error && entry != end; entry.increment(error))
+    if (fileNameOf(entry->path()).starts_with("temp."))
+      if (const int64_t time = changeTimeOf(joinPath(entry->path(), "build.ninja"));
+          time > newestTime)
+        std::tie(newest, newestTime) = std::pair(entry->path(), time);
+  return newest;
 }
 
 } // namespace cuspill

@@ -17,6 +17,8 @@ struct DatabaseEntry {
   /// Absolute.
   std::string file;
   Strings arguments;
+  /// Its program has another name, but has been found to hand its arguments to nvcc.
+  bool standsForNvcc = false;
 };
 
 /// Reads compile_commands.json, the folder that holds it, or a folder with only a build.ninja.
@@ -26,8 +28,8 @@ Expected<std::vector<DatabaseEntry>> readAllEntries(const std::string &path);
 /// database that it came from.
 constexpr StringRef originMacro = "CUSPILL_DATABASE";
 
-/// Like readAllEntries, but keeps only the CUDA compiles. For a .cu file that no known compiler
-/// builds, it keeps the first entry.
+/// Like readAllEntries, but keeps only the CUDA compiles, without their shell syntax. For GPU code
+/// that only other compilers build, it keeps the first entry, so that the file can be named.
 Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
 
 /// Keeps the last few databases that were read, so that a language server parses one again only
@@ -52,7 +54,8 @@ std::string untranslated(const std::string &path);
 
 std::string printDatabase(llvm::ArrayRef<DatabaseEntry> entries);
 
-/// The compile_commands.json in the folder, or in its `build` folder.
+/// The compile_commands.json in the folder or in its `build` folder, or else the newest of the
+/// build/temp.* folders in which PyTorch's setup.py leaves a build.ninja.
 std::optional<std::string> databaseIn(const std::string &folder);
 
 } // namespace cuspill

@@ -7,6 +7,7 @@
 #include "support/PathResolver.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <numeric>
@@ -34,7 +35,7 @@ std::vector<FoundBuild> buildsFor(const Selection &selection, const Inputs &inpu
     if (!isSource(path) && findBuilds(fileFor(path), inputs.root, configs).empty())
       searched.insert(isFolder(path) ? path : inputs.root);
   for (const std::string &folder : searched)
-    llvm::append_range(files, filesUnder(folder, isCudaSource).files);
+    llvm::append_range(files, filesUnder(folder, isSource).files);
   return findBuilds(files, inputs.root, configs);
 }
 
@@ -47,6 +48,7 @@ void readRecordedBuild(const ProjectContext &context, const std::string &path, I
   if (entries.empty())
     return;
   inputs.setDatabase(std::move(entries));
+  inputs.builtFolders.clear();
   inputs.databaseOrigin = DatabaseOrigin::Recorded;
   inputs.databasePath = path;
 }
@@ -156,6 +158,14 @@ const DatabaseEntry *Inputs::neighbourOf(StringRef file) const {
   return nullptr;
 }
 
+bool Inputs::mayBeCuda(StringRef file) const {
+  if (isCudaSource(file) || !isSource(file))
+    return isCudaSource(file);
+  const DatabaseEntry *neighbour = neighbourOf(file);
+  return neighbour != nullptr && !isCudaSource(neighbour->file) &&
+         llvm::sys::path::extension(neighbour->file) == llvm::sys::path::extension(file);
+}
+
 DatabaseEntry Inputs::standInFor(const std::string &file) const {
   const DatabaseEntry *neighbour = neighbourOf(file);
   DatabaseEntry entry = neighbour ? *neighbour : DatabaseEntry{.folder = currentFolder()};
@@ -188,7 +198,11 @@ Inputs readInputs(const ProjectContext &context, const Selection &selection,
     readBuilds(context, {{named}}, inputs);
   else if (!selection.overrides.flags)
     readBuilds(context, buildsFor(selection, inputs, search, configs), inputs);
-  if (inputs.databasePath.empty() && !selection.overrides.flags && !inputs.paths.empty())
+  // A database that was merely found may be for the host's sources alone.
+  const bool foundNoCuda = inputs.databaseOrigin == DatabaseOrigin::Found &&
+                           inputs.databaseFailure.empty() && inputs.database().empty();
+  if ((inputs.databasePath.empty() || foundNoCuda) && !selection.overrides.flags &&
+      !inputs.paths.empty())
     if (const auto path = findRecordedDatabase(inputs.paths.front(), context.settings.cacheFolder))
       readRecordedBuild(context, *path, inputs);
   if (inputs.paths.empty() && !inputs.database().empty())

@@ -33,6 +33,9 @@ public:
   /// Whether a database is for this file's folder, even if it does not list the file.
   bool hasBuildFor(StringRef file) const;
   bool lists(StringRef file) const { return !positionsUnder(file).empty(); }
+  /// Whether its name says that it is CUDA, or its nearest CUDA neighbour has the same extension.
+  /// This is all that can be known of a source that the database does not list.
+  bool mayBeCuda(StringRef file) const;
 
   /// The database's entries for the file, or for the files under the folder.
   std::vector<DatabaseEntry> entriesFor(const std::string &path) const;

@@ -10,10 +10,10 @@ namespace {
 
 /// Host flags that write a file, or turn a warning into a failure.
 bool hasSideEffect(StringRef flag) {
-  return flag.starts_with("-M") || flag.starts_with("-Wp,-M") || flag.starts_with("-Werror") ||
-         flag.starts_with("-save-temps") || flag.starts_with("-ftime-trace") ||
-         flag.starts_with("-fdump-") || flag.contains("-prefix-map=") ||
-         flag.starts_with("-fdiagnostics-") || flag == "-pedantic-errors";
+  return flag.starts_with("-M") || flag.starts_with("-Werror") || flag.starts_with("-save-temps") ||
+         flag.starts_with("-ftime-trace") || flag.starts_with("-fdump-") ||
+         flag.contains("-prefix-map=") || flag.starts_with("-fdiagnostics-") ||
+         flag == "-pedantic-errors";
 }
 
 class NvccParser {
@@ -153,9 +153,15 @@ private:
 
   /// nvcc forwards an unknown option to the host compiler if it was told to, and else rejects it.
   size_t addUnknown(llvm::ArrayRef<std::string> words) {
+    if (words.front().starts_with("-Wp,")) {
+      addHostFlags({words.front()});
+      return 0;
+    }
     if (const size_t taken = takeHostFlag(words))
       return taken - 1;
-    if (words.size() > 1 && llvm::is_contained({"--sysroot", "-isysroot", "--param"}, words[0])) {
+    if (words.size() > 1 && llvm::is_contained({"--sysroot", "-isysroot", "--param", "-imacros",
+                                                "-Xpreprocessor", "-Xassembler"},
+                                               words[0])) {
       addHostFlags(words.take_front(2).vec());
       return 1;
     }
@@ -163,7 +169,15 @@ private:
     return 0;
   }
 
-  void addHostFlags(const Strings &flags) {
+  /// A flag and its value may come in two -Xcompiler options, so a flag that lacks its value waits.
+  void addHostFlags(const Strings &given) {
+    llvm::append_range(waiting, given);
+    if (!waiting.empty() &&
+        llvm::is_contained({"-isystem", "-iquote", "-idirafter", "-include", "-I", "-D", "-U",
+                            "-MF", "-MT", "-MQ", "-Xpreprocessor"},
+                           waiting.back()))
+      return;
+    const Strings flags = withPreprocessorFlagsInline(std::exchange(waiting, {}));
     for (size_t at = 0; at < flags.size();) {
       const size_t taken =
           layer.removes(flags[at]) ? 1 : takeHostFlag(llvm::ArrayRef(flags).drop_front(at));
@@ -274,6 +288,7 @@ private:
   CodeRequest code;
   std::string arch;
   Strings gpuCodes;
+  Strings waiting;
   bool optimised = false;
 };
 

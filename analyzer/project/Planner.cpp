@@ -2,6 +2,7 @@
 
 #include "gpu/Architecture.h"
 #include "project/CommandAllowlist.h"
+#include "project/Recognition.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -88,11 +89,25 @@ Expected<CompileCommand> Planner::parse(DatabaseEntry entry, const Config &confi
                                         const ReadOptionsFile &read) const {
   if (entry.arguments.empty())
     entry.arguments = {"nvcc"};
+  auto unwrapped = context.wrappers.unwrap(entry, [&](StringRef program) {
+    return context.settings.trust == ConfigTrust::Full ||
+           inputs.databaseOrigin != DatabaseOrigin::Configured || isInstalled(program, inputs.root);
+  });
+  if (!unwrapped)
+    return unwrapped.takeError();
+  if (!unwrapped->assumption.empty())
+    remarks.addNotice(unwrapped->assumption);
+  entry = std::move(unwrapped->entry);
+  if (const size_t rest = findCompiler(entry.arguments).words.size(); rest > 0)
+    entry.arguments.insert(entry.arguments.end() - static_cast<ptrdiff_t>(rest - 1),
+                           overrides.leadingFlags.begin(), overrides.leadingFlags.end());
+  Strings removed = config.removeFlags;
+  llvm::append_range(removed, overrides.removedFlags);
   const std::array<ExtraFlags, 3> extra{
       {{config.flags, config.folder, config.architectures},
        {overrides.addedFlags, entry.folder},
        {overrides.flags.value_or(Strings()), currentFolder(), overrides.archs}}};
-  auto command = parseCommand(entry, extra, config.removeFlags, read);
+  auto command = parseCommand(entry, extra, removed, read);
   if (command && context.settings.trust == ConfigTrust::Restricted)
     if (Error error = expectHarmless(entry, extra.front(), command->kind, inputs))
       return error;
@@ -242,14 +257,16 @@ CodeRequest Planner::spellOut(CodeRequest code, const Toolchain &toolchain) {
     for (const Arch &arch : toolchain.archs)
       if (code.archSet == "all" || arch.number % 10 == 0 || arch == toolchain.archs.front())
         code.addNative(arch);
-  } else if (code.targets.empty() && code.embeddedPtx.empty()) {
-    for (const Arch &arch : defaultArchs)
-      if (toolchain.supports(arch))
-        code.addNative(arch);
+  } else if (!code.archSet.empty() || code.empty()) {
+    std::vector<Arch> assumed;
+    llvm::copy_if(defaultArchs, std::back_inserter(assumed),
+                  [&](Arch arch) { return toolchain.supports(arch); });
     remarks.addNotice(formatted("{0}, so {1} are checked; choose others with --arch or in {2}",
                                 code.archSet.empty() ? "no architecture is named"
                                                      : "'native' depends on the GPU at hand",
-                                listed(namesOf(code.embeddedPtx)), configFileName));
+                                listed(namesOf(assumed)), configFileName));
+    for (const Arch &arch : assumed)
+      code.addNative(arch);
   }
   return code;
 }

@@ -20,7 +20,8 @@ public:
   Planner(const Planner &) = delete;
   Planner &operator=(const Planner &) = delete;
 
-  /// The entry's command with the configuration's flags and the overrides. It runs no compiler.
+  /// The entry's command with the configuration's flags and the overrides. It compiles nothing,
+  /// but may ask a compiler wrapper.
   Expected<CompileCommand> commandFor(DatabaseEntry entry, const Config &config) const;
   /// The same without its source and output, shared by the entries that differ only in those.
   Expected<const CompileCommand *> sharedCommandFor(const DatabaseEntry &entry,
@@ -36,7 +37,7 @@ public:
                                      const DatabaseEntry &entry, Config config) const;
 
   /// The choices made for the user so far, and the configurations that are damaged.
-  Remarks remarks;
+  mutable Remarks remarks;
   ConfigTree configs;
   const Inputs &inputs;
 

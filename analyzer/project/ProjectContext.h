@@ -1,6 +1,7 @@
 // What reading and planning a project needs from the process that does it.
 #pragma once
 
+#include "project/CompilerWrappers.h"
 #include "project/Database.h"
 #include "project/Settings.h"
 #include "project/Toolchain.h"
@@ -12,6 +13,7 @@ struct ProjectContext {
   const Settings settings;
   mutable ToolchainCache toolchains;
   mutable DatabaseCache databases;
+  mutable WrapperCache wrappers;
 };
 
 } // namespace cuspill

@@ -1,6 +1,7 @@
 #include "project/SelectUnits.h"
 
 #include "project/Includers.h"
+#include "project/Recognition.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "support/SourceSummary.h"
@@ -47,6 +48,7 @@ public:
     }
     addIncluders();
     keepWhatTheMergeChanges();
+    noteOtherCompilers();
     if (!excluded.empty())
       remarks.addNotice(
           formatted("{0} excludes {1}", configFileName, counted(excluded.size(), "file")));
@@ -111,9 +113,31 @@ private:
     auto unit = planner.plan(entry, config);
     if (unit)
       return std::move(*unit);
-    complain(entry.file, llvm::toString(unit.takeError()));
+    // A build that also has HIP or nvc++ sources must not block the commits to its CUDA ones.
+    if (selection.mode != SelectionMode::Explicit && dialectOf(entry) == Dialect::Other &&
+        !(isCudaSource(entry.file) && llvm::is_contained(inputs.paths, entry.file))) {
+      logIfError(unit.takeError(), entry.file + " is not checked");
+      byOtherCompiler[fileNameOf(findCompiler(entry.arguments).words.front())].insert(
+          inputs.relative(entry.file));
+    } else {
+      complain(entry.file, llvm::toString(unit.takeError()));
+    }
     omit(Omission::Reason::FailsNow, entry.file);
     return std::nullopt;
+  }
+
+  void noteOtherCompilers() {
+    constexpr size_t mostNamed = 3;
+    for (const auto &[compiler, sources] : byOtherCompiler) {
+      Strings names(sources.begin(), sources.end());
+      if (names.size() > mostNamed + 1) {
+        names.resize(mostNamed);
+        names.push_back(formatted("{0} more", sources.size() - mostNamed));
+      }
+      remarks.addNotice(formatted("not checked, because '{0}' is neither nvcc nor Clang compiling "
+                                  "CUDA: {1}",
+                                  compiler, listed(names)));
+    }
   }
 
   /// Whether an identical compile is already selected, as when a static and a shared library share
@@ -315,6 +339,24 @@ private:
     }
   }
 
+  /// Only its command tells whether a .cpp file is CUDA, so one that has none is not guessed at.
+  bool lacksCommand(const std::string &source) {
+    if (!mayHaveDeviceCode(snapshot.read(source).value_or("")))
+      return false;
+    if (!inputs.hasBuildFor(source))
+      return true;
+    if (!inputs.mayBeCuda(source))
+      return false;
+    if (!listedSources) {
+      listedSources.emplace();
+      for (DatabaseEntry &entry :
+           valueOrLog(readAllEntries(inputs.databasePath), "cannot list the host's sources")
+               .value_or(std::vector<DatabaseEntry>()))
+        listedSources->insert(std::move(entry.file));
+    }
+    return !listedSources->contains(source);
+  }
+
   void addOrphan(const std::string &header) {
     if (fromChangedFiles()) {
       if (isCudaSource(header) && !skipIfExcluded(header))
@@ -322,6 +364,12 @@ private:
       else if (header.ends_with(".cuh") && !skipIfExcluded(header))
         remarks.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
                                     inputs.relative(header)));
+      else if (isSource(header) && lacksCommand(header) && !skipIfExcluded(header))
+        remarks.addNotice(formatted(
+            "{0} may have device code, but is not checked, because {1}", inputs.relative(header),
+            inputs.hasBuildFor(header)
+                ? databaseName() + " has no command for it; configure or build again"
+                : std::string("no compile database was found; run 'cuspill init'")));
     } else if (!isSource(header) && !isHeader(header) && !isFolder(header)) {
       complain(header, "it is neither a CUDA source nor a header; name a build folder with -p");
     } else if (databaseIsBinding()) {
@@ -352,6 +400,9 @@ private:
   std::set<std::string> excluded;
   std::set<Omission> omissions;
   std::set<std::string> missing;
+  std::map<std::string, std::set<std::string>> byOtherCompiler;
+  /// With those for the host alone. It is filled on first use.
+  std::optional<std::set<std::string>> listedSources;
 };
 
 } // namespace

@@ -72,6 +72,10 @@ struct CommandOverrides {
   std::optional<Strings> flags;
   /// Flags to add without stopping the search for a database, such as clang-tidy's --extra-arg.
   Strings addedFlags;
+  /// Likewise, but they go before the build's flags.
+  Strings leadingFlags;
+  /// As `remove-flags` in the configuration.
+  Strings removedFlags;
   std::vector<Arch> archs;
   std::vector<Arch> jit;
   Strings nvccs;

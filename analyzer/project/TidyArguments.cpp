@@ -15,9 +15,13 @@ bool takesValue(StringRef name) {
                             name);
 }
 
-/// Keeps the macro and include flags, which both nvcc and Clang accept.
-Strings preprocessorFlagsIn(const Strings &flags) {
+/// Keeps the macros, the include paths and the standard, which both nvcc and Clang accept.
+Strings portableFlagsIn(const Strings &given) {
+  const Strings flags = withPreprocessorFlagsInline(given);
   Strings kept;
+  for (const std::string &flag : flags)
+    if (flag.starts_with("-std="))
+      kept.push_back(replaceAll(flag, "gnu++", "c++"));
   for (size_t at = 0; at < flags.size(); ++at)
     for (const StringRef name : {"-D", "-U", "-I", "-isystem", "-include"}) {
       if (!flags[at].starts_with(name) || (flags[at] == name && at + 1 == flags.size()))
@@ -53,11 +57,20 @@ Expected<TidyArguments> parseTidyArguments(const Strings &words) {
       arguments.database = value;
     else
       arguments.options.push_back(word);
-    if (name.starts_with("extra-arg"))
-      arguments.extraFlags.push_back(value.str());
+    if (name == "extra-arg")
+      arguments.adjustments.after.push_back(value.str());
+    else if (name == "extra-arg-before")
+      arguments.adjustments.before.push_back(value.str());
+    else if (name == "removed-arg")
+      arguments.adjustments.removed.push_back(value.str());
   }
-  arguments.extraFlags = preprocessorFlagsIn(arguments.extraFlags);
   return arguments;
+}
+
+void TidyAdjustments::addTo(CommandOverrides &overrides) const {
+  llvm::append_range(overrides.leadingFlags, portableFlagsIn(before));
+  llvm::append_range(overrides.addedFlags, portableFlagsIn(after));
+  llvm::append_range(overrides.removedFlags, removed);
 }
 
 bool areClangFlags(const Strings &flags) {
@@ -67,16 +80,13 @@ bool areClangFlags(const Strings &flags) {
   });
 }
 
-Expected<Strings> asNvccFlags(const Strings &clangFlags) {
+Expected<Strings> asNvccFlags(const Strings &clangFlags, const Strings &removed) {
   DatabaseEntry entry{.folder = currentFolder(), .arguments = {"clang++"}};
   llvm::append_range(entry.arguments, clangFlags);
-  auto command = parseCommand(entry);
+  auto command = parseCommand(entry, {}, removed);
   if (!command)
     return command.takeError();
-  Strings flags = preprocessorFlagsIn(command->languageFlags);
-  for (const std::string &flag : command->languageFlags)
-    if (flag.starts_with("-std="))
-      flags.push_back(replaceAll(flag, "gnu++", "c++"));
+  Strings flags = portableFlagsIn(command->languageFlags);
   for (const PathOption &option : command->paths)
     if (!StringRef(option.path).contains("__clang_") &&
         !StringRef(option.path).contains("/lib/clang/"))

@@ -2,11 +2,25 @@
 // parseTidyArguments().
 #pragma once
 
+#include "project/Selection.h"
 #include "support/Error.h"
 
 #include <optional>
 
 namespace cuspill {
+
+/// How clang-tidy is told to change each compile command, by its options or by .clang-tidy.
+struct TidyAdjustments {
+  /// --extra-arg-before, or ExtraArgsBefore.
+  Strings before;
+  /// --extra-arg, or ExtraArgs.
+  Strings after;
+  /// --removed-arg, or RemovedArgs.
+  Strings removed;
+
+  /// Of the flags to add, it keeps those that both nvcc and Clang take.
+  void addTo(CommandOverrides &overrides) const;
+};
 
 /// A parsed clang-tidy command line.
 struct TidyArguments {
@@ -15,8 +29,7 @@ struct TidyArguments {
   std::string database;
   /// Those after `--`.
   std::optional<Strings> flags;
-  /// The macros and include paths of --extra-arg and --extra-arg-before.
-  Strings extraFlags;
+  TidyAdjustments adjustments;
   /// All but the files, -p and the flags.
   Strings options;
 };
@@ -28,6 +41,6 @@ Expected<TidyArguments> parseTidyArguments(const Strings &words);
 bool areClangFlags(const Strings &flags);
 
 /// What nvcc would be given for the same code.
-Expected<Strings> asNvccFlags(const Strings &clangFlags);
+Expected<Strings> asNvccFlags(const Strings &clangFlags, const Strings &removed = {});
 
 } // namespace cuspill

@@ -17,11 +17,18 @@ bool isHeader(StringRef path) {
 }
 
 bool isSource(StringRef path) {
-  return llvm::is_contained({".cu", ".cpp", ".cc", ".cxx"},
-                            llvm::sys::path::extension(path).lower());
+  return path.ends_with(".C") || llvm::is_contained({".cu", ".cpp", ".cc", ".cxx", ".c++"},
+                                                    llvm::sys::path::extension(path).lower());
 }
 
-bool isCudaSource(StringRef path) { return path.ends_with(".cu"); }
+bool isCudaSource(StringRef path) {
+  return path.ends_with(".cu") || path.ends_with(".cu.cc") || path.ends_with(".cu.cpp");
+}
+
+bool mayHaveDeviceCode(StringRef text) {
+  return llvm::any_of(std::array{"__global__", "__device__", "_LAMBDA", "_DEVICE", "KOKKOS_"},
+                      [&](StringRef word) { return text.contains(word); });
+}
 
 bool isSurelyNotCode(StringRef path) {
   const StringRef name = llvm::sys::path::filename(path);

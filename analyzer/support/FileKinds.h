@@ -7,7 +7,11 @@ namespace cuspill {
 
 bool isHeader(StringRef path);
 bool isSource(StringRef path);
+/// Whether its name says that it is CUDA. A build may compile any other source as CUDA too.
 bool isCudaSource(StringRef path);
+/// Whether the text has one of CUDA's attributes, or the kind of macro behind which frameworks hide
+/// them: KOKKOS_FUNCTION, RAJA_DEVICE, AMREX_GPU_DEVICE, GPU_LAMBDA.
+bool mayHaveDeviceCode(StringRef text);
 /// Whether it is documentation, a script, build settings or an image.
 bool isSurelyNotCode(StringRef path);
 /// "config.h" for "include/config.h.in", and likewise for the other usual names of a template that

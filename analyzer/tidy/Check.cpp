@@ -45,7 +45,11 @@ std::shared_ptr<Check::Analyses> Check::sharedAnalyses() {
 
 Check::Check(StringRef name, clang::tidy::ClangTidyContext *context)
     : ClangTidyCheck(name, context), name(name) {
-  const OptionsView shared(sharedPrefix, context->getOptions().CheckOptions, context);
+  const clang::tidy::ClangTidyOptions &configured = context->getOptions();
+  adjustments = {configured.ExtraArgsBefore.value_or(Strings()),
+                 configured.ExtraArgs.value_or(Strings()),
+                 configured.RemovedArgs.value_or(Strings())};
+  const OptionsView shared(sharedPrefix, configured.CheckOptions, context);
   for (auto &[option, value] : values)
     value = Options.get(option, shared.get(option, value)).str();
 }
@@ -71,7 +75,7 @@ void Check::registerMatchers(clang::ast_matchers::MatchFinder *finder) {
 }
 
 Expected<Report> Check::analyse(const clang::SourceManager &sources) const {
-  auto request = requestFor(values, origin);
+  auto request = requestFor(values, origin, adjustments);
   if (!request)
     return request.takeError();
   Snapshot snapshot;

@@ -37,6 +37,7 @@ private:
   std::string name;
   OptionValues values = defaultOptions();
   std::optional<std::string> origin;
+  TidyAdjustments adjustments;
   std::shared_ptr<Analyses> analyses = sharedAnalyses();
 };
 

@@ -1,7 +1,5 @@
 #include "tidy/Options.h"
 
-#include "commands/Tidy.h"
-
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/YAMLParser.h>
 
@@ -37,8 +35,9 @@ OptionValues defaultOptions() {
 }
 
 Expected<CheckRequest> requestFor(const OptionValues &values,
-                                  const std::optional<std::string> &origin) {
-  auto selection = selectionOfClangTidy(origin);
+                                  const std::optional<std::string> &origin,
+                                  const TidyAdjustments &configured) {
+  auto selection = selectionOfClangTidy(origin, configured);
   if (!selection)
     return selection.takeError();
   const std::string &measure = values.at("Measure");

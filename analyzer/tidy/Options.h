@@ -1,7 +1,7 @@
 // Turns clang-tidy's check options and command line into a CheckRequest. Start at requestFor().
 #pragma once
 
-#include "commands/Request.h"
+#include "commands/Tidy.h"
 
 namespace cuspill::tidy {
 
@@ -20,6 +20,7 @@ const Context &moduleContext();
 /// The request for the file that clang-tidy is processing. `origin` is the database that the file's
 /// command was translated from, if any.
 Expected<CheckRequest> requestFor(const OptionValues &values,
-                                  const std::optional<std::string> &origin);
+                                  const std::optional<std::string> &origin,
+                                  const TidyAdjustments &configured);
 
 } // namespace cuspill::tidy

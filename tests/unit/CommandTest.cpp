@@ -1,4 +1,5 @@
 #include "project/CompileCommand.h"
+#include "project/Recognition.h"
 #include "tests/support/Sandbox.h"
 
 namespace cuspill::test {
