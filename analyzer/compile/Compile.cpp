@@ -297,7 +297,7 @@ Strings filesIn(StringRef preprocessed, StringRef folder) {
   std::map<std::string, std::string> toolkitFolders;
   Strings files;
   for (const StringRef spelling : spellings) {
-    if (spelling.starts_with("<"))
+    if (spelling.starts_with("<") || spelling.ends_with("//")) // With -g, GCC names its folder too.
       continue;
     std::string file = joinPath(folder, unescaped(spelling));
     if (StringRef(file).contains("/bin/../")) {

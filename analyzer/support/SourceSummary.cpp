@@ -50,11 +50,22 @@ public:
     return found;
   }
 
+  /// Libraries wrap __has_include in a macro such as FMT_HAS_INCLUDE. Its uses count as probes, so
+  /// the parameter that its definition hands on does not.
   Strings probed() const {
+    const auto isProbe = [&](const scan::Token &token) {
+      return spellingOf(token).contains_insensitive("has_include");
+    };
     Strings names;
-    for (size_t at = 0; at + 2 < tokens.size(); ++at)
-      if (spellingOf(tokens[at]).starts_with("__has_include") && spellingOf(tokens[at + 1]) == "(")
-        names.push_back(headerNameAt(tokens[at + 2]));
+    for (const scan::Directive &directive : directives) {
+      const llvm::ArrayRef<scan::Token> line = directive.Tokens;
+      const bool wraps = directive.Kind == scan::pp_define && line.size() > 4 && isProbe(line[2]) &&
+                         spellingOf(line[3]) == "(";
+      for (size_t at = 0; at + 2 < line.size(); ++at)
+        if (isProbe(line[at]) && spellingOf(line[at + 1]) == "(" &&
+            !(wraps && spellingOf(line[at + 2]) == spellingOf(line[4])))
+          names.push_back(headerNameAt(line[at + 2]));
+    }
     return names;
   }
 
