@@ -8,16 +8,16 @@ namespace {
 
 Note othersNote(const Finding &group, llvm::ArrayRef<std::string> kernels) {
   constexpr size_t mostNamed = 3;
-  const std::string base = unqualifiedName(kernels.front());
+  const std::string &base = group.kernels.front().family;
   const std::string archs = listed(group.archs());
   const auto others = kernels.drop_front();
-  if (llvm::all_of(others, [&](StringRef name) { return unqualifiedName(name) == base; }))
+  if (llvm::all_of(group.kernels, [&](const KernelId &kernel) { return kernel.family == base; }))
     return {formatted("that is the worst of {0} instantiations of '{1}', on {2}", kernels.size(),
                       base, archs),
             group.location};
   Strings names;
   for (const std::string &name : others.take_front(mostNamed))
-    names.push_back("'" + shortened(name, 40) + "'");
+    names.push_back("'" + name + "'");
   if (others.size() > mostNamed)
     names.push_back(counted(others.size() - mostNamed, "other kernel"));
   return {formatted("that is the worst; the same goes for {0}, on {1}", listed(names), archs),
@@ -51,7 +51,7 @@ Findings groupFindings(Findings findings) {
   for (Finding &group : groups) {
     llvm::sort(group.targets);
     group.targets.erase(llvm::unique(group.targets), group.targets.end());
-    if (const Strings names = distinctNames(group.kernels); names.size() > 1)
+    if (const Strings names = distinctLabels(group.kernels); names.size() > 1)
       group.notes.insert(group.notes.begin(), othersNote(group, names));
   }
   return groups;

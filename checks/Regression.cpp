@@ -142,10 +142,12 @@ std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
   return notes;
 }
 
-/// An edited line that is also a reason, else a culprit, else the kernel's first edited line, else
-/// the kernel.
+/// A callable's own line. Otherwise an edited line that is also a reason, else a culprit, else the
+/// kernel's first edited line, else the kernel.
 Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::ArrayRef<Note> reasons,
                  llvm::ArrayRef<Note> culprits) {
+  if (kernel.launcher.known())
+    return kernel.location;
   for (const Note &reason : reasons)
     for (const Location &changed : comparison.changedLines)
       if (changed.sameLine(reason.location))
@@ -174,14 +176,17 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
       finding.notes.push_back({formatted("on {0}: {1}", kernel.labelOf(other->facts),
                                          describeChange(*other, *other->comparison.before)),
                                finding.location});
-  if (!comparison.formerName.empty())
+  if (!comparison.formerLabel.empty())
     finding.notes.push_back(
-        {formatted("in the baseline it is '{0}'", shortened(comparison.formerName)),
-         kernel.location});
+        {formatted("in the baseline it is '{0}'", comparison.formerLabel), kernel.location});
 
   llvm::append_range(finding.notes, why);
   if (!finding.location.sameLine(kernel.location))
     finding.notes.push_back({quotedName(kernel) + " is defined here", kernel.location});
+  else if (!comparison.changedLines.empty() &&
+           llvm::none_of(comparison.changedLines,
+                         [&](const Location &line) { return line.sameLine(kernel.location); }))
+    finding.notes.push_back({"its code has changed here", comparison.changedLines.front()});
   return finding;
 }
 

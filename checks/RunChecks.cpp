@@ -21,8 +21,28 @@ Level levelOf(const Finding &finding, const Rule &rule, const Config &config) {
 void placeNotes(Finding &finding, const Kernel &kernel) {
   for (Note &note : finding.notes)
     note.location = note.location.known() ? note.location : finding.location;
-  if (kernel.location.library && finding.location.library)
+  if (!kernel.location.library || !finding.location.library)
+    return;
+  if (kernel.origin.call.known())
+    finding.notes.push_back({"this call instantiates it", kernel.origin.call});
+  else
     finding.notes.push_back({"this source instantiates it", {.file = kernel.id.source, .line = 1}});
+}
+
+/// What is found in a launcher's code is reported at the callable that it runs, since only that is
+/// the author's to change, to exclude or to silence.
+void moveToCallable(Finding &finding, const Kernel &kernel, const Results &results,
+                    const Config &config) {
+  const Location place = finding.location;
+  if (!kernel.launcher.known() || place.file == kernel.location.file)
+    return;
+  if (place.library || place.file.starts_with('/') || place.file == kernel.launcher.file ||
+      config.excludes(joinPath(results.root, place.file))) {
+    finding.location = kernel.location;
+    finding.topic += formatted(" {0}", place.line);
+    finding.notes.insert(finding.notes.begin(),
+                         {"that is here, in the code that runs it or that it calls", place});
+  }
 }
 
 bool isSuppressed(const Finding &finding, const Rule &rule, const Kernel &kernel,
@@ -31,7 +51,10 @@ bool isSuppressed(const Finding &finding, const Rule &rule, const Kernel &kernel
     return isSilenced(results.sources.textOf(location.file), location.line, rule.name);
   };
   // A regression points at whichever line was edited, but it is about the kernel.
+  const Location &call = kernel.origin.call;
   return silencedAt(finding.location) ||
+         (finding.location == kernel.location && kernel.launcher.known() && call.known() &&
+          silencedAt(call)) ||
          (rule.subject == Rule::Subject::Gate
               ? silencedAt(kernel.location)
               : config.excludes(joinPath(results.root, finding.location.file)));
@@ -67,13 +90,14 @@ Findings runChecks(const Results &results, const Diff &diff, const Configs &conf
   Findings findings;
   for (const Kernel &kernel : results.kernels) {
     const Config &config = configs.of(kernel.id.source);
-    const Policy policy = config.policyFor(kernel.id.name);
+    const Policy policy = config.policyFor(kernel);
     for (const Rule &rule : rules()) {
       Findings found = rule.checkDiff ? rule.checkDiff(kernel, diff) : Findings();
       llvm::append_range(found, rule.check(kernel, policy));
       for (Finding &finding : found) {
         finding.check = rule.name;
         finding.level = levelOf(finding, rule, config);
+        moveToCallable(finding, kernel, results, config);
         if (finding.level == Level::Off || isSuppressed(finding, rule, kernel, results, config))
           continue;
         placeNotes(finding, kernel);

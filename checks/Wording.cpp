@@ -46,11 +46,20 @@ Note capOrigin(const Kernel &kernel, const TargetFacts &facts) {
   const RegisterCap cap = facts.bindingCap();
   const Location &attribute =
       facts.bounds.location.known() ? facts.bounds.location : kernel.location;
+  const auto byAttribute = [&](const std::string &spelling) -> Note {
+    if (kernel.origin.boundsArgument.known())
+      return {formatted("this argument gives it {0}, which caps it", spelling),
+              kernel.origin.boundsArgument};
+    if (kernel.launcher.known())
+      return {formatted("{0} on '{1}' caps it", spelling, unqualifiedName(kernel.id.name)),
+              attribute};
+    return {spelling + " caps it", attribute};
+  };
   switch (cap.origin) {
   case RegisterCap::Origin::LaunchBounds:
-    return {facts.bounds.spelling() + " caps it", attribute};
+    return byAttribute(facts.bounds.spelling());
   case RegisterCap::Origin::MaxNReg:
-    return {formatted("__maxnreg__({0}) caps it", facts.bounds.maxRegisters), attribute};
+    return byAttribute(formatted("__maxnreg__({0})", facts.bounds.maxRegisters));
   case RegisterCap::Origin::MaxRRegCount:
     return {"-maxrregcount caps it", kernel.location};
   case RegisterCap::Origin::PtxasBounds: {
@@ -78,7 +87,7 @@ Note capOrigin(const Kernel &kernel, const TargetFacts &facts) {
 
 } // namespace
 
-std::string quotedName(const Kernel &kernel) { return "'" + shortened(kernel.id.name) + "'"; }
+std::string quotedName(const Kernel &kernel) { return "'" + kernel.id.shortLabel() + "'"; }
 
 std::string quotedName(const LocalVariable &variable) {
   if (!variable.name.empty())

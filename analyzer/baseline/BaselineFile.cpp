@@ -67,6 +67,8 @@ void print(YAML::Emitter &out, const KernelRecord &kernel, StringRef source) {
   out << YAML::BeginMap;
   put(out, "name", kernel.id.name);
   put(out, "signature", kernel.id.signature);
+  if (!kernel.label.empty())
+    put(out, "label", kernel.label);
   if (kernel.file != source)
     put(out, "file", kernel.file);
   std::vector<std::map<std::string, std::string>> launches;
@@ -175,13 +177,14 @@ Sketch readSketch(const YAML::Node &node) {
 }
 
 KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
-  yaml::expectKeys(
-      node, {"name", "signature", "file", "launches", "targets", "code_sketch", "text_sketch"});
+  yaml::expectKeys(node, {"name", "signature", "label", "file", "launches", "targets",
+                          "code_sketch", "text_sketch"});
   KernelRecord kernel{.id = {yaml::text(yaml::required(node, "name")),
                              yaml::text(yaml::required(node, "signature"))},
                       .file = node["file"] ? yaml::text(node["file"]) : source,
                       .operations = readSketch(node["code_sketch"]),
-                      .wording = readSketch(node["text_sketch"])};
+                      .wording = readSketch(node["text_sketch"]),
+                      .label = node["label"] ? yaml::text(node["label"]) : ""};
   for (const YAML::Node &launch : yaml::elements(node["launches"])) {
     yaml::expectKeys(launch, {"threads", "shared_bytes"});
     const unsigned threads = yaml::natural(yaml::required(launch, "threads"));

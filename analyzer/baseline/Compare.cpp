@@ -44,7 +44,8 @@ std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
                 .kernel = kernel.id,
                 .target = facts.target,
                 .after = {{now, lowestOccupancy(kernel, facts), facts.abiSaveBytes()}},
-                .mismatch = comparison.mismatch};
+                .mismatch = comparison.mismatch,
+                .formerLabel = comparison.formerLabel};
   if (!comparison.formerName.empty() &&
       withoutLambdaDetails(comparison.formerName) != withoutLambdaDetails(kernel.id.name))
     change.formerName = comparison.formerName;
@@ -63,7 +64,10 @@ std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
 }
 
 KernelId idOf(const RecordRef &record) {
-  return {record.unit->source, record.kernel->id.name, record.kernel->id.signature};
+  return {.source = record.unit->source,
+          .name = record.kernel->id.name,
+          .signature = record.kernel->id.signature,
+          .label = record.kernel->label};
 }
 
 class Comparer {
@@ -167,7 +171,7 @@ private:
 
   void compareTarget(const Current &kernel, const TargetFacts &facts, const Measurement &measured) {
     const Gpu gpu = gpuOf(facts.target);
-    const Tolerances tolerances = configs.policyFor(kernel.kernel->id).tolerances;
+    const Tolerances tolerances = configs.policyFor(*kernel.kernel).tolerances;
     if (const auto match = kernel.matches.find(gpu); match != kernel.matches.end()) {
       add(*kernel.kernel, facts, judgeMatch(kernel, facts, measured, match->second, tolerances));
     } else if (isCovered(kernel, gpu)) {

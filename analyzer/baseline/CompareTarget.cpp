@@ -2,6 +2,7 @@
 
 #include "baseline/Records.h"
 #include "gpu/Occupancy.h"
+#include "model/KernelLabels.h"
 
 namespace cuspill {
 
@@ -191,12 +192,22 @@ void compareCauses(const TargetPair &pair, Comparison &comparison) {
   }
 }
 
+std::string formerLabelOf(const KernelRecord &former, const Kernel &kernel) {
+  if (!former.label.empty())
+    return former.label == kernel.familyName() ? "" : former.label;
+  if (withoutLambdaDetails(former.id.name) == withoutLambdaDetails(kernel.id.name))
+    return "";
+  const KernelOrigin names{.names = kernel.origin.names};
+  return labelsOf({{former.id.name}, {kernel.id.name, &names}}).front();
+}
+
 } // namespace
 
 Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances) {
   Comparison comparison{.before = pair.before};
   if (pair.former.kernel->id.name != pair.kernel.id.name)
     comparison.formerName = pair.former.kernel->id.name;
+  comparison.formerLabel = formerLabelOf(*pair.former.kernel, pair.kernel);
   compareMemory(pair, tolerances, comparison);
   compareLoops(pair, tolerances, comparison);
   compareOccupancy(pair, tolerances, comparison);

@@ -12,8 +12,8 @@ std::string looseSignature(const RecordRef &r) {
 }
 std::string looseName(const RecordRef &r) { return withoutLambdaDetails(r.kernel->id.name); }
 
-bool isOfLambda(const RecordRef &r) {
-  return looseName(r) != r.kernel->id.name || StringRef(r.kernel->id.name).contains("'lambda'");
+bool runsCallable(const RecordRef &r) {
+  return !r.kernel->label.empty() || hasLambda(r.kernel->id.name);
 }
 
 /// In percent; absent if a record has no sketches. The source text tells unrelated kernels apart
@@ -217,11 +217,25 @@ matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former
     return r.target->fingerprint.empty() ? Strings() : Strings{r.target->fingerprint};
   };
 
+  // A lambda's name is its label. The launcher may change with the size of what it captures.
+  const auto byLabel = [](auto key) {
+    return [key](const RecordRef &r) {
+      return r.kernel->label.empty() ? Strings() : Strings{r.kernel->label, key(r)};
+    };
+  };
+  matcher.pairBy(inOneSource(byLabel(
+      [](const RecordRef &r) { return looseSignature(r) + llvm::join(r.unit->flags, " "); })));
+  matcher.pairBy(inOneSource(byLabel(looseSignature)));
+  matcher.pairBy(
+      inOneSource(byLabel([](const RecordRef &r) { return unqualifiedName(r.kernel->id.name); })));
+  matcher.pairBy(inOneSource(byLabel([](const RecordRef &) { return std::string(); })));
+
   matcher.pairBy(inOneSource([](const RecordRef &r) {
     return Strings{looseSignature(r), llvm::join(r.unit->flags, " ")};
   }));
   matcher.pairBy(inOneSource(bySignature));
   matcher.pairBy(inOneSource(byName));
+  matcher.pairBy(byLabel(looseName), ifMovable(byLabel(looseName)));
   matcher.pairBy(bySignature, ifMovable(bySignature));
   matcher.pairBy(byName, ifMovable(byName));
   matcher.pairBy(inOneSource(byCode));
@@ -229,11 +243,11 @@ matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former
 
   // A library's upgrade moves its kernels between namespaces and changes their template arguments.
   matcher.pairBy(inOneSource([&](const RecordRef &r) {
-    return r.kernel->file.empty() && !isOfLambda(r) ? byTemplate(r) : Strings();
+    return r.kernel->file.empty() && !runsCallable(r) ? byTemplate(r) : Strings();
   }));
-  // The instantiations of a generic kernel with different lambdas have nothing in common.
+  // The instantiations of a generic kernel with different callables have nothing in common.
   const auto byOwnTemplate = [&](const RecordRef &r) {
-    return isOfLambda(r) ? Strings() : byTemplate(r);
+    return runsCallable(r) ? Strings() : byTemplate(r);
   };
   matcher.pairReplacements(inOneSource(byOwnTemplate), inOneSource(byOwnTemplate));
   matcher.shareDefinitions();

@@ -151,6 +151,16 @@ void addSource(const CallGraph &graph, Measurement &measurement) {
     measurement.sourceLines[file].assign(numbers.begin(), numbers.end());
 }
 
+std::vector<CallOperator> callOperatorsOf(const CallGraph &graph) {
+  std::vector<CallOperator> found;
+  for (const ReachedFunction &function : graph.reached) {
+    if (mayBeCallOperator(function.code->symbol) && !function.code->location.library)
+      found.push_back({function.code->symbol, function.code->location});
+    llvm::append_range(found, function.code->callOperators);
+  }
+  return found;
+}
+
 } // namespace
 
 Expected<DeviceObject> readObject(const DeviceCode &code) {
@@ -204,7 +214,8 @@ std::vector<MeasuredKernel> kernelsOf(const DeviceObject &object, const LinkResu
     addUnbounded(logged, graph, measurement);
     addBudgets(graph, measurement);
     addSource(graph, measurement);
-    kernels.push_back({logged.symbol, code.location, code.bounds, std::move(measurement)});
+    kernels.push_back({logged.symbol, code.location, code.bounds, std::move(measurement),
+                       callOperatorsOf(graph)});
   }
   return kernels;
 }

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <deque>
+#include <llvm/ADT/MapVector.h>
 
 namespace cuspill {
 namespace {
@@ -40,8 +41,10 @@ class PtxReader {
 public:
   PtxReader(StringRef ptx, const PathContext &paths, PtxVisitor visitor)
       : lines(linesOf(ptx)), visitor(visitor), keepsAll(visitor || ptx.contains("setmaxnreg")) {
-    for (const StringRef line : lines) {
+    for (const auto [at, line] : llvm::enumerate(lines)) {
       StringRef rest = line.ltrim();
+      if (rest.starts_with("$L__info_string") && rest.consume_back(":"))
+        strings[rest] = at + 1;
       if (!rest.consume_front(".file"))
         continue;
       const unsigned index = takeNumber(rest); // .file 1 "path"  or  .file 1 "folder" "name"
@@ -143,6 +146,7 @@ private:
       }
     }
     frame.symbol = function.symbol;
+    function.callOperators = takeCallOperators();
     frame.libraryCallOf = [&](const InlineChain &origin) { return libraryCallOf(origin); };
     function.frame = readFrame(frame);
     if (function.kernel && !function.budgets.empty())
@@ -224,31 +228,44 @@ private:
         llvm::append_range(chain, llvm::ArrayRef(*call->second).take_front(deepestInlining));
     origins.push_back(std::move(chain));
     inlinedChains[position] = &origins.back();
+    const StringRef inlined = text.split("function_name ").second.split(',').first;
     if (location.library && origins.back().size() > 1 && !origins.back()[1].library)
-      libraryCalls[{location, origins.back()[1]}] =
-          text.split("function_name ").second.split(',').first;
+      libraryCalls[{location, origins.back()[1]}] = inlined;
+    if (!location.library && !inlined.empty()) {
+      Location &first = firstLines.try_emplace(inlined, location).first->second;
+      first = std::min(first, location);
+    }
     if (!function.location.known())
       function.location = location;
     if (!location.library)
       function.sourceLines[location.file].insert(location.line);
   }
 
-  /// A .loc names an inlined function by the label of a string, which is spelt as `.b8 95,90,…`.
   std::string libraryCallOf(const InlineChain &origin) const {
     const auto call = llvm::find_if(origin, [](const Location &at) { return !at.library; });
     const auto label = call == origin.begin() || call == origin.end()
                            ? libraryCalls.end()
                            : libraryCalls.find({*std::prev(call), *call});
-    if (label == libraryCalls.end())
-      return "";
-    std::string symbol;
-    auto line = llvm::find(lines, label->second.str() + ":");
-    for (line += line == lines.end() ? 0 : 1; line != lines.end() && line->starts_with(".b8");
-         ++line)
-      for (StringRef number : llvm::split(line->drop_front(3), ','))
+    return label == libraryCalls.end() ? "" : KernelName::ofSymbol(stringAt(label->second)).name;
+  }
+
+  /// A .loc names an inlined function by the label of a string, which is spelt as `.b8 95,90,…`.
+  std::string stringAt(StringRef label) const {
+    std::string text;
+    for (size_t at = strings.lookup_or(label, lines.size());
+         at < lines.size() && lines[at].starts_with(".b8"); ++at)
+      for (StringRef number : llvm::split(lines[at].drop_front(3), ','))
         if (const unsigned byte = takeNumber(number))
-          symbol += static_cast<char>(byte);
-    return KernelName::ofSymbol(symbol).name;
+          text += static_cast<char>(byte);
+    return text;
+  }
+
+  std::vector<CallOperator> takeCallOperators() {
+    std::vector<CallOperator> found;
+    for (const auto &[label, location] : firstLines.takeVector())
+      if (std::string symbol = stringAt(label); mayBeCallOperator(symbol))
+        found.push_back({std::move(symbol), location});
+    return found;
   }
 
   static constexpr size_t deepestInlining = 64;
@@ -266,6 +283,10 @@ private:
   std::map<Position, const std::vector<Location> *> inlinedChains;
   /// From a line of a library function and its call in the project, to the label of its name.
   std::map<std::pair<Location, Location>, StringRef> libraryCalls;
+  /// The line after the label of each string.
+  llvm::DenseMap<StringRef, size_t> strings;
+  /// By the label of its name, the first line of each function that is inlined in the current one.
+  llvm::MapVector<StringRef, Location> firstLines;
   PtxModule module;
 };
 

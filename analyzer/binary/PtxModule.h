@@ -37,6 +37,8 @@ struct PtxFunction {
   bool dynamicShared = false;
   std::vector<FrameSlot> frame;
   std::map<std::string, std::set<unsigned>> sourceLines;
+  /// As in MeasuredKernel, but only those that are inlined here.
+  std::vector<CallOperator> callOperators;
 };
 
 /// What cuspill needs from the compiler's PTX.

@@ -1,6 +1,7 @@
 #include "commands/Commands.h"
 
 #include "commands/KernelHistory.h"
+#include "model/KernelPattern.h"
 #include "project/IncludeScan.h"
 #include "report/BisectionReport.h"
 #include "report/Text.h"
@@ -14,8 +15,8 @@ namespace {
 
 /// Drops the units that read no file with the kernel's name in it, unless that would leave none.
 void keepUnitsThatName(StringRef pattern, Plan &plan) {
-  const std::string name = unqualifiedName(pattern);
-  if (plan.units.size() < 2 || StringRef(name).contains('*'))
+  const std::string name = identifierIn(pattern);
+  if (plan.units.size() < 2 || name.empty())
     return;
   PathResolver resolver;
   std::map<std::string, bool> mentions;
@@ -90,9 +91,7 @@ private:
     std::vector<std::pair<KernelOnTarget, KernelOnTarget>> pairs;
     const std::vector<Kernel> &before = measured.at(good).kernels;
     const std::vector<Kernel> &after = measured.at(bad).kernels;
-    const auto isNamed = [&](const Kernel &kernel) {
-      return matchesKernel(pattern, kernel.id.name);
-    };
+    const auto isNamed = [&](const Kernel &kernel) { return matchesKernel(pattern, kernel); };
     const bool byNewName = llvm::any_of(after, isNamed);
     for (const Kernel &kernel : llvm::make_filter_range(byNewName ? after : before, isNamed))
       for (const TargetFacts &facts : kernel.targets) {
@@ -110,11 +109,11 @@ private:
         return failure("at {0}, {1}", name, reason);
     Strings names;
     for (const Kernel &kernel : measured.at(bad).kernels) {
-      if (matchesKernel(pattern, kernel.id.name))
+      if (matchesKernel(pattern, kernel))
         return failure("'{0}' does not exist at {1}; give --good a later commit", pattern,
                        range.good);
-      if (!llvm::is_contained(names, unqualifiedName(kernel.id.name)))
-        names.push_back(unqualifiedName(kernel.id.name));
+      if (!llvm::is_contained(names, kernel.familyName()))
+        names.push_back(kernel.familyName());
     }
     return failure("no kernel at {0} is named '{1}'{2}", range.bad, pattern,
                    names.empty() ? "" : suggestion(pattern, names));

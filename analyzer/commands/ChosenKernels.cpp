@@ -2,6 +2,7 @@
 
 #include "commands/Check.h"
 #include "commands/Output.h"
+#include "model/KernelPattern.h"
 
 namespace cuspill {
 
@@ -13,10 +14,9 @@ Expected<Report> checkChosenKernels(const Context &context, CheckRequest request
   const StringRef pattern = request.kernel;
   std::set<std::string> names;
   for (const Kernel &kernel : report.kernels)
-    names.insert(pattern.contains('<') ? shortened(kernel.id.name)
-                                       : unqualifiedName(kernel.id.name));
+    names.insert(pattern.contains('<') ? kernel.id.shortLabel() : kernel.familyName());
   llvm::erase_if(report.kernels, [&](const Kernel &kernel) {
-    return !pattern.empty() && !matchesKernel(pattern, kernel.id.name);
+    return !pattern.empty() && !matchesKernel(pattern, kernel);
   });
   if (!report.kernels.empty() || statusOf(report, Level::Off) == Trouble || pendingSignal() != 0)
     return report;

@@ -1,6 +1,7 @@
 #include "commands/MakeReport.h"
 
 #include "checks/GroupFindings.h"
+#include "commands/LabelReport.h"
 #include "model/Cost.h"
 
 namespace cuspill {
@@ -78,6 +79,7 @@ Report summarize(Report report, bool showKnown) {
   std::ranges::stable_sort(report.findings, {}, [](const Finding &finding) {
     return std::tie(finding.kernels.front().source);
   });
+  labelAcrossCompiles(report);
   const Representatives representatives = dropRepeats(report.kernels);
   for (Finding &finding : report.findings)
     redirect(finding.kernels.front(), representatives);
@@ -85,6 +87,8 @@ Report summarize(Report report, bool showKnown) {
     for (Suggestion &suggestion : *report.suggestions)
       for (KernelId &kernel : suggestion.kernels)
         redirect(kernel, representatives);
+
+  tellNamesakesApart(report);
 
   if (report.baseline && !showKnown) {
     const auto known = std::ranges::stable_partition(report.findings, std::not_fn(&Finding::known));

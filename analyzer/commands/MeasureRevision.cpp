@@ -158,7 +158,7 @@ private:
       if (StringRef(then).count("__global__") > StringRef(now).count("__global__") && anySpills)
         sources.insert(source);
       for (const Kernel *kernel : unknown)
-        if (const std::string name = unqualifiedName(kernel->id.name);
+        if (const std::string name = kernel->writtenName();
             StringRef(then).count(name) > StringRef(now).count(name))
           sources.insert(source);
     }
@@ -186,7 +186,7 @@ private:
     Strings names;
     for (const Kernel *kernel : sought()) {
       headers.push_back(inputs.absolute(kernel->location.file));
-      names.push_back(unqualifiedName(kernel->id.name));
+      names.push_back(kernel->writtenName());
     }
     if (headers.empty())
       return;
@@ -211,7 +211,7 @@ private:
     if (next != ranked.end() && !sought().empty())
       reference.remarks.addNotice(formatted("'{0}' was looked for in only {1} of the sources that "
                                             "include its header; check the header to search all",
-                                            shortened(sought().front()->id.name), mostTried));
+                                            sought().front()->id.shortLabel(), mostTried));
   }
 
   const Context &context;

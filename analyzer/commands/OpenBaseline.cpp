@@ -4,6 +4,7 @@
 #include "commands/FlagTrials.h"
 #include "commands/MeasureRevision.h"
 #include "engine/Exposures.h"
+#include "model/KernelLabels.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "vcs/Git.h"
@@ -72,7 +73,8 @@ void noteWhatIsGone(Reference &reference, const Plan &plan, const Results &resul
       const auto [text, added] = texts.try_emplace(kernel.file);
       if (added)
         text->second = plan.snapshot.read(plan.inputs.absolute(kernel.file));
-      if (!text->second || !StringRef(*text->second).contains(unqualifiedName(kernel.id.name)))
+      if (!text->second ||
+          !StringRef(*text->second).contains(writtenNameOf(kernel.id.name, kernel.label)))
         reference.vacated.emplace(kernel.file, kernel.id.name);
     }
   }

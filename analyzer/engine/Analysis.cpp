@@ -6,6 +6,8 @@
 #include "engine/Scheduler.h"
 #include "engine/SourceSketch.h"
 #include "gpu/Occupancy.h"
+#include "model/KernelLabels.h"
+#include "model/KernelPattern.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
 #include "worker/Anchors.h"
@@ -20,11 +22,16 @@ bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
   const auto isNamed = [&](StringRef file) {
     return llvm::any_of(headers, [&](StringRef header) { return isWithin(file, header); });
   };
-  return isNamed(kernel.location.file) ||
+  return isNamed(kernel.location.file) || isNamed(kernel.definition().file) ||
          llvm::any_of(kernel.targets, [&](const TargetFacts &facts) {
            return facts.measured &&
                   llvm::any_of(llvm::make_first_range(facts.measured->sourceLines), isNamed);
          });
+}
+
+/// Whether an error in host code may have kept Clang from instantiating a kernel.
+bool mayLackKernels(const TargetResult &result) {
+  return !result.measured || result.measured->size() > result.estimated->size();
 }
 
 /// Turns the outcomes of one unit's jobs into kernels and remarks.
@@ -53,7 +60,8 @@ public:
       results.push_back(std::move(outcome.result));
     }
 
-    std::vector<Kernel> kernels = anchored(inScope(identified(crossCheck(results))));
+    std::vector<Kernel> kernels =
+        anchored(inScope(labelled(identified(crossCheck(results, unit.source)))));
     if (complete && kernels.empty() && llvm::is_contained(unit.headers, unit.source)) {
       remarks.addProblem(unit.source, Problem::Step::Input,
                          "no .cu file includes it, and alone it instantiates no kernel; name a "
@@ -68,13 +76,22 @@ private:
   void reportFailures(llvm::ArrayRef<JobOutcome> outcomes, bool complete) {
     std::map<std::string, Strings> unmeasured;
     std::map<std::string, Strings> unestimated;
+    std::map<std::string, Strings> partial;
     for (const JobOutcome &outcome : outcomes) {
       // Clang's error adds nothing if the real compiler has rejected the file too.
       if (!outcome.measureFailure.empty())
         unmeasured[outcome.measureFailure].push_back(outcome.result.target.label());
       else if (!outcome.estimateFailure.empty() && !outcome.isOptixModule)
         unestimated[outcome.estimateFailure].push_back(outcome.result.target.label());
+      else if (!outcome.parseErrors.empty() && mayLackKernels(outcome.result))
+        partial[outcome.parseErrors].push_back(outcome.result.target.label());
     }
+    for (const auto &[errors, targets] : partial)
+      remarks.addProblem(unit.source, Problem::Step::Estimate,
+                         formatted("may have kernels with no estimate on {0}, since Clang rejects "
+                                   "code outside the ones that it found:{1}",
+                                   listed(targets), errors),
+                         /*fatal=*/false);
     for (const auto &[message, targets] : unmeasured)
       remarks.addProblem(unit.source, Problem::Step::Measure,
                          formatted("cannot be measured on {0}: {1}", listed(targets), message));
@@ -132,6 +149,26 @@ private:
     return kernels;
   }
 
+  /// Moves each kernel to the callable that it runs, and names it after that.
+  std::vector<Kernel> labelled(std::vector<Kernel> kernels) const {
+    std::vector<LabelSource> sources;
+    for (Kernel &kernel : kernels) {
+      Callable &callable = kernel.origin.callable;
+      if (callable.incidental && (!isExcluded(kernel.location) || isExcluded(callable.location)))
+        callable = {};
+      if (callable.known())
+        kernel.launcher = std::exchange(kernel.location, callable.location);
+      sources.push_back({kernel.id.name, &kernel.origin});
+    }
+    for (auto [kernel, label] : llvm::zip(kernels, labelsOf(sources)))
+      kernel.id.label = label;
+    return kernels;
+  }
+
+  bool isExcluded(const Location &location) const {
+    return unit.config->excludes(plan.inputs.absolute(location.file));
+  }
+
   /// A header of constants has no code in any kernel but may shape them all, so then all are kept.
   std::vector<Kernel> inScope(std::vector<Kernel> kernels) const {
     const auto isFromHeader = [&](const Kernel &kernel) { return comesFrom(kernel, unit.headers); };
@@ -156,20 +193,27 @@ private:
   std::vector<Kernel> configured(std::vector<Kernel> kernels) {
     const Config &config = *unit.config;
     llvm::erase_if(kernels, [&](const Kernel &kernel) {
-      if (!config.excludes(plan.inputs.absolute(kernel.location.file)))
+      if (!isExcluded(kernel.location))
         return false;
       omissions.insert({Omission::Reason::Excluded, unit.source, kernel.id.name});
       return true;
     });
     for (Kernel &kernel : kernels) {
-      for (const unsigned threads : config.blockSizesFor(kernel.id.name))
+      for (const unsigned threads : config.blockSizesFor(kernel))
         if (std::ranges::count(kernel.launches, threads, &KernelLaunch::threads) == 0)
           kernel.launches.push_back({.threads = threads, .sharedUnknown = true});
-      if (config.policyFor(kernel.id.name).budget.occupancy &&
+      if (config.policyFor(kernel).budget.occupancy &&
           knownLaunches(kernel, kernel.targets.front()).empty())
         remarks.addNotice(formatted("the occupancy budget of '{0}' is not checked, because no "
                                     "block size is known; give it a 'block-size' in {1}",
-                                    unqualifiedName(kernel.id.name), configFileName));
+                                    kernel.familyName(), configFileName));
+      if (kernel.launcher.known() && !config.kernels.empty() &&
+          llvm::none_of(kernel.targets,
+                        [](const TargetFacts &facts) { return facts.estimate.has_value(); }))
+        remarks.addNotice(
+            formatted("the names of the loops in {0} are not known without an estimate, "
+                      "so the entries of {1} that use one do not apply",
+                      unit.source, configFileName));
     }
     return kernels;
   }
@@ -189,7 +233,7 @@ std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef
   for (Kernel &kernel : kernels)
     for (TargetFacts &facts : kernel.targets)
       if (facts.verdict() && facts.cap.origin != RegisterCap::Origin::Architecture &&
-          matchesKernel(pattern, kernel.id.name))
+          matchesKernel(pattern, kernel))
         capped[plan.unitOf(kernel.id).jobFor(facts.target)][kernel.id.signature] = &*facts.measured;
   const auto work = capped.takeVector();
   forEachInParallel(work.size(), context.settings.jobs, [&](size_t at) {

@@ -1,8 +1,8 @@
 #include "engine/CrossCheck.h"
 
+#include "engine/MeasuredCallable.h"
+#include "engine/PairKernels.h"
 #include "gpu/RegisterCap.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <algorithm>
 
@@ -101,38 +101,10 @@ std::vector<LocalVariable> variablesIn(FrameSlot slot, const LocalVariable *owne
   return variables;
 }
 
-/// Ever looser ways to know a kernel again. nvcc and Clang number lambdas differently, and spell
-/// dependent parameter types differently.
-std::vector<std::optional<size_t>> pairKernels(llvm::ArrayRef<MeasuredKernel> measured,
-                                               llvm::ArrayRef<EstimatedKernel> estimated) {
-  const auto keysOf = [](const auto &kernel) {
-    const KernelName id = KernelName::ofSymbol(kernel.symbol);
-    return std::array{id.signature, id.name, withoutLambdaDetails(id.name),
-                      formatted("{0} {1}", unqualifiedName(id.name), kernel.location.file)};
-  };
-  const auto measuredKeys = llvm::map_to_vector<0>(measured, keysOf);
-  const auto estimatedKeys = llvm::map_to_vector<0>(estimated, keysOf);
-  std::vector<std::optional<size_t>> partners(measured.size());
-  std::vector<bool> taken(estimated.size());
-  for (size_t tier = 0; tier < std::tuple_size_v<decltype(keysOf(measured.front()))>; ++tier) {
-    std::map<StringRef, std::array<std::vector<size_t>, 2>> groups;
-    for (size_t at = 0; at < measured.size(); ++at)
-      if (!partners[at])
-        groups[measuredKeys[at][tier]][0].push_back(at);
-    for (size_t at = 0; at < estimated.size(); ++at)
-      if (!taken[at])
-        groups[estimatedKeys[at][tier]][1].push_back(at);
-    for (const auto &[ours, theirs] : llvm::make_second_range(groups))
-      if (ours.size() == 1 && theirs.size() == 1) {
-        partners[ours.front()] = theirs.front();
-        taken[theirs.front()] = true;
-      }
-  }
-  return partners;
-}
-
 class KernelTable {
 public:
+  explicit KernelTable(StringRef source) : source(source) {}
+
   void add(const TargetResult &result, const MeasuredKernel *measured,
            const EstimatedKernel *estimated) {
     TargetFacts facts{.target = result.target,
@@ -159,10 +131,12 @@ public:
 
     Entry &entry = entryFor(KernelName::ofSymbol(measured ? measured->symbol : estimated->symbol),
                             result.target);
-    if (estimated != nullptr)
+    if (estimated != nullptr) {
       noteSource(entry, *estimated);
-    else if (!entry.parsed)
+    } else if (!entry.parsed) {
       entry.kernel.location = measured->location;
+      entry.kernel.origin.callable = measuredCallable(*measured, source);
+    }
     entry.kernel.targets.push_back(std::move(facts));
   }
 
@@ -196,6 +170,7 @@ private:
   static void noteSource(Entry &entry, const EstimatedKernel &estimated) {
     Kernel &kernel = entry.kernel;
     kernel.location = estimated.location;
+    kernel.origin = estimated.origin;
     kernel.roomForBounds = estimated.roomForBounds;
     if (!std::exchange(entry.parsed, true))
       kernel.launches = estimated.launches;
@@ -204,6 +179,7 @@ private:
     });
   }
 
+  StringRef source;
   std::multimap<std::string, Entry> entries;
 };
 
@@ -246,8 +222,8 @@ std::vector<LocalVariable> confirmedVariables(llvm::ArrayRef<FrameSlot> frame,
   return variables;
 }
 
-std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results) {
-  KernelTable table;
+std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results, StringRef source) {
+  KernelTable table(source);
   for (const TargetResult &result : results) {
     llvm::ArrayRef<EstimatedKernel> estimated;
     if (result.estimated)

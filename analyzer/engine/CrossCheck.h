@@ -18,8 +18,9 @@ struct TargetResult {
 
 /// Joins the estimates and measurements of all targets, kernel by kernel. Where there is a
 /// measurement, ptxas decides which kernels exist and which variables are in memory. Only the names
-/// in a kernel's id are filled in.
-std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results);
+/// in a kernel's id are filled in, and each kernel is still at its own definition. `source` is the
+/// file that was compiled.
+std::vector<Kernel> crossCheck(llvm::ArrayRef<TargetResult> results, StringRef source = "");
 
 /// The variables behind the measured slots, named from the estimate where it has them.
 std::vector<LocalVariable> confirmedVariables(llvm::ArrayRef<FrameSlot> frame,

@@ -13,7 +13,7 @@ void attributeHostCalls(llvm::ArrayRef<InspectedTarget> kernels, const OutlineIn
   std::vector<std::set<unsigned>> reached;
   std::set<unsigned> reachedByAny;
   for (const InspectedTarget &each : kernels) {
-    const auto function = index.at(each.kernel->location).function;
+    const auto function = index.at(each.kernel->definition()).function;
     reached.push_back(function ? index.reachedFrom(*function) : std::set<unsigned>());
     reachedByAny.insert(reached.back().begin(), reached.back().end());
   }

@@ -4,6 +4,7 @@
 #include "engine/DescribeCode.h"
 #include "engine/HostCalls.h"
 #include "engine/ReadSass.h"
+#include "model/KernelPattern.h"
 #include "support/Archive.h"
 #include "support/Parallel.h"
 
@@ -26,8 +27,12 @@ bool hasHostCall(const InspectedTarget &each) {
 
 void inspect(const Job &job, JobLeftover leftover, Inspection &work, const Context &context,
              const Depth &depth) {
+  std::set<std::string> authorsFiles{job.paths.locate(job.command.file).file};
+  for (const InspectedTarget &each : work.all)
+    if (each.kernel->launcher.known())
+      authorsFiles.insert(each.kernel->location.file);
   const OutlineIndex index(unpack<Outline>(leftover.outline).value_or(Outline()),
-                           job.paths.locate(job.command.file).file);
+                           std::move(authorsFiles));
   attributeHostCalls(work.all, index);
   if (!work.traced.empty() && !leftover.code)
     leftover.code = findDeviceCode(job, context.cache, BuildRecords::Ignore);
@@ -41,7 +46,7 @@ void inspect(const Job &job, JobLeftover leftover, Inspection &work, const Conte
   for (const auto &[kernel, facts] : work.traced)
     if (const auto trace = traces.kernels.find(facts->measured->symbol);
         trace != traces.kernels.end())
-      facts->measured->sass = describeCode(trace->second, index, kernel->location, *facts,
+      facts->measured->sass = describeCode(trace->second, index, kernel->definition(), *facts,
                                            {job.command.options.fastMath, depth.listsSass});
 }
 
@@ -54,8 +59,8 @@ std::vector<Kernel> inspected(std::vector<Kernel> kernels, Leftovers leftovers,
   for (Kernel &kernel : kernels) {
     const bool wanted =
         depth.explains
-            ? matchesKernel(*depth.explains, kernel.id.name)
-            : depth.needsCauses && depth.needsCauses(kernel, plan.configs.policyFor(kernel.id));
+            ? matchesKernel(*depth.explains, kernel)
+            : depth.needsCauses && depth.needsCauses(kernel, plan.configs.policyFor(kernel));
     for (TargetFacts &facts : kernel.targets) {
       if (!facts.measured)
         continue;

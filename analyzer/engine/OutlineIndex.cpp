@@ -13,8 +13,8 @@ bool contains(const OutlineFunction &function, const Location &at) {
 
 } // namespace
 
-OutlineIndex::OutlineIndex(Outline outline, std::string source)
-    : outline(std::move(outline)), source(std::move(source)) {
+OutlineIndex::OutlineIndex(Outline outline, std::set<std::string> authorsFiles)
+    : outline(std::move(outline)), authorsFiles(std::move(authorsFiles)) {
   for (const auto [at, function] : llvm::enumerate(this->outline.functions))
     functionsByFile.emplace(function.location.file, at);
 }
@@ -65,7 +65,7 @@ std::set<unsigned> OutlineIndex::reachedFrom(unsigned function) const {
 Location OutlineIndex::authorsLine(llvm::ArrayRef<Location> chain, const Location &loop) const {
   const std::optional<unsigned> home = loop.known() ? at(loop).function : std::nullopt;
   for (const Location &line : chain)
-    if (line.file == source || (home && at(line).function == home))
+    if (authorsFiles.contains(line.file) || (home && at(line).function == home))
       return line;
   return innermostInProject(chain.vec());
 }

@@ -22,15 +22,16 @@ public:
     std::vector<const OutlineLoop *> loops;
   };
 
-  /// `source` is the file that was compiled.
-  OutlineIndex(Outline outline, std::string source);
+  /// `authorsFiles` are the file that was compiled, and those that have its lambdas and functors.
+  OutlineIndex(Outline outline, std::set<std::string> authorsFiles);
 
   const Frame &at(const Location &line) const;
   /// The functions that one calls, directly or through others of the outline, and itself.
   std::set<unsigned> reachedFrom(unsigned function) const;
 
-  /// The line of an inlining chain that the author would look at: the innermost one that is in the
-  /// compiled file, or in the function of `loop`. Otherwise it is the innermost in project code.
+  /// The line of an inlining chain that the author would look at: the innermost one that is in one
+  /// of the author's files, or in the function of `loop`. Otherwise it is the innermost in project
+  /// code.
   Location authorsLine(llvm::ArrayRef<Location> chain, const Location &loop = {}) const;
 
   /// The source loop that a branch on this line closes. Null if there is none, as in an asm.
@@ -39,7 +40,7 @@ public:
   const Outline outline;
 
 private:
-  std::string source;
+  std::set<std::string> authorsFiles;
   std::multimap<StringRef, unsigned> functionsByFile;
   mutable std::map<Location, Frame> frames;
 };

@@ -108,6 +108,7 @@ private:
       return;
     }
     work.outcome.result.estimated = std::move(file->kernels);
+    work.outcome.parseErrors = work.job->paths.withoutMirror(file->errors);
     work.outcome.leftover.outline = std::move(file->outline);
   }
 

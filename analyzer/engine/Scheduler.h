@@ -23,6 +23,8 @@ struct JobOutcome {
   std::string estimateFailure;
   std::string measureFailure;
   std::string linkFailure;
+  /// As in FileEstimate.
+  std::string parseErrors;
   JobLeftover leftover;
   /// If so, it counts as measured, with no kernel.
   bool isOptixModule = false;

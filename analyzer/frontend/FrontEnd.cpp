@@ -1,7 +1,9 @@
 #include "frontend/FrontEnd.h"
 
 #include "frontend/ArchConditions.h"
+#include "frontend/ErrorRecovery.h"
 #include "frontend/FindKernelLaunches.h"
+#include "frontend/FindOrigin.h"
 #include "frontend/FindOutline.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
@@ -9,90 +11,17 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/Basic/DiagnosticAST.h>
-#include <clang/Basic/DiagnosticParse.h>
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
-#include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Module.h>
 
-#include <set>
-
 namespace cuspill {
 namespace {
-
-std::optional<FixupKind> fixupFor(unsigned diagnostic) {
-  switch (diagnostic) {
-  case clang::diag::err_shared_var_init:
-    return FixupKind::SharedInitialiser;
-  case clang::diag::err_pragma_loop_precedes_nonloop:
-  case clang::diag::err_pragma_loop_compatibility:
-  case clang::diag::err_pragma_loop_invalid_argument_type:
-  case clang::diag::err_requires_positive_value:
-    return FixupKind::UnrollPragma;
-  case clang::diag::err_pp_file_not_found:
-  case clang::diag::err_pp_hash_error:
-    return FixupKind::NvccMacro;
-  case clang::diag::err_deduction_guide_target_attr:
-    return FixupKind::DeductionGuide;
-  case clang::diag::err_asm_invalid_escape:
-    return FixupKind::AssemblyRegister;
-  case clang::diag::err_asm_invalid_operand_number:
-    return FixupKind::AssemblyOperand;
-  case clang::diag::err_expected:
-    return FixupKind::AssemblyComma;
-  default:
-    return std::nullopt;
-  }
-}
-
-/// Keeps the text of the first errors, and applies any fixup for an error to the next attempt.
-class ErrorCollector : public clang::DiagnosticConsumer {
-public:
-  ErrorCollector(SourceFiles &files, const PathContext &paths) : files(files), paths(paths) {}
-
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic &info) override {
-    constexpr unsigned maxErrorsShown = 3;
-    if (level < clang::DiagnosticsEngine::Error)
-      return;
-    DiagnosticConsumer::HandleDiagnostic(level, info);
-    llvm::SmallString<128> message;
-    info.FormatDiagnostic(message);
-    std::string place;
-    if (info.getLocation().isValid() && info.hasSourceManager()) {
-      const clang::SourceManager &sources = info.getSourceManager();
-      const Location at = locationOf(info.getLocation(), sources, paths);
-      place = formatted("{0}:{1}:{2}: ", at.file, at.line, at.column);
-      const auto fixup = fixupFor(info.getID());
-      // The text of an asm often comes from a macro, and must be fixed up where it is spelt.
-      const bool inAssembly = fixup == FixupKind::AssemblyRegister ||
-                              fixup == FixupKind::AssemblyComma ||
-                              fixup == FixupKind::AssemblyOperand;
-      const clang::SourceLocation inFile = inAssembly ? sources.getSpellingLoc(info.getLocation())
-                                                      : sources.getFileLoc(info.getLocation());
-      // Each instantiation repeats the error, and the fixup must not move on to another line.
-      if (fixup && fixupLocations.insert(inFile).second)
-        fixedUp |= files.fixUp(*fixup, sources.getFilename(inFile), sources.getFileOffset(inFile));
-    }
-    if (getNumErrors() <= maxErrorsShown)
-      errors += formatted("\n  {0}error: {1}", place, message.str().take_front(400));
-  }
-
-  std::string errors;
-  bool fixedUp = false;
-
-private:
-  SourceFiles &files;
-  const PathContext &paths;
-  std::set<clang::SourceLocation> fixupLocations;
-};
 
 unsigned valueOf(const clang::Expr *expression, const clang::ASTContext &ast) {
   clang::Expr::EvalResult result;
@@ -146,9 +75,13 @@ public:
       return;
     auto launches = findKernelLaunches(ast, archConditions, paths);
     const std::vector<DeviceFunction> functions = deviceFunctions();
+    OriginFinder origins(ast, paths);
     for (const DeviceFunction &function : functions)
-      if (function.isKernel)
+      if (function.isKernel) {
         addKernel(function, std::move(launches[function.declaration->getCanonicalDecl()]));
+        EstimatedKernel &kernel = result.kernels.back();
+        kernel.origin = origins.of(*function.declaration, kernel.bounds);
+      }
     result.outline = findOutline(generatedFunctions(), ast, paths);
     if (callbacks.inspect)
       callbacks.inspect(functions);
@@ -182,8 +115,7 @@ private:
 
   void addKernel(const DeviceFunction &function, std::vector<KernelLaunch> launches) {
     const clang::FunctionDecl &kernel = *function.declaration;
-    const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
-    const clang::SourceLocation name = (pattern ? *pattern : kernel).getLocation();
+    const clang::SourceLocation name = writtenFormOf(kernel).getLocation();
     result.kernels.push_back(
         {.symbol = function.symbol,
          .location = locationOf(name, kernel.getASTContext().getSourceManager(), paths),
@@ -200,8 +132,9 @@ private:
 class DeviceCodeAction : public clang::ASTFrontendAction {
 public:
   DeviceCodeAction(llvm::LLVMContext &context, const PathContext &paths, SourceFiles &files,
-                   ParseCallbacks callbacks, ParsedFile &result)
-      : context(context), paths(paths), files(files), callbacks(callbacks), result(result) {}
+                   const ErrorCollector &errors, ParseCallbacks callbacks, ParsedFile &result)
+      : context(context), paths(paths), files(files), errors(errors), callbacks(callbacks),
+        result(result) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -213,6 +146,7 @@ protected:
       pauseAt(token, compiler.getSourceManager());
     });
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<ErrorRecovery>(*generator, errors));
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
@@ -234,6 +168,7 @@ private:
   llvm::LLVMContext &context;
   const PathContext &paths;
   SourceFiles &files;
+  const ErrorCollector &errors;
   ParseCallbacks callbacks;
   ParsedFile &result;
 };
@@ -269,12 +204,22 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Strings &argument
   return invocation;
 }
 
+/// Clang drops the statements that it rejects, and one of them may have guarded a launch.
+void distrustLaunches(ParsedFile &file) {
+  vlog("Clang's errors are all outside the kernels' code:{0}", file.errors);
+  for (EstimatedKernel &kernel : file.kernels)
+    for (KernelLaunch &launch : kernel.launches)
+      launch.conditional = true;
+}
+
 } // namespace
 
 Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
                            llvm::LLVMContext &context, ParseCallbacks callbacks) {
   constexpr unsigned maxAttempts = 4;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(paths.folder, std::move(input));
+  files->defineNvccMacroOutside(paths);
+  std::string firstErrors;
   for (unsigned attempt = 1;; ++attempt) {
     ErrorCollector errors(*files, paths);
     ParsedFile result;
@@ -282,17 +227,27 @@ Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, S
       clang::CompilerInstance compiler(std::move(invocation));
       compiler.setVirtualFileSystem(files);
       compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
-      DeviceCodeAction action(context, paths, *files, callbacks, result);
+      DeviceCodeAction action(context, paths, *files, errors, callbacks, result);
       compiler.ExecuteAction(action);
     }
-    if (result.module && errors.getNumErrors() == 0) {
+    const bool canGoFurther = errors.fixedUp && attempt < maxAttempts;
+    if (result.module && !canGoFurther) {
       result.lookups = files->lookups();
+      result.errors = std::move(errors.text);
+      if (!result.errors.empty())
+        distrustLaunches(result);
       return result;
     }
-    if (!errors.fixedUp || attempt == maxAttempts)
-      return failure("Clang cannot parse it:{0}", errors.errors);
-    vlog("parsing {0} again with fixups for nvcc's dialect, after {1}:{2}",
-         files->currentInput().source, counted(errors.getNumErrors(), "error"), errors.errors);
+    if (!canGoFurther) {
+      if (firstErrors.empty())
+        firstErrors = errors.text;
+      if (!files->undefineNvccMacro())
+        return failure("Clang cannot parse it:{0}", firstErrors);
+      attempt = 0;
+    }
+    vlog("parsing {0} again {1}, after {2}:{3}", files->currentInput().source,
+         canGoFurther ? "with fixups for nvcc's dialect" : "without __NVCC__",
+         counted(errors.getNumErrors(), "error"), errors.text);
     callbacks.pause = nullptr;
   }
 }

@@ -20,10 +20,12 @@ namespace cuspill {
 struct ParsedFile {
   /// The device code, not yet optimised, with debug information.
   std::unique_ptr<llvm::Module> module;
-  /// Each has its symbol, location, bounds and launches, and nothing else.
+  /// Each has its symbol, location, bounds, launches and origin, and nothing else.
   std::vector<EstimatedKernel> kernels;
   Outline outline;
   std::vector<Lookup> lookups;
+  /// Clang's first errors, if it has rejected code that no kernel reaches.
+  std::string errors;
 };
 
 /// Asks a paused parse to continue with another input, and returns whether it can.
@@ -33,12 +35,14 @@ using AdoptInput = llvm::function_ref<bool(SourceInput)>;
 struct ParseCallbacks {
   /// Called at most once, at the pause that worker/EstimateService.h describes.
   llvm::function_ref<void(AdoptInput)> pause;
-  /// Called after a parse with no errors. The declarations are valid only during the call.
+  /// Called after a parse with no error in a kernel's code. The declarations are valid only during
+  /// the call.
   llvm::function_ref<void(llvm::ArrayRef<DeviceFunction>)> inspect;
 };
 
 /// `arguments` are a command for Clang's driver, without an input, to run in `paths.folder`. A
-/// parse that fails is repeated if NvccCompat has a fixup for an error. The result's error quotes
+/// parse that fails is repeated if NvccCompat has a fixup for an error, and then without
+/// __NVCC__. The result's error quotes
 /// Clang's first errors.
 Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
                            llvm::LLVMContext &context, ParseCallbacks callbacks);

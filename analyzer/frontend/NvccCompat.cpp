@@ -109,11 +109,14 @@ bool fixAssemblyRegister(std::string &text, size_t offset) {
   return quote != std::string::npos && maskRegisterNames(text, quote, "\n");
 }
 
+constexpr StringRef nvccMacro = "__NVCC__";
+/// Clang defines it, and it is as long.
+constexpr StringRef definedMacro = "__CUDA__";
+
 bool fixNvccMacro(std::string &text, size_t offset) {
-  constexpr StringRef macro = "__NVCC__";
-  const size_t at = text.rfind(macro, offset);
+  const size_t at = text.rfind(nvccMacro, offset);
   if (at != std::string::npos)
-    text.replace(at, macro.size(), "__CUDA__");
+    text.replace(at, nvccMacro.size(), definedMacro);
   return at != std::string::npos;
 }
 
@@ -153,6 +156,13 @@ bool fixAssemblyOperand(std::string &text, size_t offset) {
 void applyUnconditionalFixups(std::string &text) {
   joinLaunchBrackets(text);
   fixAssemblyStatements(text);
+}
+
+bool defineNvccMacro(std::string &text) {
+  if (!StringRef(text).contains(nvccMacro))
+    return false;
+  text = replaceAll(text, nvccMacro, definedMacro);
+  return true;
 }
 
 bool applyFixup(FixupKind kind, std::string &text, size_t offset) {

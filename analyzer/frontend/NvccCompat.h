@@ -13,8 +13,8 @@ enum class FixupKind : uint8_t {
   SharedInitialiser,
   /// An unroll pragma before a statement that is not a loop, or with a count that is not positive.
   UnrollPragma,
-  /// A missing header or an #error in the branch for compilers other than nvcc. __NVCC__ is not
-  /// defined from the start, since libraries would then use builtins that only nvcc has.
+  /// A missing header or an #error in the branch for compilers other than nvcc, in a file to which
+  /// defineNvccMacro() was not applied.
   NvccMacro,
   /// A deduction guide that is __host__ or __device__ and not both.
   DeductionGuide,
@@ -29,6 +29,10 @@ enum class FixupKind : uint8_t {
 /// Fixes up what can be found without parsing: launch brackets that are spelt with spaces, and
 /// register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
+
+/// Makes each test of __NVCC__ in the text hold, and returns whether there is one. The macro is not
+/// simply defined, since the toolkit's headers would then use builtins that only nvcc has.
+bool defineNvccMacro(std::string &text);
 
 /// Applies the fixup near the byte offset of Clang's error. Returns false if it does not apply
 /// there.

@@ -64,6 +64,21 @@ std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
                    input.source);
 }
 
+void SourceFiles::prepare(const std::string &key, std::string &text) {
+  applyUnconditionalFixups(text);
+  if (nvccPaths != nullptr && !nvccPaths->locate(key).library)
+    nvccMacroRead |= defineNvccMacro(text);
+}
+
+bool SourceFiles::undefineNvccMacro() {
+  if (!std::exchange(nvccMacroRead, false))
+    return false;
+  nvccPaths = nullptr;
+  contents.clear();
+  pausable = {};
+  return true;
+}
+
 std::string *SourceFiles::load(const std::string &name) {
   const Buffer *buffer = findBuffer(input.buffers, name);
   const std::string &key = buffer ? buffer->path : name;
@@ -74,7 +89,7 @@ std::string *SourceFiles::load(const std::string &name) {
     if (name != entry)
       seen[name] = {name, Lookup::Found::File, digest({*bytes})};
     if (contents.try_emplace(key, std::move(*bytes)).second)
-      applyUnconditionalFixups(contents[key]);
+      prepare(key, contents[key]);
   }
   std::string &text = contents[key];
   if (pausable.text == nullptr && (input.buffers.empty() ? name == entry : buffer != nullptr)) {
@@ -132,7 +147,7 @@ bool SourceFiles::adopt(SourceInput next) {
   if (bytes->size() >= pausable.text->size())
     return decline(pausable.key, "has grown too much");
   const std::string now = digest({*bytes});
-  applyUnconditionalFixups(*bytes += '\n');
+  prepare(pausable.key, *bytes += '\n');
   if (bytes->compare(0, pausable.frozen, *pausable.text, 0, pausable.frozen) != 0)
     return decline(pausable.key, "has changed before the pause");
   for (auto &[name, lookup] : seen)

@@ -6,6 +6,7 @@
 #include "frontend/Lookup.h"
 #include "frontend/NvccCompat.h"
 #include "frontend/SourceInput.h"
+#include "model/Location.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -28,6 +29,11 @@ public:
   /// apply.
   bool fixUp(FixupKind kind, StringRef path, size_t offset);
 
+  /// From now on __NVCC__ counts as defined in each file that is not a library's.
+  void defineNvccMacroOutside(const PathContext &libraries) { nvccPaths = &libraries; }
+  /// Reverts that, with every other fixup. Returns false if it had made no difference.
+  bool undefineNvccMacro();
+
   const SourceInput &currentInput() const { return input; }
   std::vector<Lookup> lookups() const;
 
@@ -43,8 +49,11 @@ private:
   std::optional<std::string> bytesOf(const std::string &key) const;
   /// Returns the text with its fixups, or null if the file cannot be read.
   std::string *load(const std::string &name);
+  void prepare(const std::string &key, std::string &text);
 
   SourceInput input;
+  const PathContext *nvccPaths = nullptr;
+  bool nvccMacroRead = false;
   /// The file in which the parse can pause.
   struct {
     std::string key;

@@ -1,5 +1,6 @@
 #include "model/Config.h"
 
+#include "model/KernelPattern.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,9 +11,9 @@ namespace cuspill {
 
 namespace {
 
-bool applies(const KernelSettings &settings, const std::string &kernelName) {
+bool applies(const KernelSettings &settings, const Kernel &kernel) {
   return llvm::any_of(settings.patterns,
-                      [&](StringRef pattern) { return matchesKernel(pattern, kernelName); });
+                      [&](StringRef pattern) { return matchesKernel(pattern, kernel); });
 }
 
 /// Matches as .gitignore does: a pattern with a slash is anchored at the folder, one without
@@ -39,11 +40,11 @@ bool Config::excludes(StringRef path) const {
   return llvm::any_of(exclude, [&](StringRef pattern) { return matchesPath(pattern, relative); });
 }
 
-Policy Config::policyFor(const std::string &kernelName) const {
+Policy Config::policyFor(const Kernel &kernel) const {
   Policy policy{thresholds, tolerances, {}};
   Tolerances &allowed = policy.tolerances;
   for (const KernelSettings &settings : kernels) {
-    if (!applies(settings, kernelName))
+    if (!applies(settings, kernel))
       continue;
     for (auto limit : {&Budget::registers, &Budget::spillBytes, &Budget::stackBytes,
                        &Budget::sharedBytes, &Budget::occupancy})
@@ -56,9 +57,9 @@ Policy Config::policyFor(const std::string &kernelName) const {
   return policy;
 }
 
-std::vector<unsigned> Config::blockSizesFor(const std::string &kernelName) const {
+std::vector<unsigned> Config::blockSizesFor(const Kernel &kernel) const {
   for (const KernelSettings &settings : llvm::reverse(kernels))
-    if (!settings.blockSizes.empty() && applies(settings, kernelName))
+    if (!settings.blockSizes.empty() && applies(settings, kernel))
       return settings.blockSizes;
   return {};
 }

@@ -38,8 +38,8 @@ struct Config {
 
   /// Takes an absolute path.
   bool excludes(StringRef path) const;
-  Policy policyFor(const std::string &kernelName) const;
-  std::vector<unsigned> blockSizesFor(const std::string &kernelName) const;
+  Policy policyFor(const Kernel &kernel) const;
+  std::vector<unsigned> blockSizesFor(const Kernel &kernel) const;
 };
 
 /// The configuration of each source of a run.
@@ -50,9 +50,7 @@ public:
   }
   /// The defaults if none was set.
   const Config &of(const std::string &source) const;
-  Policy policyFor(const KernelId &kernel) const {
-    return of(kernel.source).policyFor(kernel.name);
-  }
+  Policy policyFor(const Kernel &kernel) const { return of(kernel.id.source).policyFor(kernel); }
 
 private:
   std::map<std::string, std::shared_ptr<const Config>> bySource;

@@ -67,6 +67,8 @@ struct Comparison {
   /// These two are what the record does not have, whether or not it could have had it.
   std::vector<CompilerWarning> newWarnings;
   bool newlyUnbounded = false;
+  /// How people know the record, if they would not take it for this kernel.
+  std::string formerLabel;
 
   bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };
@@ -92,6 +94,7 @@ struct Change {
   /// As in Comparison.
   std::string mismatch;
   std::optional<std::string> formerName;
+  std::string formerLabel;
 };
 
 inline StringRef nameOf(Change::Status status) {

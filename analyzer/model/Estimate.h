@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/KernelLaunch.h"
+#include "model/KernelOrigin.h"
 #include "model/Rewrite.h"
 
 #include <array>
@@ -163,11 +164,13 @@ struct EstimatedKernel {
   /// Where __launch_bounds__ can be added to cover every launch; unknown if there is no such place.
   Location roomForBounds;
   Estimate estimate;
+  KernelOrigin origin;
 
   bool operator==(const EstimatedKernel &) const = default;
 };
 inline auto fields(EstimatedKernel &v) {
-  return std::tie(v.symbol, v.location, v.bounds, v.launches, v.roomForBounds, v.estimate);
+  return std::tie(v.symbol, v.location, v.bounds, v.launches, v.roomForBounds, v.estimate,
+                  v.origin);
 }
 
 } // namespace cuspill

@@ -1,4 +1,5 @@
 #include "model/Kernel.h"
+#include "model/KernelLabels.h"
 
 #include <algorithm>
 
@@ -104,6 +105,14 @@ RegisterCap TargetFacts::bindingCap() const {
       if (callee.ownCap != 0 && 2 * callee.storeBytes >= static_cast<int>(spillBytes()))
         return {callee.ownCap, RegisterCap::Origin::LocalMaxNReg, cap.options};
   return cap;
+}
+
+std::string Kernel::familyName() const {
+  return origin.callable.known() ? plainLabelOf(origin.callable) : unqualifiedName(id.name);
+}
+
+std::string Kernel::writtenName() const {
+  return writtenNameOf(id.name, launcher.known() ? familyName() : "");
 }
 
 std::string Kernel::labelOf(const TargetFacts &facts) const {

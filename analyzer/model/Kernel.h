@@ -66,6 +66,7 @@ struct TargetFacts {
 /// One instantiation of a kernel, as one compile command builds it.
 struct Kernel {
   KernelId id;
+  /// The author's line: that of the callable if it runs one, else its own definition.
   Location location;
   /// The flags that affect code generation.
   Strings flags;
@@ -80,6 +81,17 @@ struct Kernel {
   Sketch wording;
   /// The identifiers on those lines, sorted, if it also has a variable in memory.
   Strings identifiers;
+  /// Its callable is never an incidental one.
+  KernelOrigin origin;
+  /// The definition of the generic kernel that runs the callable. Unknown if there is no callable.
+  Location launcher;
+
+  /// Where the __global__ function is.
+  const Location &definition() const { return launcher.known() ? launcher : location; }
+  /// What all the instantiations of its definition, or of its callable, are called.
+  std::string familyName() const;
+  /// An identifier that the file at `location` has.
+  std::string writtenName() const;
 
   /// The target's label, with its toolkit if the kernel was built with several.
   std::string labelOf(const TargetFacts &facts) const;

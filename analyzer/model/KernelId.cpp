@@ -1,16 +1,35 @@
 #include "model/KernelId.h"
 
+#include "model/KernelName.h"
+
 #include <llvm/ADT/StringSet.h>
 
 namespace cuspill {
+namespace {
 
-Strings distinctNames(llvm::ArrayRef<KernelId> kernels) {
+Strings onePerName(llvm::ArrayRef<KernelId> kernels, const auto &textOf) {
   llvm::StringSet<> seen;
-  Strings names;
+  Strings texts;
   for (const KernelId &kernel : kernels)
     if (seen.insert(kernel.name).second)
-      names.push_back(kernel.name);
-  return names;
+      texts.push_back(std::invoke(textOf, kernel));
+  return texts;
+}
+
+} // namespace
+
+std::string KernelId::shortLabel() const { return label.empty() ? shortened(name) : label; }
+
+std::string KernelId::uniqueLabel() const {
+  return place.empty() ? shortLabel() : formatted("{0} [{1}]", shortLabel(), place);
+}
+
+Strings distinctNames(llvm::ArrayRef<KernelId> kernels) {
+  return onePerName(kernels, &KernelId::name);
+}
+
+Strings distinctLabels(llvm::ArrayRef<KernelId> kernels) {
+  return onePerName(kernels, &KernelId::uniqueLabel);
 }
 
 } // namespace cuspill

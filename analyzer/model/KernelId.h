@@ -4,6 +4,7 @@
 #include "support/Text.h"
 
 #include <compare>
+#include <tuple>
 
 namespace cuspill {
 
@@ -20,10 +21,26 @@ struct KernelId {
   /// Its position among that command's kernels. Two of them can have one signature.
   unsigned index = 0;
 
-  auto operator<=>(const KernelId &) const = default;
+  /// As model/KernelLabels.h gives it. It and the members after it are no part of the identity.
+  std::string label;
+  /// What tells it from a kernel of the same label in its report, such as "a.cu:12". Mostly empty.
+  std::string place;
+  /// As Kernel::familyName() gives it. Only a report has it.
+  std::string family;
+
+  /// The label for a message, whose location tells namesakes apart.
+  std::string shortLabel() const;
+  /// The label for a list or a table: "step [a.cu:12]".
+  std::string uniqueLabel() const;
+
+  auto key() const { return std::tie(source, name, signature, unit, index); }
+  auto operator<=>(const KernelId &other) const { return key() <=> other.key(); }
+  bool operator==(const KernelId &other) const { return key() == other.key(); }
 };
 
 /// The kernels' names in order, each once.
 Strings distinctNames(llvm::ArrayRef<KernelId> kernels);
+/// The unique labels of the kernels that distinctNames() lists.
+Strings distinctLabels(llvm::ArrayRef<KernelId> kernels);
 
 } // namespace cuspill

@@ -102,11 +102,15 @@ KernelName KernelName::ofSymbol(StringRef symbol) {
           adopt(demangler.finishDemangle(nullptr, nullptr))};
 }
 
-std::string withoutLambdaDetails(StringRef name) {
-  if (!name.contains("'lambda") && !name.contains("$_"))
-    return name.str();
+bool hasLambda(StringRef name) { return name.contains("'lambda") || name.contains("$_"); }
+
+std::string withoutLambdaNumbers(StringRef name) {
   static const llvm::Regex lambda(R"('lambda[0-9]*'|\$_[0-9]+)");
-  return withoutParentheses(substituteAll(lambda, name, "'lambda'"));
+  return hasLambda(name) ? substituteAll(lambda, name, "'lambda'") : name.str();
+}
+
+std::string withoutLambdaDetails(StringRef name) {
+  return hasLambda(name) ? withoutParentheses(withoutLambdaNumbers(name)) : name.str();
 }
 
 std::string unqualifiedName(StringRef name) {
@@ -115,7 +119,7 @@ std::string unqualifiedName(StringRef name) {
   return scope == std::string::npos ? bare : bare.substr(scope + 2);
 }
 
-bool matchesKernel(StringRef pattern, const std::string &name) {
+bool matchesName(StringRef pattern, const std::string &name) {
   const std::string qualified = name.substr(0, name.find('<'));
   const std::string unqualified = unqualifiedName(name);
   const std::string instance = unqualified + name.substr(qualified.size());

@@ -17,6 +17,16 @@ struct KernelName {
   bool operator==(const KernelName &) const = default;
 };
 
+/// A quick test of a mangled name, which has false positives.
+inline bool mayBeCallOperator(StringRef symbol) {
+  return symbol.contains("clE") || symbol.contains("clI");
+}
+
+bool hasLambda(StringRef name);
+
+/// The name with lambdas unnumbered. nvcc and Clang number them differently.
+std::string withoutLambdaNumbers(StringRef name);
+
 /// The name with lambdas unnumbered and without the parameters of the functions around them.
 std::string withoutLambdaDetails(StringRef name);
 
@@ -25,7 +35,7 @@ std::string unqualifiedName(StringRef name);
 
 /// Whether a wildcard pattern matches the name, with or without its namespace and its template
 /// arguments.
-bool matchesKernel(StringRef pattern, const std::string &name);
+bool matchesName(StringRef pattern, const std::string &name);
 
 /// The name with its innermost template arguments left out until it fits in a message.
 std::string shortened(StringRef name, size_t width = 72);

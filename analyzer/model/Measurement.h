@@ -177,11 +177,20 @@ struct Measurement : ResourceUsage {
   std::optional<MachineCode> sass;
 };
 
+/// An operator() whose code is part of a kernel.
+struct CallOperator {
+  std::string symbol;
+  /// The first line that it has code from.
+  Location location;
+};
+
 struct MeasuredKernel {
   std::string symbol;
   Location location;
   LaunchBounds bounds;
   Measurement measurement;
+  /// Those outside the toolkit's and the system's headers, the outermost first.
+  std::vector<CallOperator> callOperators;
 };
 
 } // namespace cuspill

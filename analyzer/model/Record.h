@@ -59,13 +59,15 @@ struct LaunchRecord {
 
 struct KernelRecord {
   KernelName id;
-  /// The file that defines it.
+  /// The file that defines it, or its callable if it has a label.
   std::string file;
   std::vector<LaunchRecord> launches;
   std::vector<TargetRecord> targets;
   /// As in CodeSummary, for the first target, and as in Kernel.
   Sketch operations;
   Sketch wording;
+  /// As plainLabelOf() gives it. Empty for a kernel that runs no callable.
+  std::string label;
 
   bool operator==(const KernelRecord &) const = default;
 };

@@ -34,7 +34,7 @@ std::string bisectionText(const Bisection &found) {
   const Change &change = found.change;
   out << printable(
       formatted("{0} is the first commit at which '{1}' is worse in {2} on {3}:\n  {4}\n\n",
-                abbreviated(found.commit), shortened(change.kernel.name), nameOf(found.figure),
+                abbreviated(found.commit), change.kernel.shortLabel(), nameOf(found.figure),
                 change.target.label(), found.subject));
   printTable({{"registers", "spill", "stack", "shared", "occupancy"}, cellsOf(change)}, "rrrrr",
              out);

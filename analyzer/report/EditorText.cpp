@@ -82,7 +82,9 @@ Strings kernelLabels(llvm::ArrayRef<const Kernel *> kernels) {
   const Kernel &worst = *kernels.front();
   Strings labels;
   if (kernels.size() > 1)
-    labels.push_back(formatted("worst of {0}: {1}", kernels.size(), shortened(worst.id.name, 48)));
+    labels.push_back(formatted("worst of {0}: {1}", kernels.size(), worst.id.shortLabel()));
+  else if (worst.launcher.known())
+    labels.push_back(worst.id.shortLabel());
   for (const TargetFacts &facts : worst.targets)
     labels.push_back(figuresText(worst, facts));
   return labels;

@@ -14,7 +14,8 @@ public:
     list("kernels", report.kernels, [&](const Kernel &kernel) {
       json.attribute("name", validUtf8(kernel.id.name));
       json.attribute("signature", validUtf8(kernel.id.signature));
-      place(kernel.location);
+      place(kernel.definition());
+      printLabel(kernel, json);
       list("targets", kernel.targets, [&](const TargetFacts &facts) { print(kernel, facts); });
     });
     printProblems(report, json);

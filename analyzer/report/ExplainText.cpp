@@ -33,7 +33,11 @@ public:
         explanation(explanationOf(kernel, facts)), all(all), most(all ? unlimited : brief) {}
 
   void print(size_t instantiations) const {
-    page.heading(formatted("{0}: {1}", placeOf(kernel.location), shortened(kernel.id.name)));
+    page.heading(formatted("{0}: {1}", placeOf(kernel.location), kernel.id.shortLabel()));
+    if (kernel.launcher.known())
+      page.paragraph(formatted("It runs in the kernel '{0}' ({1}).",
+                               unqualifiedName(kernel.id.name),
+                               placeOf(kernel.launcher, kernel.location)));
     if (instantiations > 1)
       page.paragraph(
           formatted("The worst of {0} instantiations; --kernel names another.", instantiations));

@@ -154,8 +154,8 @@ private:
     std::set<std::string> removed;
     for (const Change &change : baseline.changes)
       if (change.status == Change::Status::Removed)
-        removed.insert(printable(
-            formatted("{0} in {1}", shortened(change.kernel.name), change.kernel.source)));
+        removed.insert(
+            printable(formatted("{0} in {1}", change.kernel.shortLabel(), change.kernel.source)));
     json.attribute("removed", llvm::json::Array(removed));
   }
 
@@ -245,8 +245,8 @@ private:
   }
 
   void printKernel(const Kernel &kernel) {
-    constexpr size_t nameWidth = 64;
-    text("name", shortened(kernel.id.name, nameWidth));
+
+    text("name", kernel.id.uniqueLabel());
     text("signature", kernel.id.signature);
     text("source", kernel.id.source);
     text("place", isInProject(kernel.location) ? placeOf(kernel.location) : kernel.id.source);

@@ -195,8 +195,9 @@ private:
   void print(const Kernel &kernel) {
     text("name", kernel.id.name);
     text("signature", kernel.id.signature);
-    text("file", kernel.location.file);
-    json.attribute("line", kernel.location.line);
+    text("file", kernel.definition().file);
+    json.attribute("line", kernel.definition().line);
+    printLabel(kernel, json);
     text("source", kernel.id.source);
     json.attributeArray("targets", [&] {
       for (const TargetFacts &facts : kernel.targets)
@@ -227,6 +228,7 @@ private:
     text("message", finding.message);
     print(finding.location);
     texts("kernels", distinctNames(finding.kernels));
+    texts("labels", distinctLabels(finding.kernels));
     texts("archs", finding.archs());
     objects("notes", finding.notes);
     object("fix", finding.fix.edits.empty() ? std::nullopt : std::optional(finding.fix));
@@ -242,6 +244,7 @@ private:
 
   void print(const Outcome &outcome) {
     text("kernel", outcome.kernel.name);
+    text("label", outcome.kernel.uniqueLabel());
     print(outcome.target);
     for (const auto &[key, side] :
          {std::pair("before", &outcome.before), std::pair("after", &outcome.after)})
@@ -261,6 +264,7 @@ private:
     };
     json.attribute("number", number);
     text("kernel", worst.kernel.name);
+    text("label", worst.kernel.uniqueLabel());
     text("arch", worst.target.arch.name());
     text("title", rewrite.fix.title);
     textOrNull("patch", suggestion.patch);
@@ -297,6 +301,7 @@ private:
   void print(const Change &change) {
     text("status", nameOf(change.status));
     text("kernel", change.kernel.name);
+    text("label", change.kernel.uniqueLabel());
     text("source", change.kernel.source);
     print(change.target);
     object("before", change.before);
@@ -316,6 +321,14 @@ void printValue(const SourceValue &value, llvm::json::OStream &json) {
   json.attribute("role", valueRoleNames.at(static_cast<size_t>(value.role)));
   json.attribute("file", placed ? llvm::json::Value(validUtf8(value.location.file)) : nullptr);
   json.attribute("line", placed ? llvm::json::Value(value.location.line) : nullptr);
+}
+
+void printLabel(const Kernel &kernel, llvm::json::OStream &json) {
+  json.attribute("label", validUtf8(kernel.id.uniqueLabel()));
+  json.attributeObject("body", [&] {
+    json.attribute("file", validUtf8(kernel.location.file));
+    json.attribute("line", kernel.location.line);
+  });
 }
 
 void printJson(const Report &report, llvm::raw_ostream &out) {

@@ -27,4 +27,7 @@ void printChange(const Change &change, llvm::json::OStream &json);
 /// Its name, role, file and line. Those that are not known are null.
 void printValue(const SourceValue &value, llvm::json::OStream &json);
 
+/// The members "label" and "body" of a kernel.
+void printLabel(const Kernel &kernel, llvm::json::OStream &json);
+
 } // namespace cuspill

@@ -17,8 +17,6 @@ namespace {
 using markdown::code;
 using markdown::prose;
 
-constexpr size_t nameWidth = 60;
-
 /// How a list of items is laid out. The bytes of all lists together stay below the 65,536
 /// characters that a GitHub comment may have.
 struct Layout {
@@ -152,8 +150,8 @@ Layout tableLayout(Strings titles) {
           markdown::tableRow(titles) + rule + " ---: | ---: | ---: | ---: | ---: |\n"};
 }
 
-std::string kernelCell(StringRef name, StringRef file) {
-  return code(shortened(name, nameWidth)) + "<br>" + code(cut(file, 200));
+std::string kernelCell(const KernelId &kernel, StringRef file) {
+  return code(cut(kernel.uniqueLabel(), 300)) + "<br>" + code(cut(file, 200));
 }
 
 std::string changesOf(const Diff &baseline) {
@@ -169,12 +167,11 @@ std::string changesOf(const Diff &baseline) {
     }
     if (!change->mismatch.empty())
       status += " (other toolkit or flags)";
-    Strings cells{status,
-                  kernelCell(change->kernel.name, change->kernel.source) +
-                      (change->formerName
-                           ? "<br>was " + code(shortened(*change->formerName, nameWidth))
-                           : ""),
-                  prose(labelOf(change->target, withToolkit))};
+    Strings cells{
+        status,
+        kernelCell(change->kernel, change->kernel.source) +
+            (change->formerLabel.empty() ? "" : "<br>was " + code(cut(change->formerLabel, 300))),
+        prose(labelOf(change->target, withToolkit))};
     llvm::append_range(cells, cellsOf(*change));
     rows.push_back(markdown::tableRow(cells));
   }
@@ -194,8 +191,8 @@ std::string worstKernelsOf(llvm::ArrayRef<Kernel> kernels) {
   Strings rows;
   for (const KernelRow &row : ranked) {
     const Kernel &kernel = *row.kernel;
-    Strings cells{kernelCell(kernel.id.name, isInProject(kernel.location) ? kernel.location.file
-                                                                          : kernel.id.source),
+    Strings cells{kernelCell(kernel.id, isInProject(kernel.location) ? kernel.location.file
+                                                                     : kernel.id.source),
                   prose(kernel.labelOf(*row.facts))};
     for (const std::string &figure : row.cells())
       cells.push_back(replaceAll(figure, "~", "≈")); // a tilde may strike text through

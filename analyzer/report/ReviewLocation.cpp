@@ -17,7 +17,7 @@ Location shownAt(const Finding &finding, const KernelIndex &index) {
   for (const Note &note : finding.notes)
     candidates.push_back(note.location);
   for (const Kernel *kernel : index.of(finding))
-    llvm::append_values(candidates, kernel->location,
+    llvm::append_values(candidates, kernel->location, kernel->origin.call,
                         Location{.file = kernel->id.source, .line = 1});
   const auto first = llvm::find_if(candidates, isInProject);
   return first == candidates.end() ? finding.location : *first;

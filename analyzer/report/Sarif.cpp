@@ -247,6 +247,11 @@ private:
       for (const std::string &name : llvm::ArrayRef(names).take_front(mostKernelNames))
         json.value(validUtf8(shortened(name, nameWidth)));
     });
+    json.attributeArray("labels", [&] {
+      const Strings labels = distinctLabels(finding.kernels);
+      for (const std::string &label : llvm::ArrayRef(labels).take_front(mostKernelNames))
+        json.value(validUtf8(label));
+    });
     json.attribute("archs", llvm::json::Array(finding.archs()));
     const std::vector<const Kernel *> kernels = index.of(finding);
     json.attributeArray("targets", [&] {

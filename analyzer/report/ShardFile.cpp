@@ -103,8 +103,13 @@ StoredReport toStored(const Report &report) {
                                  .showKnown = shard.showKnown,
                                  .movedHere = shard.movedHere}}};
   for (const Kernel &kernel : shard.kernels) {
-    StoredKernel &copy = stored.shard.kernels.emplace_back(
-        StoredKernel{{kernel.id, kernel.location, kernel.flags, kernel.launches}});
+    StoredKernel &copy =
+        stored.shard.kernels.emplace_back(StoredKernel{{.id = kernel.id,
+                                                        .location = kernel.location,
+                                                        .flags = kernel.flags,
+                                                        .launches = kernel.launches,
+                                                        .origin = kernel.origin,
+                                                        .launcher = kernel.launcher}});
     for (const TargetFacts &facts : kernel.targets) {
       const Comparison *comparison = report.comparisonOf(kernel, facts);
       copy.targets.push_back({facts, comparison ? std::optional(*comparison) : std::nullopt});
@@ -138,6 +143,8 @@ Error addChanges(std::vector<StoredChange> changes, const Namesakes &namesakes, 
       change.kernel = kernel->id;
       change.after->abiSaveBytes = facts->abiSaveBytes();
     }
+    if (change.formerName && change.formerLabel.empty() && !hasLambda(*change.formerName))
+      change.formerLabel = shortened(*change.formerName); // Release 0.1.0 stored no label.
     diff.changes.push_back(std::move(change));
   }
   return Error::success();

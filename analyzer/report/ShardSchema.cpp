@@ -117,6 +117,7 @@ static void mapKeys(JsonCodec &io, Target &v) {
 static void mapKeys(JsonCodec &io, KernelId &v) {
   io.key("name", v.name);
   io.key("signature", v.signature);
+  io.laterKey("label", v.label);
 }
 
 static void mapKeys(JsonCodec &io, LaunchBounds &v) {
@@ -320,12 +321,39 @@ static void mapKeys(JsonCodec &io, StoredTarget &v) {
   io.require(v.facts.estimate || v.facts.measured, "a target with no figures");
 }
 
+static void mapKeys(JsonCodec &io, Callable &v) {
+  io.key("location", v.location);
+  io.key("function", v.function);
+  io.key("functor", v.functor);
+  io.key("loop", v.loop);
+}
+
+static void mapKeys(JsonCodec &io, TemplateNames::Template &v) {
+  io.key("name", v.name);
+  io.key("parameters", v.parameters);
+}
+
+static void mapKeys(JsonCodec &io, TemplateNames::Enumerator &v) {
+  io.key("value", v.value);
+  io.key("name", v.name);
+}
+
+static void mapKeys(JsonCodec &io, KernelOrigin &v) {
+  io.laterKey("callable", v.callable);
+  io.laterKey("call", v.call);
+  io.laterKey("boundsArgument", v.boundsArgument);
+  io.laterKey("templates", v.names.templates);
+  io.laterKey("enumerators", v.names.enumerators);
+}
+
 static void mapKeys(JsonCodec &io, StoredKernel &v) {
   io.key("id", v.kernel.id);
   io.key("source", v.kernel.id.source);
   io.key("location", v.kernel.location);
   io.key("flags", v.kernel.flags);
   io.key("launches", v.kernel.launches);
+  io.laterKey("origin", v.kernel.origin);
+  io.laterKey("launcher", v.kernel.launcher);
   io.key("targets", v.targets);
   io.require(!v.targets.empty(), "a kernel with no target");
 }
@@ -374,6 +402,8 @@ static void mapKeys(JsonCodec &io, StoredChange &v) {
   io.key("after", v.change.after);
   io.key("mismatch", v.change.mismatch);
   io.optionalKey("formerName", v.change.formerName);
+  io.laterKey("label", v.change.kernel.label);
+  io.laterKey("formerLabel", v.change.formerLabel);
   io.optionalKey("namesake", v.namesake);
   io.require(v.change.before || v.change.after, "a change with neither side");
 }

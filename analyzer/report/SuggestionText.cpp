@@ -51,7 +51,7 @@ void printSuggestion(const Suggestion &suggestion, size_t number, llvm::raw_ostr
       out << printable(formatted("   Worse{0} on {1}: {2}\n",
                                  outcome.kernel == suggestion.outcomes.front().kernel
                                      ? ""
-                                     : formatted(" for '{0}'", shortened(outcome.kernel.name, 40)),
+                                     : formatted(" for '{0}'", outcome.kernel.uniqueLabel()),
                                  labelOf(outcome.target, toolkits),
                                  llvm::join(outcome.losses, ", ")));
   if (suggestion.sideEffects.size() > shown.size())
@@ -91,7 +91,7 @@ void printSuggestions(const Report &report, llvm::raw_ostream &out) {
     if (last == nullptr || last->location != suggestion.location)
       out << printable(formatted("{0}:{1}: changes for '{2}'\n\n", suggestion.location.file,
                                  suggestion.location.line,
-                                 shortened(suggestion.kernels.front().name)));
+                                 suggestion.kernels.front().uniqueLabel()));
     printSuggestion(suggestion, at + 1, out);
     last = &suggestion;
   }

@@ -11,8 +11,6 @@
 namespace cuspill {
 namespace {
 
-constexpr size_t nameWidth = 44;
-
 /// Takes the rows with the worst first. A few bytes of stack outrank any register count, so the
 /// kernels with the most registers are added if they would not be shown.
 std::vector<KernelRow> rowsToShow(std::vector<KernelRow> rows, size_t mostRows) {
@@ -50,7 +48,7 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
           rows, [&](const KernelRow &row) { return !seen.insert(row.kernel->location).second; });
     std::vector<Strings> table{{"kernel", "registers", "spill", "stack", "shared", "occupancy"}};
     for (const KernelRow &row : rowsToShow(std::move(rows), mostRows)) {
-      table.push_back({shortened(row.kernel->id.name, nameWidth)});
+      table.push_back({row.kernel->id.uniqueLabel()});
       llvm::append_range(table.back(), row.cells());
     }
     out << formatted("Worst kernels on {0} with CUDA {1} (sizes in bytes):\n", target.label(),
@@ -76,11 +74,10 @@ void printChanges(const Diff &baseline, llvm::raw_ostream &out) {
   std::map<Change::Status, size_t> counts;
   for (const Change &change : baseline.changes)
     if (++counts[change.status] <= mostRowsOfAKind) {
-      table.push_back(
-          {nameOf(change.status).str(),
-           shortened(change.kernel.name, nameWidth) +
-               (change.formerName ? " (was " + shortened(*change.formerName, nameWidth) + ")" : ""),
-           labelOf(change.target, withToolkit)});
+      table.push_back({nameOf(change.status).str(),
+                       change.kernel.uniqueLabel() +
+                           (change.formerLabel.empty() ? "" : " (was " + change.formerLabel + ")"),
+                       labelOf(change.target, withToolkit)});
       llvm::append_range(table.back(), cellsOf(change));
     }
   out << "Changes since " << printable(baseline.name) << " (sizes in bytes):\n";

@@ -1,5 +1,6 @@
 #include "suggest/Suggest.h"
 
+#include "model/KernelPattern.h"
 #include "suggest/Search.h"
 #include "support/Log.h"
 
@@ -35,7 +36,7 @@ public:
     for (const Kernel *kernel : llvm::make_second_range(definitions)) {
       searchFor(*kernel);
       context.progress.update(++done, definitions.size(),
-                              "tried changes to " + shortened(kernel->id.name));
+                              "tried changes to " + kernel->id.shortLabel());
     }
     context.progress.clear();
     return std::move(suggestions);
@@ -49,7 +50,7 @@ private:
     });
     const Score score = worstScore(kernel, goal);
     if (score.cost.registers == 0 || kernel.location.library ||
-        (pattern.empty() ? elsewhere : !matchesKernel(pattern, kernel.id.name)))
+        (pattern.empty() ? elsewhere : !matchesKernel(pattern, kernel)))
       return false;
     if (goal.maxRegisters != 0)
       return score.excessRegisters > 0 ||
@@ -77,7 +78,7 @@ private:
   }
 
   void searchFor(const Kernel &kernel) {
-    const PhaseTimer timer("searching for changes to " + shortened(kernel.id.name));
+    const PhaseTimer timer("searching for changes to " + kernel.id.shortLabel());
     const Unit &unit = plan.unitOf(kernel.id);
     auto source = TrialSource::read(unit.jobs, context.cache);
     if (!source) {
@@ -102,7 +103,7 @@ private:
 
   /// A trial that did not compile says nothing of whether its change would help.
   void explainFailure(const Kernel &kernel, const SearchResult &result) {
-    const std::string name = shortened(kernel.id.name);
+    const std::string name = kernel.id.shortLabel();
     const std::string helps =
         goal.maxRegisters == 0
             ? formatted("helps '{0}'", name)

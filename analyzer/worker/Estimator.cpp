@@ -45,7 +45,7 @@ Expected<FileEstimate> estimate(EstimateRequest request,
     return known.takeError();
 
   FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups), std::move(*known),
-                      pack(std::move(parsed->outline))};
+                      pack(std::move(parsed->outline)), std::move(parsed->errors)};
   for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
     kernel.estimate = estimated.estimate;
     changes.attachTo(kernel);

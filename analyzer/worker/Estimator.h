@@ -45,8 +45,12 @@ struct FileEstimate {
   std::vector<KnownKernel> known;
   /// The file's Outline. It stays packed, since most runs never read it.
   std::string outline;
+  /// As in ParsedFile.
+  std::string errors;
 };
-inline auto fields(FileEstimate &v) { return std::tie(v.kernels, v.lookups, v.known, v.outline); }
+inline auto fields(FileEstimate &v) {
+  return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors);
+}
 
 /// Asks a paused estimate to answer another request instead, and returns whether it can.
 using AdoptRequest = llvm::function_ref<bool(EstimateRequest)>;

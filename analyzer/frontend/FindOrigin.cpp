@@ -1,0 +1,200 @@
+#include "frontend/FindOrigin.h"
+
+#include "frontend/BoundsArgument.h"
+#include "frontend/Locations.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include <set>
+
+namespace cuspill {
+namespace {
+
+llvm::SmallVector<const clang::Expr *> writtenArgumentsOf(const clang::Expr &call) {
+  llvm::SmallVector<const clang::Expr *> arguments;
+  if (const auto *function = llvm::dyn_cast<clang::CallExpr>(&call))
+    llvm::append_range(arguments, function->arguments());
+  else if (const auto *construction = llvm::dyn_cast<clang::CXXConstructExpr>(&call))
+    llvm::append_range(arguments, construction->arguments());
+  else if (const auto *list = llvm::dyn_cast<clang::InitListExpr>(&call))
+    llvm::append_range(arguments, list->inits());
+  llvm::erase_if(arguments, llvm::IsaPred<clang::CXXDefaultArgExpr>);
+  return arguments;
+}
+
+/// The literal that the argument is, wraps as in `Name("diffuse")`, or has as its constant value.
+StringRef literalOf(const clang::Expr *argument, const clang::SourceManager &sources) {
+  constexpr unsigned mostSteps = 12;
+  for (unsigned step = 0; argument != nullptr && step < mostSteps; ++step) {
+    argument = argument->IgnoreImplicit()->IgnoreParenCasts()->IgnoreImplicit();
+    if (const auto *literal = llvm::dyn_cast<clang::StringLiteral>(argument)) {
+      // __FILE__ and its like name no loop.
+      const bool computed =
+          sources.isWrittenInScratchSpace(sources.getSpellingLoc(literal->getBeginLoc())) &&
+          literal->getBytes().contains('/');
+      return literal->getCharByteWidth() == 1 && !computed ? literal->getString() : "";
+    }
+    const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(argument);
+    const auto *variable = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    const auto inner = writtenArgumentsOf(*argument);
+    if (variable != nullptr && !llvm::isa<clang::ParmVarDecl>(variable) &&
+        (variable->getType().isConstQualified() || variable->getType()->isPointerType()))
+      argument = variable->getAnyInitializer();
+    else
+      argument = inner.size() == 1 ? inner.front() : nullptr;
+  }
+  return "";
+}
+
+bool isOfType(const clang::Expr &argument, const clang::Decl &type) {
+  const clang::CXXRecordDecl *record = argument.getType()->getAsCXXRecordDecl();
+  return record != nullptr && record->getCanonicalDecl() == &type;
+}
+
+std::string loopNameIn(const clang::Expr &call, const FoundCallable &callable,
+                       const clang::SourceManager &sources) {
+  for (const clang::Expr *argument : writtenArgumentsOf(call))
+    if (const StringRef name = literalOf(argument, sources);
+        !name.empty() && !isOfType(*argument, *callable.argument))
+      return printable(name);
+  return "";
+}
+
+/// With its template arguments, and without its scope.
+std::string ownNameOf(const clang::NamedDecl &declaration) {
+  clang::PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
+  policy.AnonymousTagLocations = false;
+  policy.SuppressDefaultTemplateArgs = false;
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  declaration.getNameForDiagnostic(out, policy, /*Qualified=*/false);
+  return name;
+}
+
+/// The innermost function or variable at or around the declaration that has a name, after its
+/// class.
+std::string functionAround(const clang::Decl *declaration) {
+  while (declaration != nullptr) {
+    const auto *closure = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
+    const auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    const auto *owner = llvm::dyn_cast_or_null<clang::CXXRecordDecl>(declaration->getDeclContext());
+    if (llvm::isa<clang::VarDecl>(declaration) ||
+        (function && !clang::isLambdaCallOperator(function)))
+      return (owner ? ownNameOf(*owner) + "::" : "") +
+             ownNameOf(*llvm::cast<clang::NamedDecl>(declaration));
+    const clang::Decl *holder = closure && closure->isLambda() && !closure->isLocalClass()
+                                    ? closure->getLambdaContextDecl()
+                                    : nullptr;
+    declaration = holder ? holder : llvm::cast_or_null<clang::Decl>(declaration->getDeclContext());
+  }
+  return "";
+}
+
+/// One functor may have an operator for each of several empty tag types.
+std::string functorNameOf(const FoundCallable &callable) {
+  const clang::FunctionDecl &body = *callable.body;
+  std::string name = ownNameOf(*llvm::cast<clang::NamedDecl>(callable.argument));
+  if (callable.argument != body.getCanonicalDecl() && body.getIdentifier() != nullptr)
+    name += "::" + ownNameOf(body);
+  const clang::CXXRecordDecl *first =
+      body.param_empty()
+          ? nullptr
+          : body.getParamDecl(0)->getType().getNonReferenceType()->getAsCXXRecordDecl();
+  if (first != nullptr && first->hasDefinition() && first->isEmpty() && body.getNumParams() > 1)
+    name += "/" + ownNameOf(*first);
+  return name;
+}
+
+/// The one text that all the calls give, or else none.
+std::string agreedBy(llvm::ArrayRef<HostCall> calls, const auto &textOf) {
+  const auto texts = llvm::map_to_vector(calls, textOf);
+  return !texts.empty() && llvm::all_equal(texts) ? texts.front() : "";
+}
+
+} // namespace
+
+OriginFinder::OriginFinder(clang::ASTContext &ast, const PathContext &paths)
+    : ast(ast), authorship(ast.getSourceManager(), paths) {}
+
+const HostCallers &OriginFinder::callers() {
+  if (!hostCallers)
+    hostCallers.emplace(ast, references);
+  return *hostCallers;
+}
+
+KernelOrigin OriginFinder::of(const clang::FunctionDecl &kernel, const LaunchBounds &bounds) {
+  if (!kernel.isFunctionTemplateSpecialization())
+    return {};
+  const TemplateMentions mentions = mentionsOf(kernel);
+  KernelOrigin origin{.boundsArgument = boundsArgumentOf(kernel, bounds, mentions),
+                      .names = mentions.names};
+  if (const auto callable = findCallable(kernel, mentions, references, authorship)) {
+    const std::vector<HostCall> calls = callsPassing(*callable, kernel);
+    origin.callable = describe(*callable, calls);
+    origin.call = firstOf(calls);
+  } else if (!authorship.isInProject(writtenFormOf(kernel).getLocation())) {
+    origin.call = firstOf(callers().callsTo(kernel, [&](const HostCall &call) {
+      return authorship.isInProject(call.site->getBeginLoc());
+    }));
+  }
+  return origin;
+}
+
+std::vector<HostCall> OriginFinder::callsPassing(const FoundCallable &callable,
+                                                 const clang::FunctionDecl &kernel) {
+  return callers().callsTo(kernel, [&](const HostCall &call) {
+    return !mentionsOf(*call.caller).declarations.contains(callable.argument);
+  });
+}
+
+Callable OriginFinder::describe(const FoundCallable &callable,
+                                llvm::ArrayRef<HostCall> calls) const {
+  const clang::SourceManager &sources = authorship.sources;
+  const clang::FunctionDecl &written = writtenFormOf(*callable.body);
+  const bool lambda = clang::isLambdaCallOperator(callable.body);
+  const clang::SourceLocation start = (lambda ? *callable.argument : written).getLocation();
+  const clang::SourceLocation end = sources.getExpansionRange(written.getEndLoc()).getEnd();
+  return {
+      .location = authorship.locate(start),
+      .firstLine = locationOf(start, sources, authorship.paths).line,
+      .lastLine = authorship.locate(end).line,
+      .function =
+          lambda
+              ? functionAround(callable.argument)
+              : agreedBy(calls, [](const HostCall &call) { return functionAround(call.caller); }),
+      .functor = lambda ? "" : functorNameOf(callable),
+      .loop = agreedBy(
+          calls, [&](const HostCall &call) { return loopNameIn(*call.site, callable, sources); }),
+      .incidental = callable.incidental};
+}
+
+Location OriginFinder::boundsArgumentOf(const clang::FunctionDecl &kernel,
+                                        const LaunchBounds &bounds,
+                                        const TemplateMentions &mentions) {
+  if (!hasDependentBounds(kernel))
+    return {};
+  Location found;
+  callers().callsTo(kernel, [&](const HostCall &call) {
+    if (!found.known() && authorship.isInProject(call.site->getBeginLoc()))
+      if (const clang::SourceLocation argument =
+              findBoundsArgument(*call.site, bounds, mentions, ast);
+          authorship.isInProject(argument))
+        found = authorship.locate(argument);
+    // A caller that is no template cannot have been given the value.
+    return found.known() || mentionsOf(*call.caller).names.templates.empty();
+  });
+  return found;
+}
+
+Location OriginFinder::firstOf(llvm::ArrayRef<HostCall> calls) const {
+  std::set<Location> places;
+  for (const HostCall &call : calls)
+    places.insert(authorship.locate(call.site->getBeginLoc()));
+  return places.empty() ? Location() : *places.begin();
+}
+
+} // namespace cuspill

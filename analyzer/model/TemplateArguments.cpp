@@ -1,0 +1,235 @@
+#include "model/TemplateArguments.h"
+
+#include "model/KernelName.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace cuspill {
+namespace {
+
+bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+struct Argument {
+  StringRef text;
+  /// The unqualified name of the template, and the position among its arguments.
+  StringRef owner;
+  size_t position = 0;
+};
+
+/// A name, split into its outermost template arguments and the rest.
+struct Term {
+  /// "Solver<,>::step<>".
+  std::string shape;
+  std::vector<Argument> arguments;
+};
+
+Term split(StringRef name) {
+  Term term;
+  unsigned angles = 0;
+  unsigned parentheses = 0;
+  size_t start = 0;
+  Argument next;
+  for (const auto [at, c] : llvm::enumerate(name)) {
+    parentheses += StringRef("({[").contains(c) ? 1 : 0;
+    parentheses -= parentheses > 0 && StringRef(")}]").contains(c) ? 1 : 0;
+    const bool counts = parentheses == 0;
+    const bool ends = counts && angles == 1 && (c == ',' || c == '>');
+    if (angles == 0 || ends)
+      term.shape += c;
+    if (ends) {
+      next.text = name.slice(std::exchange(start, at + 1), at).trim();
+      if (!next.text.empty())
+        term.arguments.push_back(next);
+      ++next.position;
+    }
+    if (counts && c == '<' && angles++ == 0) {
+      size_t word = at;
+      while (word > 0 && isWordCharacter(name[word - 1]))
+        --word;
+      next = {.owner = name.slice(word, at)};
+      start = at + 1;
+    }
+    angles -= counts && c == '>' && angles > 0 ? 1 : 0;
+  }
+  return term;
+}
+
+std::string withoutNamespaces(StringRef text) {
+  std::string result;
+  const std::string named = replaceAll(text, "(anonymous namespace)::", "");
+  for (StringRef rest = named; !rest.empty();) {
+    const StringRef word = rest.take_while(isWordCharacter);
+    const size_t length = std::max<size_t>(word.size(), 1);
+    if (!word.empty() && rest.drop_front(length).starts_with("::"))
+      rest = rest.drop_front(length + 2);
+    else
+      result += std::exchange(rest, rest.drop_front(length)).take_front(length);
+  }
+  return result;
+}
+
+std::string valueOf(StringRef text, const TemplateNames &known) {
+  const std::string plain = withoutNamespaces(text);
+  const auto found = std::ranges::find(known.enumerators, plain, &TemplateNames::Enumerator::value);
+  return found == known.enumerators.end() ? plain : found->name;
+}
+
+std::string parameterOf(const Argument &argument, const TemplateNames &known) {
+  const auto found =
+      std::ranges::find(known.templates, argument.owner, &TemplateNames::Template::name);
+  if (found == known.templates.end() || argument.position >= found->parameters.size())
+    return "";
+  return StringRef(found->parameters[argument.position]).trim('_').str();
+}
+
+/// Some of the names, each with its text at one place in their trees of arguments.
+using Texts = std::map<size_t, StringRef>;
+
+template <class Projection> size_t countDistinct(const Texts &texts, Projection project) {
+  std::set<std::string> distinct;
+  for (const StringRef text : llvm::make_second_range(texts))
+    distinct.insert(std::string(project(text)));
+  return distinct.size();
+}
+
+class Differences {
+public:
+  explicit Differences(const TemplateNames &known) : known(known) {}
+
+  /// Compares the arguments of the texts that have one shape.
+  void compareWithin(const Texts &texts, const std::string &parameter) {
+    llvm::MapVector<std::string, std::map<size_t, Term>, std::map<std::string, unsigned>> byShape;
+    for (const auto &[member, text] : texts) {
+      Term term = split(text);
+      byShape[term.shape][member] = term;
+    }
+    for (const auto &terms : llvm::make_second_range(byShape))
+      for (const auto [at, first] : llvm::enumerate(terms.begin()->second.arguments)) {
+        Texts inner;
+        for (const auto &[member, term] : terms)
+          inner[member] = at < term.arguments.size() ? term.arguments[at].text : "";
+        const std::string name = parameterOf(first, known);
+        compare(inner, name.empty() && first.text.contains('<') ? parameter : name);
+      }
+  }
+
+  /// One entry for each place at which names differ, in the order of the arguments.
+  std::vector<std::map<size_t, std::string>> places;
+
+private:
+  void compare(const Texts &texts, const std::string &parameter) {
+    constexpr size_t shortValue = 24;
+    const size_t distinct = countDistinct(texts, std::identity());
+    if (distinct < 2)
+      return;
+    const auto whole = [&](StringRef text) { return valueOf(text, known); };
+    if (countDistinct(texts, whole) == distinct &&
+        llvm::all_of(texts, [&](auto &each) { return whole(each.second).size() <= shortValue; })) {
+      add(texts, parameter, whole);
+      return;
+    }
+    const auto shape = [](StringRef text) { return split(text).shape; };
+    const auto brief = [&](StringRef text) {
+      return shortened(valueOf(withoutArguments(text), known), 2 * shortValue) +
+             (text.ends_with(">") ? "<...>" : "");
+    };
+    if (countDistinct(texts, brief) > 1)
+      add(texts, parameter, brief);
+    if (countDistinct(texts, brief) < countDistinct(texts, shape))
+      add(texts, parameter, [&](StringRef text) { return shortened(text, 2 * shortValue); });
+    compareWithin(texts, parameter);
+  }
+
+  void add(const Texts &texts, const std::string &parameter, const auto &spell) {
+    auto &place = places.emplace_back();
+    for (const auto &[member, text] : texts)
+      place[member] = NamedArgument{parameter, spell(text)}.spelling();
+  }
+
+  const TemplateNames &known;
+};
+
+using Places = llvm::ArrayRef<std::map<size_t, std::string>>;
+
+/// With `onlyNeeded`, a name gets an argument only if that tells it from one that is still alike.
+std::vector<Strings> choose(Places places, size_t members, bool onlyNeeded) {
+  std::vector<Strings> chosen(members);
+  for (const auto &place : places) {
+    std::map<Strings, std::set<StringRef>> values;
+    for (const auto &[member, value] : place)
+      values[chosen[member]].insert(value);
+    for (const auto &[member, value] : place)
+      if (!onlyNeeded || values.at(chosen[member]).size() > 1)
+        chosen[member].push_back(value);
+  }
+  return chosen;
+}
+
+void collect(StringRef name, const TemplateNames &known, std::vector<NamedArgument> &all) {
+  for (const Argument &argument : split(name).arguments) {
+    all.push_back({parameterOf(argument, known), valueOf(argument.text, known)});
+    collect(argument.text, known, all);
+  }
+}
+
+} // namespace
+
+std::string withoutArguments(StringRef name) {
+  std::string result;
+  bool inList = false;
+  unsigned parentheses = 0;
+  for (const char c : split(name).shape) {
+    parentheses += c == '(' ? 1 : 0;
+    parentheses -= c == ')' && parentheses > 0 ? 1 : 0;
+    inList |= c == '<' && parentheses == 0;
+    if (!inList)
+      result += c;
+    inList &= c != '>';
+  }
+  return result;
+}
+
+std::vector<StringRef> outerArgumentsOf(StringRef name) {
+  std::vector<StringRef> texts;
+  for (const Argument &argument : split(name).arguments)
+    texts.push_back(argument.text);
+  return texts;
+}
+
+std::vector<NamedArgument> argumentsIn(StringRef name, const TemplateNames &known) {
+  std::vector<NamedArgument> all;
+  collect(name, known, all);
+  return all;
+}
+
+Strings differingArguments(llvm::ArrayRef<std::string> names, const TemplateNames &known,
+                           size_t width) {
+  Texts texts;
+  for (const auto [at, name] : llvm::enumerate(names))
+    texts[at] = name;
+  Differences differences(known);
+  differences.compareWithin(texts, "");
+  Strings lists;
+  for (const bool onlyNeeded : {false, true}) {
+    lists.clear();
+    for (const auto [name, chosen] :
+         llvm::zip(names, choose(differences.places, names.size(), onlyNeeded))) {
+      const std::vector<Argument> own = split(name).arguments;
+      const bool all = chosen.size() == own.size() &&
+                       llvm::all_of(llvm::zip(chosen, own), [&](const auto &pair) {
+                         const auto &[shown, argument] = pair;
+                         return shown.ends_with(valueOf(argument.text, known));
+                       });
+      lists.push_back(chosen.empty() ? ""
+                                     : "<" + llvm::join(chosen, ", ") + (all ? ">" : ", ...>"));
+    }
+    if (llvm::all_of(lists, [&](StringRef list) { return list.size() <= width; }))
+      break;
+  }
+  return lists;
+}
+
+} // namespace cuspill
