@@ -58,7 +58,7 @@ void ErrorRecovery::HandleTranslationUnit(clang::ASTContext &ast) {
           return contains(declaration, place, ast.getSourceManager());
         }))
       return;
-    for (const Reference &reference : code.references)
+    for (const CodeReference &reference : code.references)
       reached.insert(reference.target);
   }
   if (reached.empty())

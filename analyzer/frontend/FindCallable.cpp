@@ -79,7 +79,7 @@ private:
       if (at > 0 && !follows(*function, distance))
         continue;
       const CodeOutline &code = references.of(*function);
-      for (const Reference &reference : code.references)
+      for (const CodeReference &reference : code.references)
         if (const auto *callee = llvm::dyn_cast<clang::FunctionDecl>(reference.target);
             callee != nullptr && callee->hasBody())
           reached.try_emplace(callee, distance + code.statements +

@@ -158,12 +158,9 @@ void applyUnconditionalFixups(std::string &text) {
   fixAssemblyStatements(text);
 }
 
-bool defineNvccMacro(std::string &text) {
-  if (!StringRef(text).contains(nvccMacro))
-    return false;
-  text = replaceAll(text, nvccMacro, definedMacro);
-  return true;
-}
+bool readsNvccMacro(const std::string &text) { return StringRef(text).contains(nvccMacro); }
+
+void defineNvccMacro(std::string &text) { text = replaceAll(text, nvccMacro, definedMacro); }
 
 bool applyFixup(FixupKind kind, std::string &text, size_t offset) {
   constexpr std::array fixups{fixSharedInitialiser, fixUnrollPragma,     fixNvccMacro,

@@ -30,9 +30,10 @@ enum class FixupKind : uint8_t {
 /// register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
-/// Makes each test of __NVCC__ in the text hold, and returns whether there is one. The macro is not
-/// simply defined, since the toolkit's headers would then use builtins that only nvcc has.
-bool defineNvccMacro(std::string &text);
+bool readsNvccMacro(const std::string &text);
+/// Makes each test of __NVCC__ in the text hold. The macro is not simply defined, since the
+/// toolkit's headers would then use builtins that only nvcc has.
+void defineNvccMacro(std::string &text);
 
 /// Applies the fixup near the byte offset of Clang's error. Returns false if it does not apply
 /// there.

@@ -13,7 +13,7 @@ class Expr;
 
 namespace cuspill {
 
-struct Reference {
+struct CodeReference {
   /// The definition of a function, or of a variable that is not local, if there is one.
   const clang::Decl *target = nullptr;
   /// The call, if the reference is its callee or one of its arguments.
@@ -22,7 +22,7 @@ struct Reference {
 
 /// A function's body, or a variable's initialiser. A lambda's body is a function of its own.
 struct CodeOutline {
-  std::vector<Reference> references;
+  std::vector<CodeReference> references;
   unsigned statements = 0;
   unsigned nodes = 0;
   /// It declares an array or a large struct that is neither static nor shared.
@@ -41,7 +41,7 @@ private:
   std::deque<CodeOutline> outlines;
 };
 
-/// The declaration that a Reference would have as its target.
+/// The declaration that a CodeReference would have as its target.
 const clang::Decl *definitionOf(const clang::Decl &declaration);
 
 } // namespace cuspill

@@ -66,8 +66,10 @@ std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
 
 void SourceFiles::prepare(const std::string &key, std::string &text) {
   applyUnconditionalFixups(text);
-  if (nvccPaths != nullptr && !nvccPaths->locate(key).library)
-    nvccMacroRead |= defineNvccMacro(text);
+  if (nvccPaths != nullptr && readsNvccMacro(text) && !nvccPaths->locate(key).library) {
+    defineNvccMacro(text);
+    nvccMacroRead = true;
+  }
 }
 
 bool SourceFiles::undefineNvccMacro() {

@@ -73,13 +73,13 @@ tolerances: {spill-bytes: 4}
 kernels:
   - {match: gemm, budget: {registers: 128, spill-bytes: 0}, block-size: [128, 256]}
   - {match: ["gemm<double, *>"], budget: {registers: 200}, tolerances: {spill-bytes: 16}})"));
-  const Policy policy = config.policyFor({"lib::gemm<double, 8>"});
+  const Policy policy = config.policyFor({.id = {.name = "lib::gemm<double, 8>"}});
   EXPECT_EQ(policy.budget.registers, 200U);
   EXPECT_EQ(policy.budget.spillBytes, 0U);
   EXPECT_EQ(policy.tolerances.spillBytes, 16U);
-  EXPECT_EQ(config.policyFor({"gemm<float, 8>"}).tolerances.spillBytes, 4U);
-  EXPECT_EQ(config.policyFor({"gemm_tail"}).budget.registers, std::nullopt);
-  EXPECT_THAT(config.blockSizesFor({"gemm<float, 8>"}), ElementsAre(128, 256));
+  EXPECT_EQ(config.policyFor({.id = {.name = "gemm<float, 8>"}}).tolerances.spillBytes, 4U);
+  EXPECT_EQ(config.policyFor({.id = {.name = "gemm_tail"}}).budget.registers, std::nullopt);
+  EXPECT_THAT(config.blockSizesFor({.id = {.name = "gemm<float, 8>"}}), ElementsAre(128, 256));
 }
 
 } // namespace

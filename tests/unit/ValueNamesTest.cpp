@@ -54,7 +54,7 @@ std::pair<std::string, ValueRole> nameOf(Definition definition, Outline source =
   definition.uses = {{atLine(19)}};
   KernelTrace trace;
   trace.definitions.push_back(std::move(definition));
-  const OutlineIndex index(std::move(source), "k.cu");
+  const OutlineIndex index(std::move(source), {"k.cu"});
   const NamedValue value = ValueNames(trace, index, atLine(10, 6)).of({{1}});
   EXPECT_TRUE(value.location.known());
   return {value.name, value.role};
