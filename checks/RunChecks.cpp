@@ -50,11 +50,13 @@ bool isSuppressed(const Finding &finding, const Rule &rule, const Kernel &kernel
   const auto silencedAt = [&](const Location &location) {
     return isSilenced(results.sources.textOf(location.file), location.line, rule.name);
   };
+
+  // A callable's line and its launch stand for the whole kernel, whose other code may be shared.
+  if (kernel.launcher.known() && (silencedAt(kernel.location) ||
+                                  (kernel.origin.call.known() && silencedAt(kernel.origin.call))))
+    return true;
   // A regression points at whichever line was edited, but it is about the kernel.
-  const Location &call = kernel.origin.call;
   return silencedAt(finding.location) ||
-         (finding.location == kernel.location && kernel.launcher.known() && call.known() &&
-          silencedAt(call)) ||
          (rule.subject == Rule::Subject::Gate
               ? silencedAt(kernel.location)
               : config.excludes(joinPath(results.root, finding.location.file)));

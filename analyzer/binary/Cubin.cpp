@@ -144,6 +144,20 @@ std::string CubinLines::pathOf(unsigned file) const {
   return path;
 }
 
+std::string Cubin::forNvdisasm() const {
+  constexpr uint8_t registerCountId = 0x2f;
+  constexpr uint32_t refused = 255;
+  std::string copy = bytes.str();
+  const auto elf = readable(Elf::create(bytes));
+  for (const Elf::Elf_Shdr &section : elf ? sectionsOf(*elf) : Elf::Elf_Shdr_Range())
+    if (nameOf(*elf, section) == ".nv.info")
+      // The function's symbol comes before the count.
+      for (const StringRef record : payloadsIn(contentsOf(*elf, section), registerCountId))
+        if (record.size() == 8 && llvm::support::endian::read32le(record.begin() + 4) == refused)
+          llvm::support::endian::write32le(&copy[record.begin() + 4 - bytes.begin()], refused - 1);
+  return copy;
+}
+
 Cubin Cubin::read(StringRef bytes) {
   Cubin cubin;
   const auto elf = bytes.empty() ? std::nullopt : readable(Elf::create(bytes));

@@ -11,10 +11,12 @@ StringRef outerNamespaceOf(StringRef name) {
   return head.contains("::") ? head.split("::").first : "";
 }
 
-/// "ns::step<3>(int)::'lambda'(int)" gives "step".
+/// "void ns::step<3>(int)::'lambda'(int)" gives "step".
 std::string functionOfLambda(StringRef type) {
   const std::string bare = withoutArguments(replaceAll(type, "(anonymous namespace)::", ""));
-  return unqualifiedName(StringRef(bare).split('(').first.split("::'lambda").first);
+  const StringRef function = StringRef(bare).split('(').first.split("::'lambda").first;
+  // A template's name has its return type before it.
+  return unqualifiedName(function.substr(function.find_last_of(" *&") + 1));
 }
 
 } // namespace

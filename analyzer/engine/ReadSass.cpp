@@ -30,7 +30,7 @@ traceAfresh(const Job &job, DeviceCode code, const Strings &symbols, const Strin
       indices.push_back(function.index);
   if (indices.empty())
     return failure("the cubin has no symbol for its kernels");
-  auto listing = runNvdisasm(programs, job, code.cubin, indices);
+  auto listing = runNvdisasm(programs, job, cubin.forNvdisasm(), indices);
   auto sass = listing ? readSass(*listing) : listing.takeError();
   if (!sass)
     return sass.takeError();
