@@ -192,9 +192,14 @@ void compareCauses(const TargetPair &pair, Comparison &comparison) {
   }
 }
 
-std::string formerLabelOf(const KernelRecord &former, const Kernel &kernel) {
+std::string formerLabelOf(const TargetPair &pair) {
+  const KernelRecord &former = *pair.former.kernel;
+  const Kernel &kernel = pair.kernel;
+  // Without Clang a label lacks its loop's name.
   if (!former.label.empty())
-    return former.label == kernel.familyName() ? "" : former.label;
+    return former.label != kernel.familyName() && pair.before.attributed && pair.now.attributed
+               ? former.label
+               : "";
   if (withoutLambdaDetails(former.id.name) == withoutLambdaDetails(kernel.id.name))
     return "";
   const KernelOrigin names{.names = kernel.origin.names};
@@ -207,7 +212,7 @@ Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances) {
   Comparison comparison{.before = pair.before};
   if (pair.former.kernel->id.name != pair.kernel.id.name)
     comparison.formerName = pair.former.kernel->id.name;
-  comparison.formerLabel = formerLabelOf(*pair.former.kernel, pair.kernel);
+  comparison.formerLabel = formerLabelOf(pair);
   compareMemory(pair, tolerances, comparison);
   compareLoops(pair, tolerances, comparison);
   compareOccupancy(pair, tolerances, comparison);

@@ -16,6 +16,16 @@ bool runsCallable(const RecordRef &r) {
   return !r.kernel->label.empty() || hasLambda(r.kernel->id.name);
 }
 
+/// Without Clang a label lacks its loop's name, so it is no evidence.
+StringRef labelOf(const RecordRef &r) {
+  return r.target->attributed ? StringRef(r.kernel->label) : "";
+}
+
+/// Their signatures are alike, since those leave out which lambda of a function it is.
+bool areOtherCallables(const RecordRef &a, const RecordRef &b) {
+  return !labelOf(a).empty() && !labelOf(b).empty() && labelOf(a) != labelOf(b);
+}
+
 /// In percent; absent if a record has no sketches. The source text tells unrelated kernels apart
 /// better than the PTX does, in which all kernels share their loads, indices and branches.
 std::optional<unsigned> codeSimilarity(const RecordRef &a, const RecordRef &b) {
@@ -171,8 +181,9 @@ private:
         const RecordRef &a = current[now];
         const RecordRef &b = former[then];
         const unsigned code = codeSimilarity(a, b).value_or(0);
-        if (code < least ||
-            (least > 0 && b.target->spillBytes() > 0 && code < leastSimilarityToInheritSpill))
+        const unsigned needed = areOtherCallables(a, b) ? leastSimilarity : least;
+        if (code < needed ||
+            (needed > 0 && b.target->spillBytes() > 0 && code < leastSimilarityToInheritSpill))
           continue;
         const int distance = distanceBetween(a.target->figures, b.target->figures);
         pairs.push_back({{code, distance == 0, numbersHold && a.kernel->id == b.kernel->id,
@@ -220,7 +231,7 @@ matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former
   // A lambda's name is its label. The launcher may change with the size of what it captures.
   const auto byLabel = [](auto key) {
     return [key](const RecordRef &r) {
-      return r.kernel->label.empty() ? Strings() : Strings{r.kernel->label, key(r)};
+      return labelOf(r).empty() ? Strings() : Strings{r.kernel->label, key(r)};
     };
   };
   matcher.pairBy(inOneSource(byLabel(

@@ -1,5 +1,5 @@
 // Chooses the author's lambda or functor among those that a generic kernel is instantiated with and
-// calls. docs/frameworks.md has the rule. Start at findCallable().
+// calls. docs/labels.md has the rule. Start at findCallable().
 #pragma once
 
 #include "frontend/Authorship.h"

@@ -77,8 +77,14 @@ bool matchesLabel(StringRef pattern, const Kernel &kernel) {
   // A name's own list is exact, so "ring<8>" must not match "ring<8, 2>".
   const bool choosesArguments = kernel.origin.callable.known() || pattern.contains('=') ||
                                 pattern.contains("...") || pattern.contains("\u2026");
-  const std::string bare = withoutArguments(pattern);
-  return choosesArguments && bare != pattern && hasArguments(pattern, kernel) &&
+  // The launcher is in parentheses, where its arguments would be taken for a function's parameters.
+  const size_t launcher = pattern.ends_with(">)") ? pattern.rfind(" (") : StringRef::npos;
+  const StringRef own = pattern.take_front(launcher);
+  const StringRef ofLauncher = pattern.substr(launcher).ltrim(" (").rtrim(')');
+  const std::string bare =
+      withoutArguments(own) + (ofLauncher.empty() ? "" : " (" + withoutArguments(ofLauncher) + ")");
+  return choosesArguments && bare != pattern && hasArguments(own, kernel) &&
+         hasArguments(ofLauncher, kernel) &&
          llvm::any_of(formsOf(kernel), [&](StringRef form) { return matchesText(bare, form); });
 }
 

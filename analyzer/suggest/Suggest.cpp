@@ -85,6 +85,9 @@ private:
       cannotTry(kernel, llvm::toString(source.takeError()));
       return;
     }
+    for (const std::string &file : llvm::make_first_range(source->texts))
+      if (unit.config->excludes(plan.inputs.absolute(file)))
+        source->excluded.insert(file);
     std::vector<const Kernel *> neighbours;
     for (const Kernel &other : results.kernels)
       if (unit.builds(other.id))

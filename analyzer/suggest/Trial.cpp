@@ -46,7 +46,8 @@ Expected<TrialSource> TrialSource::read(llvm::ArrayRef<Job> jobs, const Cache &c
 bool TrialSource::accepts(const Rewrite &rewrite) const {
   return areDisjoint(rewrite.fix.edits) &&
          llvm::all_of(rewrite.fix.edits, [&](const Fix::Edit &edit) {
-           return texts.contains(edit.location.file) && !edit.location.file.starts_with('/');
+           return texts.contains(edit.location.file) && !excluded.contains(edit.location.file) &&
+                  !edit.location.file.starts_with('/');
          });
 }
 

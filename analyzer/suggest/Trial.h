@@ -12,7 +12,7 @@ public:
   /// The jobs must outlive it.
   static Expected<TrialSource> read(llvm::ArrayRef<Job> jobs, const Cache &cache);
 
-  /// Whether the edits do not overlap, and are all to files that the copy has.
+  /// Whether the edits do not overlap, and are all to files that the copy has and may change.
   bool accepts(const Rewrite &rewrite) const;
   /// Fails if the changed source does not compile. It may run on several threads at once.
   Expected<MeasuredKernels> measure(const Rewrite &rewrite, size_t job) const;
@@ -22,6 +22,8 @@ public:
   std::vector<MeasuredKernels> original;
   /// The project's files that the source reads, as the report names them.
   std::map<std::string, std::string> texts;
+  /// Those of them that the configuration excludes, which no change may edit.
+  std::set<std::string> excluded;
 
 private:
   Cache cache;

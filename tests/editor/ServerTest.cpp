@@ -103,6 +103,22 @@ TEST(Server, ARequestThatIsWaitingAtShutdownIsAnswered) {
   EXPECT_THAT(answer["result"].items(), IsEmpty());
 }
 
+TEST(Server, ShowsALensAndAFindingAtEachLambda) {
+  const Sandbox sandbox;
+  sandbox.shell(formatted("cp -r '{0}/.' .", sourcePath("tests/cases/frameworks")));
+  sandbox.write(".cuspill.yaml", "flags: --extended-lambda\nexclude: third_party\nchecks:\n"
+                                 "  '*': off\n  cuspill-register-spill: warning\n");
+  Client client(sandbox, "--arch 90 --estimate-only");
+  client.open("step.cu");
+  Strings places;
+  for (const Json &finding : client.awaitDiagnostics("step.cu", SizeIs(2)).items())
+    places.push_back(formatted("{0} {1}", finding["range"]["start"]["line"].number(),
+                               finding["message"].text()));
+  EXPECT_THAT(places, UnorderedElementsAre(StartsWith(R"(5 'step: "diffuse"')"),
+                                           StartsWith(R"(6 'step: "react"')")));
+  EXPECT_THAT(lensesOf(client, "step.cu"), AllOf(SizeIs(6), Contains(R"(step: "advect")")));
+}
+
 TEST(Server, TheVerboseSettingTurnsOnTheLogAndAWrongSettingIsNamed) {
   const Sandbox sandbox;
   sandbox.write("k.cu", indexed);

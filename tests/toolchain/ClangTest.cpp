@@ -52,6 +52,56 @@ TEST(Clang, TakesNvccsBranchWhereTheOtherLeadsNowhere) {
         formatted("#ifdef __NVCC__\n__global__ void k() {{}\n#else\n{0}\n#endif\n", other));
 }
 
+TEST(Clang, EstimatesTheBranchThatNvccTakes) {
+  const Snippet snippet = analysed(withChurn(R"(
+    #if defined(__NVCC__)
+    #define SIZE 60
+    #else
+    #define SIZE 4
+    #endif
+    __global__ void k(float *p, int n) { churn<SIZE>(p, n); })"),
+                                   "--estimate-only");
+  EXPECT_GE(snippet.facts().estimate->demand, 60U);
+}
+
+TEST(Clang, LeavesNvccsBranchIfItCannotParseThat) {
+  expectBothSides(R"(
+    __global__ void k(int *p) {
+    #ifdef __NVCC__
+      *p = __nv_is_extended_device_lambda_closure_type(int);
+    #else
+      *p = 0;
+    #endif
+    })");
+}
+
+/// nvcc accepts all of this.
+TEST(Clang, AnErrorOutsideTheKernelsCostsNoEstimate) {
+  constexpr StringRef source = R"(
+    template <int N> __device__ void dead(int a) { asm volatile("// %1" ::"r"(a)); }
+    __device__ int unused() { return __nv_is_extended_device_lambda_closure_type(int); }
+    __device__ __noinline__ float twice(float x) { return 2 * x; }
+    template <class F> __global__ void run(F f) { f(threadIdx.x); }
+    __global__ void k(float *p) { p[0] = twice(p[1]); }
+    bool host(float *p) {
+      run<<<1, 32>>>([=] __device__(int i) { p[i] = twice(p[i]); });
+      return __nv_is_extended_device_lambda_closure_type(int);
+    })";
+  expectBothSides(source, "-- --extended-lambda");
+  const Sandbox sandbox;
+  sandbox.write("k.cu", source);
+  const Result alone = sandbox.check("k.cu --arch 90 --estimate-only -- --extended-lambda");
+  EXPECT_EQ(alone.status, 0);
+  EXPECT_THAT(alone.json()["kernels"].texts("label"), ElementsAre("k", "host"));
+  EXPECT_THAT(alone.err,
+              AllOf(HasSubstr("may have kernels with no estimate"), HasSubstr("k.cu:3:")));
+
+  sandbox.edit("k.cu", "return 2 * x;", "return unused() * x;");
+  const Result reached = sandbox.check("k.cu --arch 90 --estimate-only -- --extended-lambda");
+  EXPECT_EQ(reached.status, 2);
+  EXPECT_THAT(reached.err, HasSubstr("Clang cannot parse it"));
+}
+
 TEST(Clang, InlinesALongFunctionAsNvccDoes) {
   constexpr StringRef source = R"(
     __device__ void scramble(unsigned &x, const unsigned *table) {
