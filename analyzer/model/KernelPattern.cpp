@@ -64,14 +64,15 @@ bool hasArguments(StringRef pattern, const Kernel &kernel) {
   for (const StringRef name : {kernel.id.name, origin.callable.function, origin.callable.functor})
     llvm::append_range(own, argumentsIn(name, origin.names));
   return llvm::all_of(outerArgumentsOf(pattern), [&](StringRef wanted) {
-    return squeezed(wanted) == "*" || llvm::any_of(own, [&](const NamedArgument &argument) {
+    return squeezed(wanted) == "*" || wanted == noArgument ||
+           llvm::any_of(own, [&](const NamedArgument &argument) {
              return matchesText(wanted, argument.spelling()) || matchesText(wanted, argument.value);
            });
   });
 }
 
 bool matchesLabel(StringRef pattern, const Kernel &kernel) {
-  if (squeezed(pattern) == squeezed(kernel.id.label) ||
+  if (squeezed(pattern) == squeezed(kernel.id.shortLabel()) ||
       llvm::any_of(formsOf(kernel), [&](StringRef form) { return matchesText(pattern, form); }))
     return true;
   // A name's own list is exact, so "ring<8>" must not match "ring<8, 2>".

@@ -1,7 +1,5 @@
 #include "model/TemplateArguments.h"
 
-#include "model/KernelName.h"
-
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -99,21 +97,23 @@ class Differences {
 public:
   explicit Differences(const TemplateNames &known) : known(known) {}
 
-  /// Compares the arguments of the texts that have one shape.
-  void compareWithin(const Texts &texts, const std::string &parameter) {
-    llvm::MapVector<std::string, std::map<size_t, Term>, std::map<std::string, unsigned>> byShape;
-    for (const auto &[member, text] : texts) {
-      Term term = split(text);
-      byShape[term.shape][member] = term;
-    }
-    for (const auto &terms : llvm::make_second_range(byShape))
-      for (const auto [at, first] : llvm::enumerate(terms.begin()->second.arguments)) {
+  /// Compares the arguments of the texts that are instantiations of one template.
+  void compareWithin(const Texts &texts) {
+    llvm::MapVector<std::string, std::map<size_t, Term>, std::map<std::string, unsigned>>
+        byTemplate;
+    for (const auto &[member, text] : texts)
+      byTemplate[withoutArguments(text)][member] = split(text);
+    for (const auto &terms : llvm::make_second_range(byTemplate)) {
+      const Term &longest = std::ranges::max_element(terms, {}, [](const auto &each) {
+                              return each.second.arguments.size();
+                            })->second;
+      for (const auto [at, argument] : llvm::enumerate(longest.arguments)) {
         Texts inner;
         for (const auto &[member, term] : terms)
-          inner[member] = at < term.arguments.size() ? term.arguments[at].text : "";
-        const std::string name = parameterOf(first, known);
-        compare(inner, name.empty() && first.text.contains('<') ? parameter : name);
+          inner[member] = at < term.arguments.size() ? term.arguments[at].text : noArgument;
+        compare(inner, parameterOf(argument, known));
       }
+    }
   }
 
   /// One entry for each place at which names differ, in the order of the arguments.
@@ -121,26 +121,36 @@ public:
 
 private:
   void compare(const Texts &texts, const std::string &parameter) {
-    constexpr size_t shortValue = 24;
     const size_t distinct = countDistinct(texts, std::identity());
     if (distinct < 2)
       return;
     const auto whole = [&](StringRef text) { return valueOf(text, known); };
     if (countDistinct(texts, whole) == distinct &&
-        llvm::all_of(texts, [&](auto &each) { return whole(each.second).size() <= shortValue; })) {
+        llvm::all_of(texts, [&](const auto &each) { return isShownWhole(each.second); })) {
       add(texts, parameter, whole);
       return;
     }
-    const auto shape = [](StringRef text) { return split(text).shape; };
-    const auto brief = [&](StringRef text) {
-      return shortened(valueOf(withoutArguments(text), known), 2 * shortValue) +
-             (text.ends_with(">") ? "<...>" : "");
+    const auto qualified = [](StringRef text) {
+      return withoutArguments(text) + (text.ends_with(">") ? "<...>" : "");
     };
-    if (countDistinct(texts, brief) > 1)
-      add(texts, parameter, brief);
-    if (countDistinct(texts, brief) < countDistinct(texts, shape))
-      add(texts, parameter, [&](StringRef text) { return shortened(text, 2 * shortValue); });
-    compareWithin(texts, parameter);
+    const auto brief = [&](StringRef text) { return valueOf(qualified(text), known); };
+    if (const size_t templates = countDistinct(texts, qualified); templates > 1)
+      add(texts, parameter,
+          [&, unambiguous = countDistinct(texts, brief) == templates](StringRef text) {
+            return unambiguous ? brief(text) : qualified(text);
+          });
+    compareWithin(texts);
+  }
+
+  /// An argument with no name would say little outside the list that it is in.
+  bool isShownWhole(StringRef text) const {
+    constexpr size_t shortValue = 24;
+    const size_t length = valueOf(text, known).size();
+    return length <= shortValue ||
+           (length <= 2 * shortValue &&
+            llvm::all_of(split(text).arguments, [&](const Argument &argument) {
+              return parameterOf(argument, known).empty();
+            }));
   }
 
   void add(const Texts &texts, const std::string &parameter, const auto &spell) {
@@ -170,7 +180,10 @@ std::vector<Strings> choose(Places places, size_t members, bool onlyNeeded) {
 
 void collect(StringRef name, const TemplateNames &known, std::vector<NamedArgument> &all) {
   for (const Argument &argument : split(name).arguments) {
-    all.push_back({parameterOf(argument, known), valueOf(argument.text, known)});
+    for (const std::string &value :
+         {valueOf(argument.text, known), argument.text.str(), withoutArguments(argument.text),
+          valueOf(withoutArguments(argument.text), known)})
+      all.push_back({parameterOf(argument, known), value});
     collect(argument.text, known, all);
   }
 }
@@ -211,7 +224,7 @@ Strings differingArguments(llvm::ArrayRef<std::string> names, const TemplateName
   for (const auto [at, name] : llvm::enumerate(names))
     texts[at] = name;
   Differences differences(known);
-  differences.compareWithin(texts, "");
+  differences.compareWithin(texts);
   Strings lists;
   for (const bool onlyNeeded : {false, true}) {
     lists.clear();

@@ -15,13 +15,16 @@ struct NamedArgument {
   std::string spelling() const { return parameter.empty() ? value : parameter + "=" + value; }
 };
 
+/// What a list has in place of an argument that only other instantiations have.
+constexpr StringRef noArgument = "none";
+
 /// "Solver<float>::step<3>" gives "Solver::step".
 std::string withoutArguments(StringRef name);
 
 /// "Solver<float>::step<3, A<1>>" gives "float", "3" and "A<1>".
 std::vector<StringRef> outerArgumentsOf(StringRef name);
 
-/// Every argument in the name, at any depth.
+/// Every argument in the name, at any depth, in each spelling that a label may give it.
 std::vector<NamedArgument> argumentsIn(StringRef name, const TemplateNames &known);
 
 /// For each of the names, the list of the arguments in which it differs from the others, as in
