@@ -172,14 +172,16 @@ Process ptxasProcess(const Job &job, const Driver &driver, const Strings &step,
 Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &ptxasStep,
                            const ScratchFolder &scratch, const Cache &cache) {
   auto messages = driver.writePtx();
+  auto ptx = readIfPresent(driver.ptxFile());
+  // From CUDA 13 nvcc has ptxas verify the PTX that it has written, which fails for OptiX's calls.
+  if (ptx && !interrupted() && isOptixModule(*ptx)) {
+    logIfError(messages.takeError(), "not assembling an OptiX module");
+    return DeviceCode{job.target, job.stage(), std::move(*ptx), "", "", job.paths};
+  }
   if (!messages)
     return messages.takeError();
-  auto ptx = readBytes(driver.ptxFile());
   if (!ptx)
-    return ptx.takeError();
-  if (isOptixModule(*ptx))
-    return DeviceCode{job.target, job.stage(), std::move(*ptx),     "",
-                      "",         job.paths,   std::move(*messages)};
+    return failure("{0} wrote no PTX", fileNameOf(job.command.compiler));
   if (Error error = writeForPtxas(job, driver, *ptx))
     return error;
   auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);

@@ -255,7 +255,7 @@ private:
     Strings paths = selection.unstaged;
     llvm::erase_if(paths, [&](const std::string &path) {
       if (!isSource(path) && !isHeader(path))
-        return isSurelyNotCode(path) && fileNameOf(path) != configFileName;
+        return isSurelyNotCode(path); // The planner reads the staged configuration.
       return !isInCommit(path) ||
              (!linkTargetOf(path) && includedBy(path) == includedBy(snapshot.pathTo(path)));
     });

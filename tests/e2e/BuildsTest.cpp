@@ -175,5 +175,14 @@ TEST_F(Builds, OneFileBuiltTwiceIsReportedTwice) {
               ElementsAre("sm_80", "sm_90", "sm_120"));
 }
 
+TEST_F(Builds, NativeBesideGencodeIsNotDropped) {
+  sandbox.write("k.cu", "__global__ void k() {}");
+  const Result result = sandbox.check(
+      "k.cu --measure-only -- -arch=native -gencode arch=compute_86,code=sm_86 -Xcompiler -O2");
+  EXPECT_THAT(result.err, HasSubstr("'native' depends on the GPU at hand, so sm_80, sm_90 and"));
+  EXPECT_THAT(result.json()["kernels"][0]["targets"].texts("arch"),
+              ElementsAre("sm_80", "sm_86", "sm_90", "sm_120"));
+}
+
 } // namespace
 } // namespace cuspill::test

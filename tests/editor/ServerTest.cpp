@@ -325,5 +325,18 @@ TEST(Server, NoConfigurationMakesItRunAProgram) {
   EXPECT_FALSE(exists(sandbox.path("ran")));
 }
 
+TEST(Server, FindsAHeadersKernelBehindMacrosAndNvccWrapper) {
+  const Sandbox sandbox;
+  sandbox.write("k.hpp", replaceAll(indexed, "__global__", "APP_DEVICE"));
+  sandbox.write("k.cpp", "#define APP_DEVICE __global__\n#include \"k.hpp\"\n");
+  sandbox.write(
+      "compile_commands.json",
+      formatted(R"([{{"directory": ".", "file": "k.cpp", "command": "{0}/nvcc_wrapper -c k.cpp"}])",
+                toolFrom("CUSPILL_TEST_WRAPPERS")));
+  Client client(sandbox);
+  client.open("k.hpp");
+  client.awaitDiagnostics("k.hpp", ElementsAre(measured));
+}
+
 } // namespace
 } // namespace cuspill::test

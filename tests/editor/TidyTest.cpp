@@ -183,5 +183,16 @@ TEST_F(Tidy, ClangdReadsTheTranslatedDatabase) {
   EXPECT_THAT(sandbox.check("k.cu").checks(), ElementsAre("cuspill-local-array"));
 }
 
+TEST_F(Tidy, ExtraAndRemovedArgumentsReachTheAnalysis) {
+  sandbox.write("k.cpp", formatted("#if FIRST && LAST && SIZE == 16 && !defined(GONE) && "
+                                   "!defined(DROPPED)\n{0}#endif\n",
+                                   indexed));
+  build({"k.cpp"}, "-DGONE -DDROPPED -DLAST=0");
+  sandbox.write(".clang-tidy", "Checks: -*,cuspill-*\nExtraArgsBefore: [-DFIRST, -DSIZE=1]\n"
+                               "ExtraArgs: [-DLAST=1]\nRemovedArgs: [-DDROPPED]\n");
+  EXPECT_THAT(findings("-p build --removed-arg=-DGONE k.cpp"),
+              ElementsAre(HasSubstr("k.cpp:3:7: 'bins'")));
+}
+
 } // namespace
 } // namespace cuspill::test

@@ -34,6 +34,13 @@ TEST(IncludeLines, HasIncludeIsAProbe) {
   EXPECT_THAT(summaryOfSource(sandbox.path("a.h"))->probed, ElementsAre("x/y.h", "z.h", ""));
 }
 
+TEST(IncludeLines, AMacroThatWrapsHasIncludeIsAProbeToo) {
+  const Sandbox sandbox;
+  sandbox.write("a.h", "#define LIB_HAS_INCLUDE(x) __has_include(x)\n"
+                       "#if LIB_HAS_INCLUDE(<version>) && LIB_HAS_INCLUDE(NAME)\nint a;\n#endif\n");
+  EXPECT_THAT(summaryOfSource(sandbox.path("a.h"))->probed, ElementsAre("version", ""));
+}
+
 } // namespace
 
 } // namespace cuspill::test
