@@ -29,20 +29,33 @@ void placeNotes(Finding &finding, const Kernel &kernel) {
     finding.notes.push_back({"this source instantiates it", {.file = kernel.id.source, .line = 1}});
 }
 
-/// What is found in a launcher's code is reported at the callable that it runs, since only that is
-/// the author's to change, to exclude or to silence.
-void moveToCallable(Finding &finding, const Kernel &kernel, const Results &results,
-                    const Config &config) {
+/// What is found in a framework's code is reported at the callable that it runs, since only that is
+/// the author's to change or to silence.
+void moveToCallable(Finding &finding, const Rule &rule, const Kernel &kernel,
+                    const Results &results, const Config &config) {
+  const auto isExcluded = [&](const Location &line) {
+    return config.excludes(joinPath(results.root, line.file));
+  };
+  const auto isAuthors = [&](const Location &line) {
+    return line.known() && (line.file == kernel.location.file ||
+                            (!line.library && !line.file.starts_with('/') &&
+                             line.file != kernel.launcher.file && !isExcluded(line)));
+  };
   const Location place = finding.location;
-  if (!kernel.launcher.known() || place.file == kernel.location.file)
+  if (!kernel.launcher.known() || isAuthors(place))
     return;
-  if (place.library || place.file.starts_with('/') || place.file == kernel.launcher.file ||
-      config.excludes(joinPath(results.root, place.file))) {
-    finding.location = kernel.location;
-    finding.topic += formatted(" {0}", place.line);
-    finding.notes.insert(finding.notes.begin(),
-                         {"that is here, in the code that runs it or that it calls", place});
+  // A variable or a loop of the framework that no line of the author's bears on.
+  if (rule.subject == Rule::Subject::Resources &&
+      llvm::none_of(finding.notes, [&](const Note &note) { return isAuthors(note.location); })) {
+    if (isExcluded(place))
+      return;
+    if (isWithin(place.file, parentOf(kernel.launcher.file)))
+      finding.level = std::min(finding.level, Level::Note);
   }
+  finding.location = kernel.location;
+  finding.topic += formatted(" {0}", place.line);
+  finding.notes.insert(finding.notes.begin(),
+                       {"that is here, in the code that launches it or that it calls", place});
 }
 
 bool isSuppressed(const Finding &finding, const Rule &rule, const Kernel &kernel,
@@ -99,7 +112,7 @@ Findings runChecks(const Results &results, const Diff &diff, const Configs &conf
       for (Finding &finding : found) {
         finding.check = rule.name;
         finding.level = levelOf(finding, rule, config);
-        moveToCallable(finding, kernel, results, config);
+        moveToCallable(finding, rule, kernel, results, config);
         if (finding.level == Level::Off || isSuppressed(finding, rule, kernel, results, config))
           continue;
         placeNotes(finding, kernel);

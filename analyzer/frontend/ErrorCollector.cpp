@@ -29,6 +29,8 @@ std::optional<FixupKind> fixupFor(unsigned diagnostic) {
     return FixupKind::AssemblyRegister;
   case clang::diag::err_asm_invalid_operand_number:
     return FixupKind::AssemblyOperand;
+  case clang::diag::err_param_default_argument_references_param:
+    return FixupKind::ShadowedDefault;
   case clang::diag::err_expected:
     return FixupKind::AssemblyComma;
   default:

@@ -2,12 +2,15 @@
 
 #include "support/Text.h"
 
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
 
 namespace cuspill {
 namespace {
+
+bool isIdentifierCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
 
 /// The length of the three brackets at `start` with any blanks between them, or zero if there are
 /// not three.
@@ -43,6 +46,18 @@ void joinLaunchBrackets(std::string &text) {
       break;
     }
   }
+}
+
+/// nvcc takes `class` for `typename` in `class T = class U::type`. If the member is an alias, Clang
+/// drops the template with no error. Neither word is needed there.
+void dropKeywordsOfMemberTypes(std::string &text) {
+  for (const StringRef keyword : {"= class ", "= struct "})
+    for (size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1))
+      if (StringRef(text)
+              .drop_front(at + keyword.size())
+              .drop_while(isIdentifierCharacter)
+              .starts_with("::"))
+        text.replace(at + 1, keyword.size() - 1, keyword.size() - 1, ' ');
 }
 
 bool fixSharedInitialiser(std::string &text, size_t offset) {
@@ -151,10 +166,39 @@ bool fixAssemblyOperand(std::string &text, size_t offset) {
   return true;
 }
 
+/// Renames the parameter, in its declaration and in the function's body, by making its first
+/// character a dollar sign. The error is at the default argument.
+bool fixShadowedDefault(std::string &text, size_t offset) {
+  const std::string name =
+      StringRef(text).drop_front(offset).take_while(isIdentifierCharacter).str();
+  StringRef declaration = StringRef(text).take_front(offset).rtrim();
+  if (name.empty() || !declaration.consume_back("=") || !declaration.rtrim().ends_with(name))
+    return false;
+  text[declaration.rtrim().size() - name.size()] = '$';
+  // The lexer skips comments and literals.
+  clang::LangOptions options;
+  options.CPlusPlus = options.LineComment = true;
+  clang::Lexer lexer({}, options, text.data(), &text[offset + name.size()],
+                     text.data() + text.size());
+  clang::Token token;
+  unsigned depth = 0;
+  for (bool qualified = false; !lexer.LexFromRawLexer(token);) {
+    depth += token.is(clang::tok::l_brace) ? 1 : 0;
+    if (token.is(clang::tok::r_brace) ? --depth == 0 : depth == 0 && token.is(clang::tok::semi))
+      break;
+    if (depth > 0 && !qualified && token.is(clang::tok::raw_identifier) &&
+        token.getRawIdentifier() == name)
+      text[token.getRawIdentifier().data() - text.data()] = '$';
+    qualified = token.isOneOf(clang::tok::period, clang::tok::arrow, clang::tok::coloncolon);
+  }
+  return true;
+}
+
 } // namespace
 
 void applyUnconditionalFixups(std::string &text) {
   joinLaunchBrackets(text);
+  dropKeywordsOfMemberTypes(text);
   fixAssemblyStatements(text);
 }
 
@@ -165,7 +209,7 @@ void defineNvccMacro(std::string &text) { text = replaceAll(text, nvccMacro, def
 bool applyFixup(FixupKind kind, std::string &text, size_t offset) {
   constexpr std::array fixups{fixSharedInitialiser, fixUnrollPragma,     fixNvccMacro,
                               fixDeductionGuide,    fixAssemblyRegister, fixAssemblyComma,
-                              fixAssemblyOperand};
+                              fixAssemblyOperand,   fixShadowedDefault};
   return fixups.at(static_cast<size_t>(kind))(text, offset);
 }
 

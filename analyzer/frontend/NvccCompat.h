@@ -24,10 +24,12 @@ enum class FixupKind : uint8_t {
   AssemblyComma,
   /// An asm that names an operand that it does not have. nvcc objects only if the code is used.
   AssemblyOperand,
+  /// A default argument as in `size_t n = n`, where nvcc takes the outer `n`.
+  ShadowedDefault,
 };
 
-/// Fixes up what can be found without parsing: launch brackets that are spelt with spaces, and
-/// register names in asm statements.
+/// Fixes up what can be found without parsing: launch brackets that are spelt with spaces, `class`
+/// for `typename`, and register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
 bool readsNvccMacro(const std::string &text);

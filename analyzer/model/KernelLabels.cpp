@@ -88,6 +88,9 @@ private:
         const size_t tag = std::min(functor.find('/'), functor.size());
         labels[at] = joined(function, callableOf(at),
                             functor.substr(0, tag) + arguments + functor.substr(tag));
+        // A long string often repeats its function's name.
+        if (labels[at].size() > labelWidth && StringRef(callableOf(at).loop).starts_with(function))
+          labels[at] = joined("", callableOf(at), "");
         alike[labels[at]].push_back(at);
       }
     for (const Members &members : llvm::make_second_range(alike))

@@ -124,6 +124,33 @@ TEST_F(Callables, ALibrarysOwnKernelPointsAtTheCallThatInstantiatesIt) {
   EXPECT_EQ(notes.the("message", "this call instantiates it")["line"].number(), 3);
 }
 
+TEST_F(Callables, AFindingInTheLauncherIsTheAuthorsOnlyIfTheirLineCausesIt) {
+  sandbox.write("third_party/own.cuh", R"(template <class F> __global__ void tally(F f, int *p) {
+      int bins[16] = {};
+      for (int i = 0; i < p[0]; ++i) ++bins[p[i] & 15];
+      f(bins[p[1]]);
+    }
+    template <class F> __global__ void run(F f) { f(threadIdx.x); }
+    template <class F> void wide(F f) { run<<<1, 2048>>>(f); })");
+  sandbox.write("k.cu", R"(#include "third_party/own.cuh"
+    struct Table { int cells[64]; };
+    void count(int *p) { tally<<<1, 1>>>([=] __device__(int n) { *p = n; }, p); }
+    void update(int *p, Table t) { run<<<1, 1>>>([=] __device__(int i) mutable { t.cells[p[i]] = i; *p = t.cells[p[1]]; }); }
+    void clear(int *p) { wide([=] __device__(int i) { p[i] = 0; }); })");
+  const auto findings = [&] {
+    Strings all;
+    for (const Json &each : sandbox.check("k.cu").json()["findings"].items())
+      all.push_back(formatted("{0}:{1} {2} {3}", each["file"].text(), each["line"].number(),
+                              each["level"].text(), each["check"].text()));
+    return all;
+  };
+  const char *copy = "k.cu:4 warning cuspill-parameter-copy";
+  const char *launch = "k.cu:5 error cuspill-launch-failure";
+  EXPECT_THAT(findings(), UnorderedElementsAre("k.cu:3 note cuspill-local-array", copy, launch));
+  configure("exclude: [third_party]\n");
+  EXPECT_THAT(findings(), UnorderedElementsAre(copy, launch));
+}
+
 TEST_F(Callables, ShardsGiveTheLabelsOfTheWholeRun) {
   sandbox.write("scan.cuh", R"(#include "relax.cuh"
     template <int Threads, int Items, bool EvenLen, bool HasZ, class T> struct Selective_Scan_kernel_traits {
@@ -164,10 +191,10 @@ TEST_F(Callables, TheGateFollowsALambdaByItsLabel) {
                        "relax<80>(p, i, steps); });\n  loops::forall(\"diffuse\", n, [=] "
                        "__device__(int i) { relax<16>"),
               ElementsAre(R"(step.cu:5 step: "advect")"));
-  EXPECT_THAT(
-      verdicts("  loops::forall(\"advect\"", "  loops::forall(\"clear\", n, [=] __device__(int i) "
-                                             "{ p[i] = 0; });\n  loops::forall(\"move\""),
-      IsEmpty());
+  EXPECT_THAT(verdicts("  loops::forall(\"advect\"",
+                       "  loops::forall(\"clear\", n, [=] __device__(int i) "
+                       "{ p[i] = 0; });\n  loops::forall(\"move\""),
+              IsEmpty());
 }
 
 TEST_F(Callables, NoSuggestionEditsAnExcludedLauncher) {

@@ -75,6 +75,27 @@ TEST(Clang, LeavesNvccsBranchIfItCannotParseThat) {
     })");
 }
 
+TEST(Clang, TakesADefaultArgumentFromOutsideItsParameter) {
+  const Snippet snippet = analysed(withChurn(R"(
+    template <int N> struct Field {
+      static const int n = N;
+      static __device__ void run(float *p, int n = n) { if (n == 60) churn<Field::n>(p, p[0]); }
+    };
+    __global__ void k(float *p) { Field<60>::run(p); }
+    __global__ void idle(float *p) { Field<60>::run(p, 1); })"));
+  EXPECT_GE(snippet.facts().estimate->demand, 60U);
+  EXPECT_LT(snippet.facts("idle").estimate->demand, 16U);
+}
+
+TEST(Clang, TakesClassForTypenameInADefaultArgument) {
+  expectBothSides(R"(
+    struct Cell { float value; };
+    struct Grid { using cell = Cell; };
+    template <class G, class C = class G::cell> __global__ void k(C *p) { p->value = 1; }
+    __global__ void other() {}
+    void run(Cell *p) { k<Grid><<<1, 1>>>(p); })");
+}
+
 /// nvcc accepts all of this.
 TEST(Clang, AnErrorOutsideTheKernelsCostsNoEstimate) {
   constexpr StringRef source = R"(

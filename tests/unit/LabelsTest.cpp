@@ -98,6 +98,10 @@ TEST(Labels, ACallableGetsWhatTellsItsKernelsApart) {
   const KernelOrigin single = lambdaIn("step<float>", "diffuse");
   const KernelOrigin twice = lambdaIn("step<double>", "diffuse");
   EXPECT_THAT(labelsOf({{"run<L>", &single}}), ElementsAre(R"(step: "diffuse")"));
+  const KernelOrigin repeated =
+      lambdaIn("CalcHourglassForceForElems", "CalcHourglassForceForElems part A");
+  EXPECT_THAT(labelsOf({{"run<L>", &repeated}}),
+              ElementsAre(R"("CalcHourglassForceForElems part A")"));
   EXPECT_THAT(labelsOf({{"run<L>", &single}, {"run<M>", &twice}}),
               ElementsAre(R"(step<Real=float>: "diffuse")", R"(step<Real=double>: "diffuse")"));
   EXPECT_THAT(labelsOf({{"lib::run<L>", &single}, {"lib::finish<L>", &single}}),
