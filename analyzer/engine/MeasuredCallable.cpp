@@ -13,10 +13,8 @@ StringRef outerNamespaceOf(StringRef name) {
 
 /// "void ns::step<3>(int)::'lambda'(int)" gives "step".
 std::string functionOfLambda(StringRef type) {
-  const std::string bare = withoutArguments(replaceAll(type, "(anonymous namespace)::", ""));
-  const StringRef function = StringRef(bare).split('(').first.split("::'lambda").first;
-  // A template's name has its return type before it.
-  return unqualifiedName(function.substr(function.find_last_of(" *&") + 1));
+  const std::string plain = withoutArguments(withPlainLambdas(type));
+  return unqualifiedName(StringRef(plain).take_front(plain.find("::lambda")));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "engine/PairKernels.h"
 
 #include "model/KernelName.h"
+#include "model/TemplateArguments.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -9,7 +10,7 @@ namespace {
 
 /// Ever looser ways to know a kernel again. The compilers number lambdas differently, so one
 /// number can mean two lambdas, and they spell dependent parameter types differently.
-using Keys = std::array<std::string, 4>;
+using Keys = std::array<std::string, 5>;
 
 struct Side {
   std::string name;
@@ -22,7 +23,7 @@ Side sideOf(const auto &kernel) {
   // The first lambda of a function has no number, and must sort before the others.
   return {replaceAll(replaceAll(id.name, "'lambda'", "'lambda!'"), "$_", "'lambda"),
           {withoutLambdaNumbers(id.signature), withoutLambdaNumbers(id.name),
-           withoutLambdaDetails(id.name),
+           withPlainLambdas(id.name), withoutLambdaDetails(id.name),
            formatted("{0} {1}", unqualifiedName(id.name), kernel.location.file)}};
 }
 
@@ -42,7 +43,7 @@ public:
               llvm::map_to_vector<0>(estimated, sideOf<EstimatedKernel>)} {}
 
   void pairBy(size_t key) {
-    constexpr size_t keysWithParameters = 2;
+    constexpr size_t keysWithParameters = 3;
     std::map<StringRef, Group> groups;
     for (const size_t side : {0, 1})
       for (const auto [at, kernel] : llvm::enumerate(sides.at(side)))

@@ -70,7 +70,7 @@ private:
         llvm::all_of(family, [&](size_t at) { return kernels[at].name.size() <= labelWidth; });
     for (const auto [at, arguments] :
          llvm::zip(family, fit ? Strings(family.size()) : nameDifferences(family)))
-      labels[at] = arguments.empty() ? shortened(kernels[at].name, labelWidth)
+      labels[at] = arguments.empty() ? shortened(withPlainLambdas(kernels[at].name), labelWidth)
                                      : unqualifiedName(kernels[at].name) + arguments;
   }
 
@@ -103,9 +103,7 @@ private:
     for (const size_t at : members)
       byLauncher[unqualifiedName(kernels[at].name)].push_back(at);
     for (const auto &[launcher, family] : byLauncher)
-      for (const auto [at, arguments] : llvm::zip(family, differences(family, [&](size_t at) {
-                                                    return withoutLambdaNumbers(kernels[at].name);
-                                                  })))
+      for (const auto [at, arguments] : llvm::zip(family, nameDifferences(family)))
         if (byLauncher.size() > 1)
           labels[at] += " (" + launcher + arguments + ")";
         else if (!arguments.empty())

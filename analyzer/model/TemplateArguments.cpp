@@ -1,4 +1,5 @@
 #include "model/TemplateArguments.h"
+#include "model/KernelName.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -67,6 +68,22 @@ std::string withoutNamespaces(StringRef text) {
       result += std::exchange(rest, rest.drop_front(length)).take_front(length);
   }
   return result;
+}
+
+/// The text with all that is between brackets blanked out, so that offsets stay the same.
+std::string outlineOf(StringRef text) {
+  std::string outline = text.str();
+  unsigned angles = 0;
+  unsigned parentheses = 0;
+  for (char &c : outline) {
+    const char own = c;
+    parentheses -= own == ')' && parentheses > 0 ? 1 : 0;
+    angles -= own == '>' && parentheses == 0 && angles > 0 ? 1 : 0;
+    c = angles + parentheses == 0 ? own : '_';
+    parentheses += own == '(' ? 1 : 0;
+    angles += own == '<' && parentheses == 0 ? 1 : 0;
+  }
+  return outline;
 }
 
 std::string valueOf(StringRef text, const TemplateNames &known) {
@@ -212,14 +229,40 @@ std::vector<StringRef> outerArgumentsOf(StringRef name) {
   return texts;
 }
 
+std::string withPlainLambdas(StringRef name) {
+  if (!hasLambda(name))
+    return name.str();
+  const std::string text = replaceAll(withoutLambdaNumbers(name), "(anonymous namespace)::", "");
+  const std::string outline = outlineOf(text);
+  const size_t lambda = outline.rfind("'lambda'");
+  if (lambda == std::string::npos) {
+    std::string result = text;
+    const std::vector<StringRef> arguments = outerArgumentsOf(text);
+    for (const StringRef argument : llvm::reverse(arguments))
+      result.replace(argument.begin() - text.data(), argument.size(), withPlainLambdas(argument));
+    return result;
+  }
+  // A template's name has its return type before it, which may have parentheses of its own.
+  const size_t scope = std::min({outline.find(")::"), outline.find(") const::"), lambda});
+  const size_t end =
+      scope == lambda ? lambda - std::min<size_t>(lambda, 2) : outline.rfind('(', scope);
+  const size_t start = StringRef(outline).take_front(end).find_last_of(" *&") + 1;
+  const StringRef parameters =
+      StringRef(text).slice(outline.find('(', lambda), outline.find(')', lambda) + 1);
+  return formatted("{0}::lambda{1}", withPlainLambdas(StringRef(text).slice(start, end)),
+                   hasLambda(parameters) ? "(...)" : parameters);
+}
+
 std::vector<NamedArgument> argumentsIn(StringRef name, const TemplateNames &known) {
   std::vector<NamedArgument> all;
-  collect(name, known, all);
+  collect(withPlainLambdas(name), known, all);
   return all;
 }
 
-Strings differingArguments(llvm::ArrayRef<std::string> names, const TemplateNames &known,
+Strings differingArguments(llvm::ArrayRef<std::string> fullNames, const TemplateNames &known,
                            size_t width) {
+  Strings names;
+  llvm::transform(fullNames, std::back_inserter(names), withPlainLambdas);
   Texts texts;
   for (const auto [at, name] : llvm::enumerate(names))
     texts[at] = name;

@@ -5,6 +5,7 @@
 #include "engine/PairKernels.h"
 #include "model/KernelLabels.h"
 #include "model/KernelPattern.h"
+#include "model/TemplateArguments.h"
 #include "tests/support/Sandbox.h"
 #include "tests/unit/Facts.h"
 
@@ -109,6 +110,21 @@ TEST(Labels, ACallableGetsWhatTellsItsKernelsApart) {
   EXPECT_THAT(
       labelsOf({{"run<L, 2>", &single}, {"run<L, 4>", &single}}),
       ElementsAre(R"(step: "diffuse" <Unroll=2, ...>)", R"(step: "diffuse" <Unroll=4, ...>)"));
+}
+
+TEST(Labels, SpellALambdasTypeBriefly) {
+  const KernelOrigin origin = lambdaIn("op", "");
+  const auto name = [](const char *type) {
+    return formatted(
+        "run<std::enable_if<f(1), void>::type lib::impl<op(It&)::'lambda0'()::operator()() "
+        "const::'lambda'({0})>(It&)::'lambda'(int), 4>",
+        type);
+  };
+  EXPECT_EQ(withPlainLambdas(name("float")), "run<lib::impl<op::lambda(float)>::lambda(int), 4>");
+  const Strings names{name("float"), name("double")};
+  EXPECT_THAT(labelsOf({{names[0], &origin}, {names[1], &origin}}),
+              ElementsAre("op <F=impl<lambda(float)>::lambda(int), ...>",
+                          "op <F=impl<lambda(double)>::lambda(int), ...>"));
 }
 
 TEST(Patterns, MatchALabelItsPartsAndItsPlace) {
