@@ -99,7 +99,8 @@ private:
   static void readHeader(StringRef header, PtxFunction &function, PtxFrameInput &frame) {
     function.symbol = symbolOf(header);
     function.kernel = header.contains(".entry ");
-    function.exported = header.starts_with(".visible") || header.starts_with(".weak");
+    function.weak = header.starts_with(".weak");
+    function.exported = header.starts_with(".visible") || function.weak;
     for (StringRef line : linesOf(header)) {
       if (line.consume_front(".maxntid") || line.consume_front(".reqntid")) {
         function.bounds.maxThreads = takeNumber(line);

@@ -19,6 +19,8 @@ struct PtxFunction {
   bool kernel = false;
   /// Other files can call it.
   bool exported = false;
+  /// It is inline, or an instantiation of a template.
+  bool weak = false;
   Location location;
   LaunchBounds bounds;
   unsigned instructions = 0;

@@ -167,7 +167,7 @@ bool FormerUnits::hasSameCommand(const Unit &unit) {
   return old && now && old->command() == now->command();
 }
 
-std::vector<Unit> FormerUnits::linkCandidates(const Plan &past, Flags flags) {
+std::vector<Unit> FormerUnits::linkCandidates(const Plan &past, Flags flags, UnitFilter wanted) {
   std::set<std::string> known;
   for (const Unit &unit : past.units)
     known.insert(unit.source);
@@ -188,7 +188,8 @@ std::vector<Unit> FormerUnits::linkCandidates(const Plan &past, Flags flags) {
   for (const FormerUnit &former : others)
     if (!known.contains(former.source))
       if (auto unit =
-              valueOrLog(planned(former, flags), former.source + " is left out of device links"))
+              valueOrLog(planned(former, flags), former.source + " is left out of device links");
+          unit && wanted(*unit))
         units.push_back(std::move(*unit));
   std::vector<Unit> usable;
   for (auto &[unit, obstacle] : rebaseToSnapshot(context, std::move(units), revision))
@@ -202,7 +203,9 @@ Results FormerUnits::measure(llvm::ArrayRef<FormerUnit> formers, Flags flags, co
             .scope = KernelScope::WholeSources,
             .remarks = Remarks(plan.inputs.root)};
   past.inputs.root = plan.inputs.root;
-  past.linkCandidates = [&](const Plan &self) { return linkCandidates(self, flags); };
+  past.linkCandidates = [&](const Plan &self, UnitFilter wanted) {
+    return linkCandidates(self, flags, wanted);
+  };
   std::vector<Unit> units;
   std::set<std::pair<std::string, Strings>> seen; // The parts of a split file have one predecessor.
   for (const FormerUnit &former : formers) {

@@ -45,7 +45,7 @@ private:
   std::shared_ptr<const Config> configFor(const FormerUnit &former, Flags flags,
                                           std::vector<Arch> archs);
   Results measure(llvm::ArrayRef<FormerUnit> formers, Flags flags, const Depth &depth);
-  std::vector<Unit> linkCandidates(const Plan &past, Flags flags);
+  std::vector<Unit> linkCandidates(const Plan &past, Flags flags, UnitFilter wanted);
   std::optional<std::string> predecessorOf(const Unit &unit);
   std::optional<std::string> formerPlaceOf(const std::string &path);
 

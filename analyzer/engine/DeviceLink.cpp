@@ -16,6 +16,8 @@ bool isRuntimeSymbol(StringRef symbol) {
          (symbol.starts_with("cuda") && symbol.size() > 4 && llvm::isUpper(symbol[4]));
 }
 
+bool isPartOfWord(char c) { return llvm::isAlnum(c) || c == '_'; }
+
 bool sameBuildTarget(const Linkable &a, const Linkable &b) {
   return buildTargetOf(a.job->command) == buildTargetOf(b.job->command);
 }
@@ -63,8 +65,7 @@ Expected<std::vector<Linkable>> membersFor(const Linkable &subject,
       add(*supplier);
     }
     // A function pointer may lead to any file of the program.
-    if (llvm::any_of(user.object->module.functions,
-                     [](auto &f) { return f.second.callsIndirectly; }))
+    if (callsIndirectly(user.object->module))
       for (const Linkable &candidate : candidates)
         if (sameBuildTarget(candidate, subject))
           add(candidate);
@@ -82,9 +83,29 @@ std::string buildTargetOf(const CompileCommand &command) {
   return parentOf(command.output);
 }
 
-bool needsOtherFiles(const DeviceObject &object) {
-  return !llvm::all_of(object.module.imports, isRuntimeSymbol) ||
-         llvm::any_of(object.module.functions, [](auto &f) { return f.second.callsIndirectly; });
+bool callsIndirectly(const PtxModule &module) {
+  return llvm::any_of(module.functions, [](auto &f) { return f.second.callsIndirectly; });
+}
+
+std::set<std::string> importsOf(const DeviceObject &object) {
+  std::set<std::string> imports = object.module.imports;
+  std::erase_if(imports, isRuntimeSymbol);
+  return imports;
+}
+
+std::string identifierOf(const std::string &symbol) {
+  const std::string name = KernelName::ofSymbol(symbol).name;
+  if (mentionsIdentifier(name, "operator"))
+    return "operator";
+  return StringRef(unqualifiedName(name)).ltrim('~').take_while(isPartOfWord).str();
+}
+
+bool mentionsIdentifier(StringRef text, StringRef identifier) {
+  for (size_t at = text.find(identifier); at != StringRef::npos; at = text.find(identifier, at + 1))
+    if (const size_t end = at + identifier.size(); (at == 0 || !isPartOfWord(text[at - 1])) &&
+                                                   (end == text.size() || !isPartOfWord(text[end])))
+      return true;
+  return false;
 }
 
 Expected<LinkResult> deviceLink(const Linkable &subject, llvm::ArrayRef<Linkable> candidates) {

@@ -16,8 +16,16 @@ struct Linkable {
 /// A name that the objects of one executable or library share, and others do not.
 std::string buildTargetOf(const CompileCommand &command);
 
-/// Whether the object calls or reads something that only another file can supply.
-bool needsOtherFiles(const DeviceObject &object);
+bool callsIndirectly(const PtxModule &module);
+
+/// What the object imports, apart from what the runtime supplies.
+std::set<std::string> importsOf(const DeviceObject &object);
+
+/// A word that a source must have if it declares or defines the symbol without a macro's help.
+std::string identifierOf(const std::string &symbol);
+
+/// Whether the text has the identifier as a whole word.
+bool mentionsIdentifier(StringRef text, StringRef identifier);
 
 /// Links the object with those among the candidates that supply what it needs, preferring the ones
 /// of its own build target. The error says why the link cannot be reconstructed.

@@ -2,14 +2,12 @@
 // link.
 #pragma once
 
-#include "engine/Context.h"
-#include "project/Unit.h"
+#include "engine/Plan.h"
 
 namespace cuspill {
 
-/// Those of the others that call a function of the changed units, directly or through further
-/// ones. It compiles both lists, or finds them in the cache.
-std::vector<Unit> linkUsersOf(const Context &context, llvm::ArrayRef<Unit> changed,
-                              std::vector<Unit> others);
+/// The build's other units that call a function of the plan's, directly or through further ones. It
+/// compiles the plan's units and the likely callers, or finds them in the cache.
+std::vector<Unit> linkUsersOf(const Context &context, const Plan &plan);
 
 } // namespace cuspill

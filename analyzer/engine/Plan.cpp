@@ -83,12 +83,12 @@ void reportMissing(const std::set<std::string> &sources, Plan &plan) {
 }
 
 /// The other relocatable units, with the snapshot's paths.
-std::vector<Unit> linkCandidatesOf(const Context &context, const Plan &plan) {
+std::vector<Unit> linkCandidatesOf(const Context &context, const Plan &plan, UnitFilter wanted) {
+  std::vector<Unit> others =
+      otherRelocatableUnits(context, plan.selection, plan.snapshot, plan.inputs, plan.units);
+  llvm::erase_if(others, std::not_fn(wanted));
   std::vector<Unit> units;
-  for (RebasedUnit &each : rebaseToSnapshot(
-           context,
-           otherRelocatableUnits(context, plan.selection, plan.snapshot, plan.inputs, plan.units),
-           plan.snapshot))
+  for (RebasedUnit &each : rebaseToSnapshot(context, std::move(others), plan.snapshot))
     units.push_back(std::move(each.unit));
   return units;
 }
@@ -112,10 +112,7 @@ void addLinkUsers(const Context &context, Plan &plan) {
   };
   if (llvm::none_of(plan.units, links))
     return;
-  std::vector<Unit> others = linkCandidatesOf(context, plan);
-  if (others.empty())
-    return;
-  for (Unit &user : linkUsersOf(context, plan.units, std::move(others)))
+  for (Unit &user : linkUsersOf(context, plan))
     if (user.config->excludes(user.entry.file))
       plan.omissions.insert({Omission::Reason::Excluded, user.source});
     else
@@ -167,6 +164,7 @@ Plan select(const Context &context, const Selection &selection, const Snapshot &
       plan.baselineKind == BaselineKind::None ? selection.scope : KernelScope::WholeSources;
   if (snapshot.mirror)
     moveToSnapshot(context, plan);
+  plan.linkCandidates = std::bind_front(linkCandidatesOf, std::cref(context));
   if (plan.records() && selection.followDeviceLinks)
     addLinkUsers(context, plan);
   if (selection.shard) {
@@ -177,7 +175,6 @@ Plan select(const Context &context, const Selection &selection, const Snapshot &
     plan.configs.set(unit.source, unit.config);
   if (plan.records())
     addBuildFlags(context, plan);
-  plan.linkCandidates = std::bind_front(linkCandidatesOf, std::cref(context));
   vlog("selected {0} under {1}", counted(plan.units.size(), "compile command"), plan.inputs.root);
   return plan;
 }

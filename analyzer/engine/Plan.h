@@ -11,6 +11,9 @@
 
 namespace cuspill {
 
+/// It sees a unit with real paths, because moving one to a snapshot costs a preprocessor run.
+using UnitFilter = llvm::function_ref<bool(const Unit &)>;
+
 struct Plan {
   Selection selection;
   Snapshot snapshot;
@@ -25,9 +28,9 @@ struct Plan {
 
   /// For a shard, a hash of the whole run's sources, targets and options.
   std::string run;
-  /// Plans the other relocatable units, which a device link may need. Few runs do, so this is not
-  /// done in advance. It refers to the context.
-  std::function<std::vector<Unit>(const Plan &)> linkCandidates;
+  /// Plans the other relocatable units that the filter accepts, which a device link may need. Few
+  /// runs do, so this is not done in advance. It refers to the context.
+  std::function<std::vector<Unit>(const Plan &, UnitFilter)> linkCandidates;
   Remarks remarks;
   std::set<Omission> omissions;
 

@@ -8,6 +8,7 @@
 #include "support/Log.h"
 #include "support/Parallel.h"
 
+#include <deque>
 #include <mutex>
 
 namespace cuspill {
@@ -150,22 +151,83 @@ private:
       context.cache.put(timesKey, durations.packed());
   }
 
+  /// The files that the links need, beside the selected ones.
+  struct Suppliers {
+    /// The works point into these.
+    std::deque<std::vector<Unit>> units;
+    std::vector<Work> works;
+    std::set<std::pair<std::string, Strings>> taken;
+  };
+
+  /// Compiles the units that the filter accepts, unless they have been compiled already.
+  void addSuppliers(Suppliers &suppliers, UnitFilter wanted) const {
+    suppliers.units.push_back(plan.linkCandidates(plan, [&](const Unit &unit) {
+      return wanted(unit) && suppliers.taken.emplace(unit.entry.file, unit.entry.arguments).second;
+    }));
+    std::vector<Work> works = workFor(suppliers.units.back());
+    runSteps(works, Estimating::None);
+    std::ranges::move(works, std::back_inserter(suppliers.works));
+  }
+
+  /// A build may have hundreds of relocatable sources, so those whose text has the name of a needed
+  /// symbol are compiled first. The others are compiled only if a symbol is still missing then.
+  Suppliers suppliersFor(std::vector<Work> &all) const {
+    Suppliers suppliers;
+    std::set<std::string> needed;
+    std::set<std::string> identifiers;
+    std::set<std::string> pointerTargets;
+    const auto supplies = [](const Work &work, const std::string &symbol) {
+      return work.object && work.object->module.exports.contains(symbol);
+    };
+    const auto addNeedsOf = [&](const Work &work) {
+      needed.merge(importsOf(*work.object));
+      if (callsIndirectly(work.object->module))
+        for (const Work &subject : all)
+          pointerTargets.insert(buildTargetOf(subject.job->command));
+    };
+    for (const Work &work : all)
+      if (work.needsLink())
+        addNeedsOf(work);
+    while (!needed.empty() || !pointerTargets.empty()) {
+      const auto before = std::pair(needed.size(), pointerTargets.size());
+      for (const std::string &symbol : needed)
+        identifiers.insert(identifierOf(symbol));
+      addSuppliers(suppliers, [&](const Unit &unit) {
+        const std::string text = plan.snapshot.read(unit.entry.file).value_or("");
+        return pointerTargets.contains(buildTargetOf(unit.command())) ||
+               llvm::any_of(identifiers,
+                            [&](StringRef name) { return mentionsIdentifier(text, name); });
+      });
+      const auto known = llvm::concat<Work>(all, suppliers.works);
+      if (llvm::any_of(needed, [&](const std::string &symbol) {
+            return llvm::none_of(known, [&](const Work &work) { return supplies(work, symbol); });
+          })) {
+        addSuppliers(suppliers, [](const Unit &) { return true; });
+        break;
+      }
+      for (const Work &work : known)
+        if (work.object && (pointerTargets.contains(buildTargetOf(work.job->command)) ||
+                            llvm::any_of(needed, [&](const std::string &symbol) {
+                              return supplies(work, symbol);
+                            })))
+          addNeedsOf(work);
+      if (before == std::pair(needed.size(), pointerTargets.size()))
+        break;
+    }
+    return suppliers;
+  }
+
   void link(std::vector<Work> &all) const {
     if (llvm::none_of(all, std::mem_fn(&Work::needsLink)))
       return;
     const PhaseTimer timer("device linking");
-    const bool needsOthers = llvm::any_of(
-        all, [](const Work &work) { return work.needsLink() && needsOtherFiles(*work.object); });
-    const std::vector<Unit> others = needsOthers ? plan.linkCandidates(plan) : std::vector<Unit>();
-    std::vector<Work> suppliers = workFor(others);
-    runSteps(suppliers, Estimating::None);
-
+    Suppliers suppliers = suppliersFor(all);
     forEachInParallel(all.size(), context.settings.jobs, [&](size_t at) {
       Work &work = all[at];
       if (!work.needsLink())
         return;
       std::vector<Linkable> candidates;
-      for (const Work &other : llvm::concat<Work>(all, suppliers))
+      for (const Work &other : llvm::concat<Work>(all, suppliers.works))
         if (other.object && other.job->target == work.job->target)
           candidates.push_back({other.job, &*other.object});
       if (auto link = deviceLink({work.job, &*work.object}, candidates))

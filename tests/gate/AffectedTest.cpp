@@ -80,6 +80,36 @@ TEST_F(Affected, ACalleeInAnotherFileReachesTheKernelsThatLinkToIt) {
   EXPECT_THAT(named.json()["kernels"].texts("name"), ElementsAre("k"));
 }
 
+TEST_F(Affected, OnlyTheSourcesThatALinkMayNeedAreCompiled) {
+  sandbox.write("shared.cuh",
+                "inline __device__ __noinline__ int twice(int n) { return 2 * n; }\n");
+  sandbox.write("app.cu", "#include \"shared.cuh\"\n__device__ int helper(int);\n"
+                          "__global__ void k(int *p) { *p = helper(twice(1)); }\n");
+  sandbox.write("helper.cu", "__device__ int helper(int n) { return n + 1; }\n");
+  sandbox.write("other.cu",
+                "#include \"shared.cuh\"\n__global__ void o(int *p) { *p = twice(*p); }\n");
+  writeDatabase({"app.cu -rdc=true", "helper.cu -rdc=true", "other.cu -rdc=true"});
+  sandbox.commit();
+  sandbox.edit("app.cu", "(1)", "(*p)");
+  const Result result = hook("--verbose");
+  EXPECT_EQ(result.target("k")["stage"].text(), "final");
+  EXPECT_THAT(result.err, AllOf(HasSubstr("compiling helper.cu"), Not(HasSubstr("other.cu"))));
+
+  // A definition whose name is not in its source is still found.
+  sandbox.shell("mv helper.cu impl.inc; echo '#include \"impl.inc\"' > helper.cu");
+  EXPECT_EQ(sandbox.check("app.cu " + options).target("k")["stage"].text(), "final");
+}
+
+TEST_F(Affected, AFunctionPointerReachesTheKernelsOfItsBuildTarget) {
+  sandbox.write("table.cu", "static __device__ int f(int n) { return n + 1; }\n"
+                            "__device__ int (*entry)(int) = f;\n");
+  sandbox.write("k.cu", "__global__ void k(int (**call)(int), int *p) { *p = (*call)(*p); }\n");
+  writeDatabase({"table.cu -rdc=true", "k.cu -rdc=true"});
+  sandbox.commit();
+  sandbox.edit("table.cu", "n + 1", "n * n");
+  EXPECT_THAT(hook().json()["kernels"].texts("name"), ElementsAre("k"));
+}
+
 TEST_F(Affected, ABuildInASubfolderKeepsItsFlagsWhateverElseIsStaged) {
   sandbox.write("app/util.h", "#define SCALE 1\n");
   sandbox.write("gpu/a.cu", "#include \"../app/util.h\"\n#ifndef TILE\n#define TILE 4\n#endif\n" +
