@@ -68,6 +68,11 @@ bool hasPrefix(llvm::ArrayRef<std::string> words, std::initializer_list<StringRe
   });
 }
 
+/// Newer Bazel toolchains call that wrapper `clang` or `nvcc_wrapper`, but only it takes this flag.
+bool hasCrosstoolFlags(llvm::ArrayRef<std::string> words) {
+  return hasPrefix(words, {"-nvcc_options"});
+}
+
 /// Whether the variable that replaces an MPI wrapper's compiler names Kokkos's wrapper.
 bool mpiRunsNvccWrapper(const CompilerCall &call) {
   return llvm::any_of(std::array{"OMPI_CXX", "MPICH_CXX", "I_MPI_CXX"},
@@ -176,13 +181,15 @@ CompilerCall findCompiler(llvm::ArrayRef<std::string> command) {
     if (word.starts_with("-") || isValue || isAssignment(word))
       continue;
     if (const DriverKind driver = driverOf(word); driver != Unknown)
-      return {driver, command.take_front(at), command.drop_front(at)};
+      return {driver != Nvcc && hasCrosstoolFlags(command) ? Crosstool : driver,
+              command.take_front(at), command.drop_front(at)};
     inLauncher = isLauncher(word);
     if (!inLauncher && !firstProgram)
       firstProgram = at;
   }
   const size_t at = firstProgram.value_or(command.size());
-  return {Unknown, command.take_front(at), command.drop_front(at)};
+  return {hasCrosstoolFlags(command) ? Crosstool : Unknown, command.take_front(at),
+          command.drop_front(at)};
 }
 
 bool forwardsNextWord(StringRef word) {

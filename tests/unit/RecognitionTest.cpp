@@ -53,6 +53,11 @@ TEST(Dialect, GpuCodeOfOtherCompilersIsToldFromHostCode) {
               HasSubstr("built with 'clang++'"));
 }
 
+TEST(Dialect, BazelsWrapperIsKnownByItsFlagsToo) {
+  EXPECT_EQ(findCompiler(wordsOf("wrappers/clang -x cuda -nvcc_options=ftz=true")).driver,
+            DriverKind::Crosstool);
+}
+
 TEST(Dialect, TheLanguageMayBeInAnOptionsFile) {
   const Sandbox sandbox;
   sandbox.write("flags", "-O3 -x cu");
