@@ -1,5 +1,6 @@
 #include "project/CompilerWrappers.h"
 
+#include "project/CommandAllowlist.h"
 #include "project/CommandParser.h"
 #include "project/Recognition.h"
 #include "project/ShellCommand.h"
@@ -68,9 +69,9 @@ Arguments splitArguments(llvm::ArrayRef<std::string> words) {
 /// Takes a command apart, one wrapper at a time.
 class Unwrapper {
 public:
-  Unwrapper(WrapperCache &cache, WrapperCache::MayRun mayRun, const DatabaseEntry &entry,
+  Unwrapper(WrapperCache &cache, StringRef untrusted, const DatabaseEntry &entry,
             llvm::ArrayRef<std::string> before)
-      : cache(cache), mayRun(mayRun), entry(entry) {
+      : cache(cache), untrusted(untrusted), entry(entry) {
     llvm::copy_if(before, std::back_inserter(variables), isAssignment);
   }
 
@@ -109,12 +110,14 @@ private:
     }
   }
 
-  /// The program's path; empty if it is missing or must not be run.
-  std::string runnable(StringRef program) const {
+  /// The program's path; empty if it is missing.
+  std::string pathOf(StringRef program) const {
     const auto found = llvm::sys::findProgramByName(
         program.contains('/') ? resolveFolderOf(program, entry.folder) : program.str());
-    return found && exists(*found) && (!mayRun || mayRun(*found)) ? *found : "";
+    return found && exists(*found) ? *found : "";
   }
+  /// Likewise, but also empty if the command's words must not reach a program.
+  std::string runnable(StringRef program) const { return untrusted.empty() ? pathOf(program) : ""; }
 
   Expected<ProcessOutput> ask(const std::string &program, const Strings &arguments) const {
     Process process{.arguments = {program}, .folder = entry.folder, .timeLimit = questionTimeLimit};
@@ -171,8 +174,13 @@ private:
     Strings rest;
     for (const std::string &word : words.drop_front())
       (word.starts_with("-cxx=") || word.starts_with("-cc=") ? question : rest).push_back(word);
+    const std::string program = pathOf(words.front());
+    if (!untrusted.empty() &&
+        (!question.empty() || !variables.empty() || !isInstalled(program, untrusted)))
+      return failure("an editor does not run {0} for a build that .cuspill.yaml names; give the "
+                     "build in the editor's settings or to 'cuspill lsp'",
+                     words.front());
     llvm::append_values(question, "-show", "-c", absentSource);
-    const std::string program = runnable(words.front());
     if (program.empty())
       return failure("its compiler {0} is not installed here; put it on PATH, or configure the "
                      "build again",
@@ -309,7 +317,7 @@ private:
   }
 
   WrapperCache &cache;
-  WrapperCache::MayRun mayRun;
+  StringRef untrusted;
   const DatabaseEntry &entry;
   /// As NAME=VALUE.
   Strings variables;
@@ -319,12 +327,12 @@ private:
 
 } // namespace
 
-Expected<Unwrapped> WrapperCache::unwrap(const DatabaseEntry &entry, MayRun mayRun) {
+Expected<Unwrapped> WrapperCache::unwrap(const DatabaseEntry &entry, StringRef untrusted) {
   DatabaseEntry step = compileStepOf(entry);
   const CompilerCall call = findCompiler(step.arguments);
   if (call.words.empty() || call.driver == DriverKind::Nvcc)
     return Unwrapped{std::move(step)};
-  return Unwrapper(*this, mayRun, step, call.before).run(call.words.vec());
+  return Unwrapper(*this, untrusted, step, call.before).run(call.words.vec());
 }
 
 Expected<ProcessOutput> WrapperCache::answerOf(const Process &question) {

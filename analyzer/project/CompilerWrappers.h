@@ -5,8 +5,6 @@
 #include "project/Database.h"
 #include "support/Process.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 namespace cuspill {
 
 struct Unwrapped {
@@ -20,10 +18,9 @@ struct Unwrapped {
 /// threads.
 class WrapperCache {
 public:
-  using MayRun = llvm::function_ref<bool(StringRef program)>;
-
-  /// Compiles nothing. If `mayRun` is given, only the programs that it accepts are asked.
-  Expected<Unwrapped> unwrap(const DatabaseEntry &entry, MayRun mayRun = nullptr);
+  /// Compiles nothing. `untrusted` is the project's folder if its commands may be hostile, and else
+  /// empty. Then no wrapper is run with words that the command has chosen.
+  Expected<Unwrapped> unwrap(const DatabaseEntry &entry, StringRef untrusted = "");
 
   /// Runs the process, unless it has been run before.
   Expected<ProcessOutput> answerOf(const Process &question);

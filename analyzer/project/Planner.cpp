@@ -89,10 +89,9 @@ Expected<CompileCommand> Planner::parse(DatabaseEntry entry, const Config &confi
                                         const ReadOptionsFile &read) const {
   if (entry.arguments.empty())
     entry.arguments = {"nvcc"};
-  auto unwrapped = context.wrappers.unwrap(entry, [&](StringRef program) {
-    return context.settings.trust == ConfigTrust::Full ||
-           inputs.databaseOrigin != DatabaseOrigin::Configured || isInstalled(program, inputs.root);
-  });
+  const bool untrusted = context.settings.trust == ConfigTrust::Restricted &&
+                         inputs.databaseOrigin == DatabaseOrigin::Configured;
+  auto unwrapped = context.wrappers.unwrap(entry, untrusted ? StringRef(inputs.root) : "");
   if (!unwrapped)
     return unwrapped.takeError();
   if (!unwrapped->assumption.empty())

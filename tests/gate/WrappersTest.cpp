@@ -89,6 +89,22 @@ TEST_F(Wrappers, OneThatCannotBeAskedIsImitatedAndOneThatRefusesIsAnError) {
   EXPECT_THAT(errorOf(unwrap("/gone/mpicxx -arch=sm_90")), HasSubstr("/gone/mpicxx is not"));
 }
 
+TEST_F(Wrappers, NoneIsRunForABuildThatAnEditorDoesNotTrust) {
+  const auto unwrapUntrusted = [&](const std::string &program) {
+    return wrappers.unwrap({sandbox.path(), "k.cpp", wordsOf(program + " -arch=sm_90 -c k.cpp")},
+                           sandbox.path());
+  };
+  for (const char *name : {"nvcc_wrapper", "mpicxx", "script"})
+    writeScript(name, "touch ran");
+  EXPECT_THAT(must(parseCommand(must(unwrapUntrusted("./nvcc_wrapper")).entry)).code.embeddedPtx,
+              ElementsAre(Arch{90}));
+  EXPECT_FALSE(must(unwrapUntrusted("./script")).entry.standsForNvcc);
+  for (const std::string &program :
+       {std::string("./mpicxx"), "MPICH_CXX=./script " + tool("mpicxx")})
+    EXPECT_THAT(errorOf(unwrapUntrusted(program)), HasSubstr("an editor does not run"));
+  EXPECT_FALSE(exists(sandbox.path("ran")));
+}
+
 TEST_F(Wrappers, AScriptThatHandsItsArgumentsToNvccStandsForIt) {
   writeScript("compile", formatted("exec '{0}' \"$@\"", must(defaultNvcc())));
   const CompileCommand command = commandOf("./compile -x cu -arch=sm_90");
