@@ -18,7 +18,7 @@ std::optional<unsigned> lineOfNvrtcCall(const std::string &text) {
   do {
     lexer.LexFromRawLexer(token);
     if (token.is(clang::tok::raw_identifier) && token.getRawIdentifier() == function)
-      return std::count(start, token.getRawIdentifier().data(), '\n') + 1;
+      return std::count(start, lexer.getBufferLocation(), '\n') + 1;
   } while (token.isNot(clang::tok::eof));
   return std::nullopt;
 }

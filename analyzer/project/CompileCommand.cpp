@@ -96,24 +96,24 @@ void CodeRequest::addNative(Arch arch) {
     impliedPtx.push_back({arch.number});
 }
 
-Expected<CompileCommand> parseCommand(const DatabaseEntry &line, llvm::ArrayRef<ExtraFlags> extra,
+Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef<ExtraFlags> extra,
                                       const Strings &removed, const ReadOptionsFile &read) {
-  const DatabaseEntry entry = compileStepOf(line);
-  const auto [driver, before, words] = findCompiler(entry.arguments);
-  const bool nvcc = driver == DriverKind::Nvcc || entry.standsForNvcc;
-  if (!nvcc && (driver != DriverKind::Clang || dialectOf(entry) == Dialect::Other))
+  const DatabaseEntry step = compileStepOf(entry);
+  const auto [driver, before, words] = findCompiler(step.arguments);
+  const bool nvcc = driver == DriverKind::Nvcc || step.standsForNvcc;
+  if (!nvcc && (driver != DriverKind::Clang || dialectOf(step) == Dialect::Other))
     return failure(
         "it is built with '{0}', which is neither nvcc nor Clang compiling CUDA; exclude "
         "it in .cuspill.yaml, or check it without -p, with its flags after --",
         words.empty() ? "" : words.front());
   CompileCommand command{.kind = nvcc ? Compiler::Nvcc : Compiler::Clang,
                          .compiler = words.front(),
-                         .folder = entry.folder,
-                         .file = entry.file};
+                         .folder = step.folder,
+                         .file = step.file};
   if (StringRef(command.compiler).contains('/'))
-    command.compiler = resolveFolderOf(command.compiler, entry.folder);
+    command.compiler = resolveFolderOf(command.compiler, step.folder);
 
-  ArgumentLayer own{{}, entry.folder, removed, read};
+  ArgumentLayer own{{}, step.folder, removed, read};
   if (nvcc) {
     own.arguments = wordsOf(variableFor(before, "NVCC_PREPEND_FLAGS"));
     // nvcc reads this process's NVCC_CCBIN itself, but not one that the command sets.

@@ -66,6 +66,26 @@ Arguments splitArguments(llvm::ArrayRef<std::string> words) {
   return split;
 }
 
+/// Bazel's wrapper takes Clang's flags, and nvcc's own behind -nvcc_options.
+Expected<Strings> translateCrosstoolFlags(const Strings &words) {
+  Strings clangFlags;
+  Strings own{"-x", "cu", "-c"};
+  for (size_t at = 0; at < words.size(); ++at) {
+    auto [name, option] = StringRef(words[at]).split('=');
+    if (name != "-nvcc_options") {
+      clangFlags.push_back(words[at]);
+      continue;
+    }
+    if (option.empty() && at + 1 < words.size())
+      option = words[++at];
+    own.push_back(option == "relaxed-constexpr" ? "--expt-relaxed-constexpr" : "--" + option.str());
+  }
+  auto flags = asNvccFlags(clangFlags);
+  if (flags)
+    llvm::append_range(*flags, own);
+  return flags;
+}
+
 /// Takes a command apart, one wrapper at a time.
 class Unwrapper {
 public:
@@ -281,19 +301,9 @@ private:
     }
     assumption = formatted("{0} does not tell its nvcc command, so its flags are translated",
                            fileNameOf(words.front()));
-    auto flags = asNvccFlags(given.others);
+    auto flags = translateCrosstoolFlags(given.others);
     if (!flags)
       return flags;
-    for (size_t at = 0; at < given.others.size(); ++at) {
-      auto [name, option] = StringRef(given.others[at]).split('=');
-      if (name != "-nvcc_options")
-        continue;
-      if (option.empty() && at + 1 < given.others.size())
-        option = given.others[++at];
-      flags->push_back(option == "relaxed-constexpr" ? "--expt-relaxed-constexpr"
-                                                     : "--" + option.str());
-    }
-    llvm::append_values(*flags, "-x", "cu", "-c");
     return nvccCommand("nvcc", given, *flags);
   }
 

@@ -104,65 +104,64 @@ std::string fullLanguageOf(const CompilerCall &call, const std::string &folder) 
   return languageOf(more).str();
 }
 
+/// Whether a compiler that leads to neither nvcc nor Clang's CUDA mode makes GPU code of the file.
+bool makesGpuCode(const CompilerCall &call, StringRef file) {
+  const llvm::ArrayRef<std::string> words = call.words;
+  if (isCudaSource(file) || file.ends_with(".hip") || file.ends_with_insensitive(".cuf"))
+    return true;
+  if (call.driver == Hip)
+    return isSource(file);
+  if (call.driver == HpcSdk)
+    return has(words, {"-cuda", "-stdpar", "-stdpar=gpu", "-mp=gpu"}) ||
+           hasPrefix(words, {"-gpu=", "-Mcuda", "-ta=tesla"});
+  return hasPrefix(words, {"-fsycl-targets=nvptx", "-fopenmp-targets=nvptx", "-foffload=nvptx"}) ||
+         (isSource(file) && has(words, {"-fopenmp"}) && hasPrefix(words, {"--offload-arch=sm_"}));
+}
+
+bool compilesOnly(llvm::ArrayRef<std::string> words) {
+  return has(words, {"-c", "-dc", "--compile", "--device-c"});
+}
+
+/// Whether a wrapper takes a source to nvcc. Where a host compiler has nvcc's flags, it is one that
+/// the database does not show.
+bool wrapsNvcc(const CompilerCall &call) {
+  switch (call.driver) {
+  case NvccWrapper:
+    return true;
+  case Mpi:
+    return hasNvccFlags(call.words) || mpiRunsNvccWrapper(call) || languageOf(call.words) == "cuda";
+  case Clang:
+  case Host:
+    return hasNvccFlags(call.words);
+  case Unknown:
+    return hasNvccFlags(call.words) && compilesOnly(call.words);
+  default:
+    return false;
+  }
+}
+
 Dialect dialectOf(const CompilerCall &call, const DatabaseEntry &entry) {
   const llvm::ArrayRef<std::string> words = call.words;
   if (has(words, {"-cc1", "-E", "--host-only"}))
     return Dialect::None;
-  const bool takesLanguage =
-      call.driver == Nvcc || call.driver == Clang || call.driver == Crosstool;
+  if (call.driver == KokkosLauncher && words.size() > 3)
+    return dialectOf(has(words, {"-DKOKKOS_DEPENDENCE"})
+                         ? CompilerCall{driverOf(words[1]), call.before, words.drop_front(3)}
+                         : findCompiler(words.drop_front(3)),
+                     entry);
+  const bool takesLanguage = llvm::is_contained({Nvcc, Clang, Crosstool}, call.driver);
   const std::string language =
       takesLanguage ? fullLanguageOf(call, entry.folder) : languageOf(words).str();
   const bool saysCuda = language == "cu" || language == "cuda";
-  const bool compiles = has(words, {"-c", "-dc", "--compile", "--device-c"});
-  const auto dialectIf = [](bool condition, Dialect dialect) {
-    return condition ? dialect : Dialect::None;
-  };
-  if (language == "hip")
-    return Dialect::Other;
   if (!language.empty() && !saysCuda)
-    return Dialect::None;
+    return language == "hip" ? Dialect::Other : Dialect::None;
   if (takesLanguage && (saysCuda || (call.driver != Crosstool && entry.file.ends_with(".cu"))))
     return Dialect::Cuda;
-
-  switch (call.driver) {
-  case Nvcc:
-    return Dialect::None;
-  case NvccWrapper:
-    return dialectIf(isSource(entry.file), Dialect::Cuda);
-  case Hip:
-    return dialectIf(isSource(entry.file) || entry.file.ends_with(".hip"), Dialect::Other);
-  case HpcSdk:
-    return dialectIf(compiles && (isCudaSource(entry.file) || saysCuda ||
-                                  StringRef(entry.file).ends_with_insensitive(".cuf") ||
-                                  has(words, {"-cuda", "-stdpar", "-stdpar=gpu", "-mp=gpu"}) ||
-                                  hasPrefix(words, {"-gpu=", "-Mcuda", "-ta=tesla"})),
-                     Dialect::Other);
-  case KokkosLauncher:
-    if (words.size() < 4)
-      return Dialect::None;
-    if (!has(words, {"-DKOKKOS_DEPENDENCE"}))
-      return dialectOf(findCompiler(words.drop_front(3)), entry);
-    return dialectOf({driverOf(words[1]), call.before, words.drop_front(3)}, entry);
-  case Mpi:
-    if (isSource(entry.file) && (mpiRunsNvccWrapper(call) || saysCuda))
-      return Dialect::Cuda;
-    break;
-  case Clang:
-  case Crosstool:
-  case Host:
-  case Unknown:
-    break;
-  }
-  // A launcher that the database does not show must take these flags to nvcc.
-  if (isSource(entry.file) && hasNvccFlags(words) && (compiles || call.driver != Unknown))
+  if (isSource(entry.file) && wrapsNvcc(call))
     return Dialect::Cuda;
-  const bool offloads =
-      hasPrefix(words, {"-fsycl-targets=nvptx", "-fopenmp-targets=nvptx", "-foffload=nvptx"}) ||
-      (isSource(entry.file) && has(words, {"-fopenmp"}) &&
-       hasPrefix(words, {"--offload-arch=sm_"}));
-  return dialectIf(compiles && (isCudaSource(entry.file) || entry.file.ends_with(".hip") ||
-                                saysCuda || offloads),
-                   Dialect::Other);
+  return call.driver != Nvcc && compilesOnly(words) && (saysCuda || makesGpuCode(call, entry.file))
+             ? Dialect::Other
+             : Dialect::None;
 }
 
 } // namespace

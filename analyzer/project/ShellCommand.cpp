@@ -19,6 +19,18 @@ bool isShell(StringRef word) {
   return llvm::is_contained({"sh", "bash", "dash", "zsh"}, llvm::sys::path::filename(word));
 }
 
+/// A separator need not have spaces around it: `cd src;` or `cd src&&nvcc`.
+void addPlainWord(StringRef word, std::vector<Strings> &commands) {
+  const bool ends = word.consume_back(";");
+  for (const StringRef part : llvm::split(word, "&&")) {
+    if (!part.empty())
+      commands.back().push_back(part.str());
+    commands.emplace_back();
+  }
+  if (!ends)
+    commands.pop_back();
+}
+
 /// The words have lost their quotes, so a separator inside a flag is taken for part of its value.
 std::vector<Strings> commandsIn(llvm::ArrayRef<std::string> words) {
   std::vector<Strings> commands(1);
@@ -38,16 +50,10 @@ std::vector<Strings> commandsIn(llvm::ArrayRef<std::string> words) {
       commands.back().push_back(word.str()); // a script
       continue;
     }
-    const bool ends = !isValue && word.consume_back(";");
-    for (; !isValue && word.contains("&&"); word = word.split("&&").second) {
-      if (!word.starts_with("&&"))
-        commands.back().push_back(word.split("&&").first.str());
-      commands.emplace_back();
-    }
-    if (!word.empty() || words[at].empty())
+    if (isValue || words[at].empty())
       commands.back().push_back(word.str());
-    if (ends)
-      commands.emplace_back();
+    else
+      addPlainWord(word, commands);
   }
   llvm::erase_if(commands, std::mem_fn(&Strings::empty));
   return commands;
