@@ -21,8 +21,8 @@ Strings overruns(const Kernel &kernel, const TargetFacts &facts, const Budget &b
   atMost(budget.sharedBytes, measured->sharedBytes, "bytes of shared memory");
   if (const auto occupancy = lowestOccupancy(kernel, facts);
       occupancy && budget.occupancy && occupancy->percent < *budget.occupancy)
-    found.push_back(formatted("{0}% occupancy at {1} threads where {2}% is required",
-                              occupancy->percent, occupancy->threads, *budget.occupancy));
+    found.push_back(formatted("{0} occupancy at {1} threads where {2}% is required",
+                              occupancy->spelling(), occupancy->threads, *budget.occupancy));
   return found;
 }
 

@@ -1,7 +1,10 @@
+#include "checks/LaunchWording.h"
 #include "checks/Wording.h"
 #include "gpu/Occupancy.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <set>
 
 namespace cuspill {
 namespace {
@@ -12,78 +15,99 @@ ResourceUsage certainUsage(const TargetFacts &facts) {
   return facts.verdict() ? ResourceUsage(*facts.measured) : ResourceUsage();
 }
 
-LaunchObstacle certainObstacle(const TargetFacts &facts, const KernelLaunch &launch) {
+LaunchObstacle obstacleOn(const TargetFacts &facts, const KernelLaunch &launch) {
   const LaunchObstacle obstacle = obstacleTo(launch, facts, certainUsage(facts));
-  return facts.verdict() == nullptr && obstacle == LaunchObstacle::SharedMemory
-             ? LaunchObstacle::None
-             : obstacle;
+  return isAvoided(obstacle, launch, facts.target) ? LaunchObstacle::None : obstacle;
 }
 
-std::string describeStack(const ResourceUsage &usage) {
-  return formatted("its stack frame has {0} bytes, and a thread can have at most {1} (512 KiB)",
-                   usage.stackBytes, maxStackBytes);
+/// Whether some GPU would start the launch, be it one of the kernel's targets or not.
+bool startsElsewhere(const Kernel &kernel, const KernelLaunch &launch, const TargetFacts &worst) {
+  const uint64_t shared = uint64_t{certainUsage(worst).sharedBytes} + launch.dynamicSharedBytes;
+  if (obstacleOn(worst, launch) == LaunchObstacle::SharedMemory &&
+      llvm::any_of(architectures(), [&](const Architecture &arch) {
+        return shared <= uint64_t{arch.sharedKiBPerBlock} * 1024;
+      }))
+    return true;
+  return llvm::any_of(kernel.targets, [&](const TargetFacts &facts) {
+    return obstacleTo(launch, facts, certainUsage(facts)) == LaunchObstacle::None;
+  });
 }
 
-std::string describeObstacle(const TargetFacts &facts, const KernelLaunch &launch) {
-  const Architecture &arch = architectureOf(facts.target.arch);
-  const ResourceUsage usage = certainUsage(facts);
-  switch (certainObstacle(facts, launch)) {
-  case LaunchObstacle::BlockSize:
-    return formatted("a block has at most {0} threads", maxBlockThreads);
-  case LaunchObstacle::LaunchBounds:
-    return formatted("{0} allows at most {1} threads", facts.bounds.spelling(),
-                     facts.bounds.maxThreads);
-  case LaunchObstacle::Registers:
-    return formatted("with {0} registers per thread a block has at most {1} threads",
-                     usage.registers, largestBlock(arch, usage.registers));
-  case LaunchObstacle::SharedMemory:
-    return formatted("it needs {0} bytes of shared memory, and a block has at most {1}",
-                     uint64_t{usage.sharedBytes} + launch.dynamicSharedBytes,
-                     arch.sharedKiBPerBlock * 1024);
-  case LaunchObstacle::Stack:
-    return describeStack(usage);
-  case LaunchObstacle::None:
-    break;
-  }
+/// Why the launch may never fail in this way. Empty if it does whenever it is reached.
+StringRef doubtAbout(const Kernel &kernel, const KernelLaunch &launch, const TargetFacts &worst) {
+  const LaunchObstacle obstacle = obstacleOn(worst, launch);
+  if (dependsOnValues(obstacle, launch))
+    return "the launch has that size only for some run-time values";
+  if (launch.besideErrors)
+    return "Clang could not read all of the file's host code";
+  if (launch.onlyFromOtherFiles)
+    return "only a call from another file can reach the launch";
+  if ((obstacle == LaunchObstacle::SharedOptIn || obstacle == LaunchObstacle::ClusterOptIn) &&
+      launch.optIns.openToOtherFiles)
+    return "another file may make the opt-in";
+  if (obstacle == LaunchObstacle::Residency && launch.grid.known() &&
+      launch.grid.volume() <= uint64_t{2} * mostSms(worst.target.arch) *
+                                  occupancyOf(worst, certainUsage(worst), launch).blocks)
+    return "the number of SMs is known only at run time";
+  if (launch.conditional && startsElsewhere(kernel, launch, worst))
+    return "a run-time condition may keep the launch from those GPUs";
   return "";
 }
 
+/// The new bound would make any larger launch fail, so it is offered only for the largest.
+Fix boundsFix(const Kernel &kernel, const KernelLaunch &launch, size_t failingTargets) {
+  const bool largest = launch.threads == maxBlockThreads ||
+                       llvm::none_of(kernel.launches, [&](const KernelLaunch &other) {
+                         return other.threads > launch.threads ||
+                                (other.threads == 0 && other.location != launch.location);
+                       });
+  if (!kernel.roomForBounds.known() || !largest ||
+      llvm::any_of(kernel.launches,
+                   [](const KernelLaunch &other) { return other.threads > maxBlockThreads; }) ||
+      (failingTargets < kernel.targets.size() && launch.threads != maxBlockThreads))
+    return {};
+  const std::string bounds = LaunchBounds{launch.threads}.spelling();
+  return {"Add " + bounds, {{kernel.roomForBounds, 0, bounds + " "}}};
+}
+
+/// The targets all have the same obstacle.
 Finding launchFailure(const Kernel &kernel, const KernelLaunch &launch,
                       llvm::ArrayRef<Affected> targets) {
   const TargetFacts &worst = *targets.front().facts;
-  Finding finding =
-      findingOn(kernel, targets, launch.location,
-                formatted("{0} {1} with {2} threads per block on {3}: {4}", quotedName(kernel),
-                          hedged(worst, "cannot start", "fail to start"), launch.threads,
-                          labelsOf(kernel, targets), describeObstacle(worst, launch)));
-  if (launch.conditional && targets.size() < kernel.targets.size()) {
+  const LaunchObstacle obstacle = obstacleOn(worst, launch);
+  const ResourceUsage usage = certainUsage(worst);
+  const std::string size =
+      launch.threads == 0
+          ? ""
+          : formatted(
+                " with {0} per block",
+                counted(launch.block.known() ? launch.block.volume() : launch.threads, "thread"));
+  Finding finding = findingOn(kernel, targets, launch.location,
+                              formatted("{0} {1}{2} on {3}: {4}", quotedName(kernel),
+                                        hedged(worst, "cannot start", "fail to start"), size,
+                                        labelsOf(kernel, targets),
+                                        describeObstacle(obstacle, launch, worst, usage)));
+  if (const StringRef doubt = doubtAbout(kernel, launch, worst); !doubt.empty()) {
     finding.level = Level::Warning;
-    finding.notes.push_back(
-        {"this is no error, since a run-time condition may keep the launch from those GPUs",
-         launch.location});
+    finding.notes.push_back({"this is no error, since " + doubt.str(), launch.location});
   }
+  if (launch.statement.known())
+    finding.notes.push_back({"the launch is here", launch.statement});
+  if (launch.caller.known())
+    finding.notes.push_back({"this call leads to it", launch.caller});
   if (const LocalVariable *largest = largestInMemory(worst);
-      largest != nullptr && certainObstacle(worst, launch) == LaunchObstacle::Stack)
+      largest != nullptr && obstacle == LaunchObstacle::Stack)
     finding.notes.push_back(
         {formatted("{0} takes {1} bytes of it", quotedName(*largest), largest->bytes),
          largest->location});
   if (!launch.location.known())
     finding.notes.push_back({"the block size comes from .cuspill.yaml", kernel.location});
-  const Architecture &arch = architectureOf(worst.target.arch);
-  if (worst.bounds.maxThreads == 0 && certainObstacle(worst, launch) == LaunchObstacle::Registers) {
-    finding.notes.push_back(
-        {formatted("__launch_bounds__({0}) would cap it at the {1} registers that fit",
-                   launch.threads, mostRegisters(arch, launch.threads, 1)),
-         kernel.location});
+  const bool uncapped = obstacle == LaunchObstacle::Registers && worst.bounds.maxThreads == 0;
+  if (std::string remedy = describeRemedy(obstacle, launch, worst, usage); !remedy.empty())
+    finding.notes.push_back({std::move(remedy), uncapped ? kernel.location : launch.location});
+  if (uncapped) {
     llvm::append_range(finding.notes, causeNotes(worst));
-    // The new bound would make any larger launch fail, so offer it only for the largest launch.
-    const bool largest = llvm::none_of(
-        kernel.launches, [&](const KernelLaunch &other) { return other.threads > launch.threads; });
-    if (kernel.roomForBounds.known() && largest &&
-        (targets.size() == kernel.targets.size() || launch.threads == maxBlockThreads)) {
-      const std::string bounds = LaunchBounds{launch.threads}.spelling();
-      finding.fix = {"Add " + bounds, {{kernel.roomForBounds, 0, bounds + " "}}};
-    }
+    finding.fix = boundsFix(kernel, launch, targets.size());
   }
   return finding;
 }
@@ -99,7 +123,8 @@ Findings oversizedFrame(const Kernel &kernel) {
   return {findingOn(kernel, targets, kernel.location,
                     formatted("{0} cannot start on {1}: {2}", quotedName(kernel),
                               labelsOf(kernel, targets),
-                              describeStack(certainUsage(*targets.front().facts))))};
+                              describeObstacle(LaunchObstacle::Stack, {}, *targets.front().facts,
+                                               certainUsage(*targets.front().facts))))};
 }
 
 /// The setmaxnreg count of each warpgroup of a block. Empty unless all are known.
@@ -155,13 +180,15 @@ Findings checkLaunchFailure(const Kernel &kernel, const Policy & /*policy*/) {
   Findings findings = oversizedFrame(kernel);
   llvm::append_range(findings, overdrawnBudgets(kernel));
   for (const KernelLaunch &launch : kernel.launches) {
-    const auto targets = affectedTargets(kernel, [&](const TargetFacts &facts) {
-      return certainObstacle(facts, launch) == LaunchObstacle::None
-                 ? 0
-                 : std::max(registersNeeded(facts), 1U);
-    });
-    if (!targets.empty())
-      findings.push_back(launchFailure(kernel, launch, targets));
+    std::set<LaunchObstacle> obstacles;
+    for (const TargetFacts &facts : kernel.targets)
+      obstacles.insert(obstacleOn(facts, launch));
+    obstacles.erase(LaunchObstacle::None);
+    for (const LaunchObstacle obstacle : obstacles)
+      findings.push_back(launchFailure(
+          kernel, launch, affectedTargets(kernel, [&](const TargetFacts &facts) {
+            return obstacleOn(facts, launch) == obstacle ? std::max(registersNeeded(facts), 1U) : 0;
+          })));
   }
   return findings;
 }

@@ -1,4 +1,5 @@
 #include "checks/Wording.h"
+#include "gpu/LaunchLimits.h"
 #include "gpu/Occupancy.h"
 
 namespace cuspill {
@@ -19,7 +20,7 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
                              const Policy &policy) {
   const Measurement *measured = facts.verdict();
   if (measured == nullptr || measured->stage != Stage::Final || facts.spillBytes() > 0 ||
-      sharedMemoryUnknown(launch, *measured) || !canStart(launch, facts, *measured))
+      occupancyOf(facts, *measured, launch).upperBound || !blockFits(launch, facts, *measured))
     return std::nullopt;
   const Architecture &arch = architectureOf(facts.target.arch);
   Cliff cliff{.now = occupancyOf(arch, *measured, launch)};

@@ -59,10 +59,9 @@ std::string describeRegression(RegressionKind kind, const Compared &target,
     return stack + ", all of the growth for printf, math or calls";
   case RegressionKind::Occupancy:
   case RegressionKind::PossibleOccupancy:
-    return formatted(
-        "occupancy {0}% → {1}% ({2} → {3} blocks of {4} threads{5})", was.percent, is.percent,
-        was.blocks, is.blocks, is.threads,
-        kind == RegressionKind::Occupancy ? "" : ", unless dynamic shared memory is the limit");
+    return formatted("occupancy {0} → {1} ({2} → {3} blocks of {4} threads{5})", was.spelling(),
+                     is.spelling(), was.blocks, is.blocks, is.threads,
+                     is.upperBound ? ", unless dynamic shared memory is the limit" : "");
   case RegressionKind::LargestBlock:
     break;
   }

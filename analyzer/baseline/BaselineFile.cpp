@@ -72,10 +72,12 @@ void print(YAML::Emitter &out, const KernelRecord &kernel, StringRef source) {
   if (kernel.file != source)
     put(out, "file", kernel.file);
   std::vector<std::map<std::string, std::string>> launches;
-  for (const auto &[threads, shared] : kernel.launches) {
+  for (const auto &[threads, shared, refused] : kernel.launches) {
     launches.push_back({{"threads", std::to_string(threads)}});
     if (shared != 0U)
       launches.back()["shared_bytes"] = shared ? std::to_string(*shared) : unknownSize;
+    if (refused)
+      launches.back()["refused"] = "true";
   }
   putIf(out, "launches", launches);
   out << YAML::Key << "targets" << YAML::Value << YAML::BeginSeq;
@@ -186,11 +188,12 @@ KernelRecord readKernel(const YAML::Node &node, const std::string &source) {
                       .wording = readSketch(node["text_sketch"]),
                       .label = node["label"] ? yaml::text(node["label"]) : ""};
   for (const YAML::Node &launch : yaml::elements(node["launches"])) {
-    yaml::expectKeys(launch, {"threads", "shared_bytes"});
+    yaml::expectKeys(launch, {"threads", "shared_bytes", "refused"});
     const unsigned threads = yaml::natural(yaml::required(launch, "threads"));
     const YAML::Node shared = launch["shared_bytes"];
     const bool unknown = shared && yaml::text(shared) == unknownSize;
-    kernel.launches.push_back({threads, unknown ? std::nullopt : std::optional(naturalOr(shared))});
+    kernel.launches.push_back({threads, unknown ? std::nullopt : std::optional(naturalOr(shared)),
+                               launch["refused"] && yaml::text(launch["refused"]) == "true"});
   }
   for (const YAML::Node &target : yaml::elements(yaml::required(node, "targets")))
     kernel.targets.push_back(readTarget(target));

@@ -79,9 +79,10 @@ std::vector<KernelLaunch> launchesNow(const TargetPair &pair) {
   if (pair.now.attributed || !pair.kernel.launches.empty() || recorded.empty())
     return knownLaunches(pair.kernel, pair.facts);
   std::vector<KernelLaunch> launches;
-  for (const auto &[threads, shared] : recorded)
-    launches.push_back(
-        {.threads = threads, .dynamicSharedBytes = shared.value_or(0), .sharedUnknown = !shared});
+  for (const auto &[threads, shared, refused] : recorded)
+    if (threads != 0)
+      launches.push_back(
+          {.threads = threads, .dynamicSharedBytes = shared.value_or(0), .sharedUnknown = !shared});
   return launches;
 }
 
@@ -122,7 +123,8 @@ void compareOccupancy(const TargetPair &pair, const Tolerances &tolerances,
     worstLoss = loss;
     comparison.occupancyBefore = before;
     comparison.occupancyAfter = after;
-    uncertain = sharedMemoryUnknown(launch, pair.measured) && after.blocks > 0;
+    uncertain =
+        (after.upperBound && after.blocks > 0) || launch.varies.block || launch.varies.sharedBytes;
   }
   if (!worstLoss) {
     if (largestBlock(pair.facts, pair.now.figures) < largestBlock(pair.facts, pair.before.figures))

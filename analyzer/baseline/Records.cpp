@@ -1,5 +1,6 @@
 #include "baseline/Records.h"
 
+#include "gpu/LaunchLimits.h"
 #include <algorithm>
 #include <array>
 #include <set>
@@ -75,6 +76,13 @@ void mergeInto(UnitRecord &fresh, UnitRecord old) {
   }
 }
 
+/// Whether a launch fails for a reason that its block size and shared memory do not show.
+bool isRefused(const KernelLaunch &launch, const TargetFacts &facts, const ResourceUsage &figures) {
+  const LaunchObstacle obstacle = obstacleTo(launch, facts, figures);
+  return obstacle != LaunchObstacle::None && !isAvoided(obstacle, launch, facts.target) &&
+         (launch.threads == 0 || blockFits(launch, facts, figures));
+}
+
 } // namespace
 
 std::string causeKey(const Cause &cause) {
@@ -104,8 +112,14 @@ KernelRecord recordOf(const Kernel &kernel) {
     record.label = kernel.familyName();
   if (kernel.location.library) // its path names the machine's toolkit
     record.file.clear();
-  for (const KernelLaunch &launch : kernel.launches)
-    record.launches.push_back(recordOf(launch));
+  for (const KernelLaunch &launch : kernel.launches) {
+    LaunchRecord entry = recordOf(launch);
+    entry.refused = llvm::any_of(kernel.targets, [&](const TargetFacts &facts) {
+      return facts.measured && isRefused(launch, facts, *facts.measured);
+    });
+    if (entry.threads != 0 || entry.refused)
+      record.launches.push_back(entry);
+  }
   llvm::sort(record.launches);
   record.launches.erase(llvm::unique(record.launches), record.launches.end());
   for (const TargetFacts &facts : kernel.targets)

@@ -1,12 +1,13 @@
 #include "frontend/FrontEnd.h"
 
-#include "frontend/ArchConditions.h"
 #include "frontend/ErrorRecovery.h"
-#include "frontend/FindKernelLaunches.h"
 #include "frontend/FindOrigin.h"
 #include "frontend/FindOutline.h"
+#include "frontend/HostSide.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
+#include "launches/ArchConditions.h"
+#include "launches/KernelAttributes.h"
 #include "support/Log.h"
 
 #include <clang/AST/ASTContext.h>
@@ -44,6 +45,8 @@ LaunchBounds boundsOf(const clang::FunctionDecl &kernel, const PathContext &path
       bounds.maxRegisters = valueOf(*attribute->args_begin(), ast);
       bounds.location = locationOf(attribute->getLocation(), ast.getSourceManager(), paths);
     }
+  if (const Extent block = demandsOf(kernel).block; block.known())
+    bounds.maxThreads = block.volume();
   return bounds;
 }
 
@@ -73,12 +76,13 @@ public:
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
       return;
-    auto launches = findKernelLaunches(ast, archConditions, paths);
+    FoundLaunches launches = findKernelLaunches(ast, archConditions, paths);
+    result.needsHostSide = launches.needsHostSide;
     const std::vector<DeviceFunction> functions = deviceFunctions();
     OriginFinder origins(ast, paths);
     for (const DeviceFunction &function : functions)
       if (function.isKernel) {
-        addKernel(function, std::move(launches[function.declaration->getCanonicalDecl()]));
+        addKernel(function, launches);
         EstimatedKernel &kernel = result.kernels.back();
         kernel.origin = origins.of(*function.declaration, kernel.bounds);
       }
@@ -113,14 +117,15 @@ private:
     return functions;
   }
 
-  void addKernel(const DeviceFunction &function, std::vector<KernelLaunch> launches) {
+  void addKernel(const DeviceFunction &function, FoundLaunches &launches) {
     const clang::FunctionDecl &kernel = *function.declaration;
     const clang::SourceLocation name = writtenFormOf(kernel).getLocation();
+    result.launchKeys.push_back(launchKeyOf(kernel));
     result.kernels.push_back(
         {.symbol = function.symbol,
          .location = locationOf(name, kernel.getASTContext().getSourceManager(), paths),
          .bounds = boundsOf(kernel, paths),
-         .launches = std::move(launches)});
+         .launches = launches.byKernel[result.launchKeys.back()]});
   }
 
   clang::CodeGenerator &generator;
@@ -209,7 +214,17 @@ void distrustLaunches(ParsedFile &file) {
   vlog("Clang's errors are all outside the kernels' code:{0}", file.errors);
   for (EstimatedKernel &kernel : file.kernels)
     for (KernelLaunch &launch : kernel.launches)
-      launch.conditional = true;
+      launch.besideErrors = true;
+}
+
+void takeHostSideLaunches(const Strings &arguments, const PathContext &paths,
+                          const llvm::IntrusiveRefCntPtr<SourceFiles> &files, ParsedFile &result) {
+  ErrorCollector errors(*files, paths);
+  if (auto found = findHostSideLaunches(
+          invocationFor(hostSideArguments(arguments), paths.folder, files->currentInput(), errors),
+          files, paths))
+    for (auto [kernel, key] : llvm::zip(result.kernels, result.launchKeys))
+      kernel.launches = found->byKernel[key];
 }
 
 } // namespace
@@ -232,6 +247,8 @@ Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, S
     }
     const bool canGoFurther = errors.fixedUp && attempt < maxAttempts;
     if (result.module && !canGoFurther) {
+      if (result.needsHostSide)
+        takeHostSideLaunches(arguments, paths, files, result);
       result.lookups = files->lookups();
       result.errors = std::move(errors.text);
       if (!result.errors.empty())

@@ -22,6 +22,9 @@ struct ParsedFile {
   std::unique_ptr<llvm::Module> module;
   /// Each has its symbol, location, bounds, launches and origin, and nothing else.
   std::vector<EstimatedKernel> kernels;
+  /// Each kernel's key among the launches, and whether those had to come from the host side.
+  Strings launchKeys;
+  bool needsHostSide = false;
   Outline outline;
   std::vector<Lookup> lookups;
   /// Clang's first errors, if it has rejected code that no kernel reaches.

@@ -1,5 +1,7 @@
 #include "gpu/Occupancy.h"
 
+#include "gpu/LaunchLimits.h"
+
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -57,52 +59,55 @@ unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned bloc
   return registers;
 }
 
-LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
-                          const ResourceUsage &figures) {
-  const Architecture &arch = architectureOf(facts.target.arch);
-  if (launch.threads > maxBlockThreads)
-    return LaunchObstacle::BlockSize;
-  if (facts.bounds.maxThreads != 0 && launch.threads > facts.bounds.maxThreads)
-    return LaunchObstacle::LaunchBounds;
-  if (launch.threads > largestBlock(arch, figures.registers))
-    return LaunchObstacle::Registers;
-  if (blocksBySharedMemory(arch, uint64_t{figures.sharedBytes} + launch.dynamicSharedBytes) == 0)
-    return LaunchObstacle::SharedMemory;
-  if (figures.stackBytes > maxStackBytes)
-    return LaunchObstacle::Stack;
-  return LaunchObstacle::None;
-}
-
 Occupancy occupancyOf(const TargetFacts &facts, const ResourceUsage &figures,
                       const KernelLaunch &launch) {
-  return canStart(launch, facts, figures)
-             ? occupancyOf(architectureOf(facts.target.arch), figures, launch)
-             : Occupancy{.threads = launch.threads};
+  if (!blockFits(launch, facts, figures))
+    return {.threads = launch.threads};
+  Occupancy occupancy = occupancyOf(architectureOf(facts.target.arch), figures, launch);
+  occupancy.upperBound = launch.sharedUnknown && facts.measured && facts.measured->dynamicShared;
+  return occupancy;
 }
 
 std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts &facts) {
-  if (!kernel.launches.empty())
-    return kernel.launches;
-  if (facts.bounds.maxThreads == 0 || facts.bounds.maxThreads > maxBlockThreads)
-    return {};
-  return {{.location = facts.bounds.location,
-           .threads = facts.bounds.maxThreads,
-           .sharedUnknown = true}};
-}
-
-bool sharedMemoryUnknown(const KernelLaunch &launch, const Measurement &measured) {
-  return measured.dynamicShared && launch.sharedUnknown;
+  const ResourceUsage figures = facts.measured ? ResourceUsage(*facts.measured) : ResourceUsage();
+  std::vector<KernelLaunch> made;
+  llvm::copy_if(kernel.launches, std::back_inserter(made), [&](const KernelLaunch &launch) {
+    return !llvm::is_contained(launch.excludedArchs, facts.target.arch.number) &&
+           (blockFits(launch, facts, figures) ||
+            !isAvoided(obstacleTo(launch, facts, figures), launch, facts.target));
+  });
+  std::vector<KernelLaunch> known;
+  llvm::copy_if(made, std::back_inserter(known), [&](const KernelLaunch &launch) {
+    return launch.threads != 0 &&
+           (!launch.varies.block || llvm::none_of(made, [&](const KernelLaunch &other) {
+             return other.location == launch.location && other.threads > launch.threads;
+           }));
+  });
+  if (!known.empty() || facts.bounds.maxThreads == 0 || facts.bounds.maxThreads > maxBlockThreads)
+    return known;
+  KernelLaunch atBound{.location = facts.bounds.location,
+                       .threads = facts.bounds.maxThreads,
+                       .sharedUnknown = made.empty()};
+  for (const KernelLaunch &launch : made) {
+    atBound.dynamicSharedBytes = std::max(atBound.dynamicSharedBytes, launch.dynamicSharedBytes);
+    atBound.sharedUnknown |= launch.sharedUnknown;
+  }
+  return {atBound};
 }
 
 std::optional<Occupancy> lowestOccupancy(const Kernel &kernel, const TargetFacts &facts) {
   std::optional<Occupancy> lowest;
   if (!facts.measured)
     return lowest;
+  bool upperBound = false;
   for (const KernelLaunch &launch : knownLaunches(kernel, facts)) {
     const Occupancy occupancy = occupancyOf(facts, *facts.measured, launch);
+    upperBound |= occupancy.upperBound;
     if (!lowest || occupancy.percent < lowest->percent)
       lowest = occupancy;
   }
+  if (lowest)
+    lowest->upperBound = upperBound && lowest->blocks > 0;
   return lowest;
 }
 

@@ -1,4 +1,4 @@
-// Computes occupancy, and whether a launch can start: occupancyOf() and obstacleTo().
+// Computes occupancy. Start at occupancyOf().
 #pragma once
 
 #include "gpu/Architecture.h"
@@ -17,38 +17,16 @@ unsigned largestBlock(const Architecture &arch, unsigned registers);
 /// The most registers per thread with which that many blocks fit on an SM; zero if they never fit.
 unsigned mostRegisters(const Architecture &arch, unsigned threads, unsigned blocks);
 
-/// Why a launch cannot start.
-enum class LaunchObstacle : uint8_t {
-  None,
-  /// No GPU has blocks that large.
-  BlockSize,
-  /// The block is larger than __launch_bounds__ allows.
-  LaunchBounds,
-  Registers,
-  SharedMemory,
-  /// The stack frame is larger than a thread's local memory.
-  Stack,
-};
-
-/// The single test of whether a launch can start. It uses `figures` in place of the kernel's own
-/// resource usage.
-LaunchObstacle obstacleTo(const KernelLaunch &launch, const TargetFacts &facts,
-                          const ResourceUsage &figures);
-inline bool canStart(const KernelLaunch &launch, const TargetFacts &facts,
-                     const ResourceUsage &figures) {
-  return obstacleTo(launch, facts, figures) == LaunchObstacle::None;
-}
 /// The occupancy of a launch of this kernel: no blocks if it cannot start.
 Occupancy occupancyOf(const TargetFacts &facts, const ResourceUsage &figures,
                       const KernelLaunch &launch);
 
-/// The kernel's launches, or else one at its launch bound. Empty where no block size is known.
+/// The kernel's launches on the target whose block size is known, or else one at its launch bound.
+/// Of a block size that varies at run time only the largest counts.
 std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts &facts);
 
-/// Whether the launch gives the kernel dynamic shared memory of a size that is not known.
-bool sharedMemoryUnknown(const KernelLaunch &launch, const Measurement &measured);
-
-/// The measured occupancy of the known launch that has the lowest.
+/// The measured occupancy of the known launch that has the lowest. It is an upper bound if that of
+/// any launch is.
 std::optional<Occupancy> lowestOccupancy(const Kernel &kernel, const TargetFacts &facts);
 
 /// The largest block that can start, by the measured registers and the launch bound.

@@ -48,11 +48,14 @@ struct TargetRecord {
   bool operator==(const TargetRecord &) const = default;
 };
 
-/// A constant launch.
+/// A launch whose block size is known, or that cannot start.
 struct LaunchRecord {
+  /// Zero if the size is decided at run time.
   unsigned threads = 0;
   /// Absent if the size is decided at run time.
   std::optional<unsigned> sharedBytes = 0;
+  /// Its block fits, and it cannot start all the same: its grid, its cluster or an opt-in is wrong.
+  bool refused = false;
 
   auto operator<=>(const LaunchRecord &) const = default;
 };

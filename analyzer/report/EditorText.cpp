@@ -16,12 +16,15 @@ std::string occupancyText(const Kernel &kernel, const TargetFacts &facts,
                           const ResourceUsage &figures) {
   TargetFacts supposed{
       .target = facts.target, .measured = Measurement{figures}, .bounds = facts.bounds};
+  // An estimate does not tell whether the kernel has dynamic shared memory.
+  supposed.measured->dynamicShared =
+      facts.measured ? facts.measured->dynamicShared : !kernel.launches.empty();
   const auto occupancy = lowestOccupancy(kernel, supposed);
   if (!occupancy)
     return formatted("blocks up to {0}", largestBlock(facts, figures));
   if (occupancy->blocks == 0)
     return formatted("cannot start {0} threads", occupancy->threads);
-  return formatted("{0}% occupancy at {1} threads", occupancy->percent, occupancy->threads);
+  return formatted("{0} occupancy at {1} threads", occupancy->spelling(), occupancy->threads);
 }
 
 std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {

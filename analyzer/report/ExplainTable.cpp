@@ -12,8 +12,9 @@ Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
   const Estimate *estimate = target.estimate ? &*target.estimate : nullptr;
   const int registers = measured ? measured->registers : estimate->registers;
   const char *about = measured ? "" : "~";
+  const char *atMost = steps.upperBound ? "≤" : "";
   const auto step = [&](const std::optional<Explanation::Step> &to) {
-    return to ? formatted("{0}% at {1} ({2}{3}{4})", to->percent, to->registers, about,
+    return to ? formatted("{0}{1}% at {2} ({3}{4}{5})", atMost, to->percent, to->registers, about,
                           std::cmp_greater(to->registers, registers) ? "+" : "",
                           static_cast<int>(to->registers) - registers)
               : "-";
@@ -36,8 +37,9 @@ Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
           spills ? formatted("{0} of {1}", spills->inLoops, spills->instructions) : "-",
           formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
           measured ? std::to_string(measured->sharedBytes) : "-",
-          formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads", about,
-                    steps.percent, steps.threads == 0 ? "" : std::to_string(steps.threads)),
+          formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads",
+                    measured ? atMost : about, steps.percent,
+                    steps.threads == 0 ? "" : std::to_string(steps.threads)),
           step(steps.stepUp),
           step(steps.stepDown)};
 }

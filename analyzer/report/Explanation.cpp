@@ -27,6 +27,8 @@ void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &expla
   };
   explanation.threads = launch ? launch->threads : 0;
   explanation.percent = percentAt(figures.registers);
+  const auto lowest = lowestOccupancy(kernel, facts);
+  explanation.upperBound = lowest && lowest->upperBound;
   for (unsigned fewer = figures.registers; fewer > 0 && !explanation.stepUp; --fewer)
     if (percentAt(fewer) > explanation.percent)
       explanation.stepUp = {fewer, percentAt(fewer)};

@@ -33,6 +33,8 @@ struct Explanation {
   /// The block size for which the steps are computed. If none is known it is zero, and the steps
   /// depend on registers alone.
   unsigned threads = 0;
+  /// The percentages ignore dynamic shared memory whose size is not known.
+  bool upperBound = false;
   unsigned percent = 0;
   std::optional<Step> stepUp;
   std::optional<Step> stepDown;

@@ -43,7 +43,8 @@ struct Curve {
 };
 
 Curve curveOf(const TargetFacts &facts, const KernelLaunch &launch) {
-  Curve curve{launch.threads, !facts.measured || sharedMemoryUnknown(launch, *facts.measured)};
+  Curve curve{launch.threads,
+              !facts.measured || (launch.sharedUnknown && facts.measured->dynamicShared)};
   ResourceUsage figures = facts.measured ? ResourceUsage(*facts.measured) : ResourceUsage();
 
   for (unsigned most = registerStep; most < maxThreadRegisters + registerStep;

@@ -133,6 +133,15 @@ private:
     json.attribute("block_threads", occupancy.threads);
     json.attribute("blocks_per_sm", occupancy.blocks);
     json.attribute("percent", occupancy.percent);
+    json.attribute("upper_bound", occupancy.upperBound);
+  }
+
+  void print(const KernelLaunch &launch) {
+    print(launch.location);
+    json.attribute("block_threads",
+                   launch.threads == 0 ? std::nullopt : std::optional(launch.threads));
+    json.attribute("dynamic_shared_bytes",
+                   launch.sharedUnknown ? std::nullopt : std::optional(launch.dynamicSharedBytes));
   }
 
   void print(const LocalVariable &variable) {
@@ -199,6 +208,13 @@ private:
     json.attribute("line", kernel.definition().line);
     printLabel(kernel, json);
     text("source", kernel.id.source);
+    std::vector<KernelLaunch> launches;
+    for (const KernelLaunch &launch : kernel.launches)
+      if (const KernelLaunch shown{launch.location, launch.threads, launch.dynamicSharedBytes,
+                                   launch.sharedUnknown};
+          !llvm::is_contained(launches, shown))
+        launches.push_back(shown);
+    objects("launches", launches);
     json.attributeArray("targets", [&] {
       for (const TargetFacts &facts : kernel.targets)
         json.object([&] { print(kernel, facts); });

@@ -38,7 +38,7 @@ Strings KernelRow::cells() const {
   if (occupancy)
     launch = occupancy->blocks == 0
                  ? formatted("cannot start {0} threads", occupancy->threads)
-                 : formatted("{0}% at {1} threads", occupancy->percent, occupancy->threads);
+                 : formatted("{0} at {1} threads", occupancy->spelling(), occupancy->threads);
   if (measured.stage != Stage::Final)
     launch += formatted(" ({0})", nameOf(measured.stage));
   return {std::to_string(measured.registers),
@@ -59,7 +59,7 @@ std::vector<Transition> transitionsOf(const Change &change) {
               [](const Change::Side &side) { return spillCell(side.figures, side.abiSaveBytes); }),
           figure(&ResourceUsage::stackBytes), figure(&ResourceUsage::sharedBytes),
           transition(change, [](const Change::Side &side) {
-            return side.occupancy ? formatted("{0}%", side.occupancy->percent) : "";
+            return side.occupancy ? side.occupancy->spelling() : "";
           })};
 }
 

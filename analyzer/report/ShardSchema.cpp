@@ -133,6 +133,10 @@ static void mapKeys(JsonCodec &io, KernelLaunch &v) {
   io.key("dynamicSharedBytes", v.dynamicSharedBytes);
   io.key("sharedUnknown", v.sharedUnknown);
   io.key("conditional", v.conditional);
+  io.laterKey("blockVaries", v.varies.block);
+  io.laterKey("checksKernel", v.checksKernel);
+  io.laterKey("checksSharedMemory", v.checksSharedMemory);
+  io.laterKey("excludedArchs", v.excludedArchs);
 }
 
 static void mapKeys(JsonCodec &io, PtxasLimits &v) {
@@ -293,6 +297,7 @@ static void mapKeys(JsonCodec &io, Occupancy &v) {
   io.key("threads", v.threads);
   io.key("blocks", v.blocks);
   io.key("percent", v.percent);
+  io.laterKey("upperBound", v.upperBound);
 }
 
 static void mapKeys(JsonCodec &io, TargetRecord &v) {

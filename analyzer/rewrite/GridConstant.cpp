@@ -2,7 +2,7 @@
 // longer copies it to local memory.
 #include "rewrite/Fixes.h"
 
-#include "frontend/HostConstants.h"
+#include "launches/VariableUses.h"
 #include "rewrite/SourceEditor.h"
 
 #include <clang/AST/DeclTemplate.h>

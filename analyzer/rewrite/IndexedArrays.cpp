@@ -1,6 +1,6 @@
 #include "rewrite/IndexedArrays.h"
 
-#include "frontend/HostConstants.h"
+#include "launches/VariableUses.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

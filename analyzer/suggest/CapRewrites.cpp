@@ -37,7 +37,8 @@ public:
       : facts(facts), bounds(facts.bounds), arch(architectureOf(facts.target.arch)), source(source),
         goal(goal), places(facts.estimate ? facts.estimate->profile.rewrites : Rewrites{}) {
     for (const KernelLaunch &launch : kernel.launches)
-      threads = std::max(threads, launch.threads);
+      if (!launch.checksKernel || launch.threads <= largestBlock(facts, *facts.measured))
+        threads = std::max(threads, launch.threads);
     if (const auto text = source.texts.find(bounds.location.file); text != source.texts.end())
       if (const auto lines = linesOf(text->second);
           bounds.location.known() && bounds.location.line <= lines.size())

@@ -1,5 +1,6 @@
 #include "suggest/Search.h"
 
+#include "gpu/LaunchLimits.h"
 #include "gpu/Occupancy.h"
 #include "suggest/Candidates.h"
 #include "suggest/Patch.h"
@@ -123,8 +124,8 @@ private:
       const TargetFacts *is = find(after, *each);
       return was == nullptr ||
              (is != nullptr && llvm::all_of(each->launches, [&](const KernelLaunch &launch) {
-                return canStart(launch, *is, *is->measured) ||
-                       !canStart(launch, *was, *was->measured);
+                return resourcesAllow(launch, *is, *is->measured) ||
+                       !resourcesAllow(launch, *was, *was->measured);
               }));
     });
   }
@@ -175,7 +176,8 @@ private:
   void needPromiseForBlocks(Rewrite &rewrite, const TargetFacts &before,
                             const TargetFacts &after) const {
     const unsigned most = largestBlock(after, *after.measured);
-    if (!kernel.launches.empty() || most >= largestBlock(before, *before.measured) ||
+    if (llvm::any_of(kernel.launches, std::mem_fn(&KernelLaunch::threads)) ||
+        most >= largestBlock(before, *before.measured) ||
         std::ranges::count(rewrite.promises, Promise::Kind::BlockSize, &Promise::kind) > 0)
       return;
     rewrite.promises.push_back(Promise::blockSize(most));
@@ -363,9 +365,10 @@ Score scoreOf(const Kernel &kernel, const TargetFacts &facts, const SearchGoal &
   const Measurement &measured = *facts.measured;
   Cost cost = costOf(facts);
   cost.spillsInLoops = 0; // The SASS of a trial is not read, so it could not be compared.
-  return {static_cast<unsigned>(llvm::count_if(
-              kernel.launches,
-              [&](const KernelLaunch &launch) { return !canStart(launch, facts, measured); })),
+  return {static_cast<unsigned>(llvm::count_if(kernel.launches,
+                                               [&](const KernelLaunch &launch) {
+                                                 return !resourcesAllow(launch, facts, measured);
+                                               })),
           goal.maxRegisters == 0
               ? 0
               : measured.registers - std::min(measured.registers, goal.maxRegisters),

@@ -63,7 +63,7 @@ TEST(LaunchFailure, NeverGuessesABlockSize) {
     void host(float *d, int n, int given = 1024) {
       ring<80><<<1, given>>>(d, 1);
       int assigned = 1024, passed = 1024, captured = 1024;
-      if (n < 5) assigned = 128;
+      if (n < 5) assigned = 128; else assigned = n;
       shrink(passed);
       [&] { captured /= 2; }();
       dim3 block(1024);
@@ -78,7 +78,11 @@ TEST(LaunchFailure, NeverGuessesABlockSize) {
       if (attributes.maxThreadsPerBlock >= 1024) ring<80><<<1, 1024>>>(d, 1);
     })"));
   EXPECT_THAT(snippet.findings(), IsEmpty());
-  EXPECT_THAT(snippet.report.kernels.at(0).launches, IsEmpty());
+  std::vector<unsigned> sizes;
+  for (const KernelLaunch &launch : snippet.report.kernels.at(0).launches)
+    if (!launch.checksKernel)
+      sizes.push_back(launch.threads);
+  EXPECT_THAT(sizes, UnorderedElementsAre(0, 128, 0, 0, 512, 0));
 }
 
 TEST(LaunchFailure, BoundsSharedMemoryAndTheBlockLimit) {
@@ -86,6 +90,7 @@ TEST(LaunchFailure, BoundsSharedMemoryAndTheBlockLimit) {
     __global__ void __launch_bounds__(128) bounded() {}
     __global__ void k(int *p) { extern __shared__ int s[]; s[p[0]] = 1; __syncthreads(); p[1] = s[0]; }
     void host(int *p, bool hopper) {
+      cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, p[0]);
       bounded<<<1, 256>>>();
       k<<<1, 2048>>>(p);
       k<<<1, 32, 200 * 1024>>>(p);
@@ -130,7 +135,9 @@ TEST(OccupancyCliff, IsSilentForALibrarysKernel) {
 TEST(OccupancyCliff, IsSilentWithoutABlockSizeOrWhereSharedMemoryIsTheLimit) {
   EXPECT_THAT(analysed(withRing(R"(
     template __global__ void ring<125>(float *, int);
-    void host(float *d) { ring<126><<<1, 256, 200 * 1024>>>(d, 1); })"))
+    void host(float *d) {
+      cudaFuncSetAttribute(ring<126>, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 * 1024);
+      ring<126><<<1, 256, 200 * 1024>>>(d, 1); })"))
                   .findings(),
               IsEmpty());
 }
@@ -209,7 +216,9 @@ TEST(LaunchFailure, ALaunchThatIsDispatchedToMayBeMeantForOtherGpus) {
   EXPECT_EQ(analysed(R"(
     __global__ void k(int *p) { extern __shared__ int s[]; s[p[0]] = 1; __syncthreads(); p[1] = s[0]; }
     static void large(int *p) { k<<<1, 32, 200 * 1024>>>(p); }
-    void host(int *p, bool hopper) { if (hopper) large(p); })",
+    void host(int *p, bool hopper) {
+      cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 * 1024);
+      if (hopper) large(p); })",
                      "--arch sm_90,sm_120")
                 .finding(launchFailure)
                 .level,

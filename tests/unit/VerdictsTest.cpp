@@ -1,7 +1,7 @@
 // The three verdicts that have one definition each: which is worst, whether a kernel spills, and
 // whether a launch can start.
 
-#include "gpu/Occupancy.h"
+#include "gpu/LaunchLimits.h"
 #include "model/Cost.h"
 #include "tests/support/Sandbox.h"
 #include "tests/unit/Facts.h"

@@ -15,6 +15,17 @@
 
 #undef __maxnreg__
 #define __maxnreg__(n) __attribute__((annotate("cuspill.maxnreg", n)))
+#undef __cluster_dims__
+#define __cluster_dims__(...) __attribute__((annotate("cuspill.cluster_dims", ##__VA_ARGS__)))
+#undef __block_size__
+#define __block_size__(...) __cuspill_block_size(__VA_ARGS__, (1, 1, 1), )
+#define __cuspill_block_size(block, cluster, ...)                                                  \
+  __attribute__((annotate("cuspill.block_size", __cuspill_unpack block),                           \
+                 annotate("cuspill.cluster_dims", __cuspill_unpack cluster)))
+#define __cuspill_unpack(...) __VA_ARGS__
+// A launch of such a kernel may give only its grid.
+extern "C" unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim = 1, size_t sharedMem,
+                                                void *stream);
 #undef __managed__
 #define __managed__ __device__
 #undef __local_maxnreg__
@@ -37,6 +48,20 @@ template <class T> struct __cuspill_same {
   typedef T type;
 };
 #define CUSPILL_VALUE(T) typename __cuspill_same<T>::type
+
+// nvcc has these for host code too, where they clamp a launch's sizes. They are templates, so
+// that code written for Clang can define its own.
+#define CUSPILL_HOST_PAIR(A, B)                                                                    \
+  template <int = 0> __host__ auto min(A a, B b) -> decltype(a + b) { return a < b ? a : b; }      \
+  template <int = 0> __host__ auto max(A a, B b) -> decltype(a + b) { return a < b ? b : a; }
+#define CUSPILL_HOST_PAIRS(A, B)                                                                   \
+  CUSPILL_HOST_PAIR(A, A) CUSPILL_HOST_PAIR(A, B) CUSPILL_HOST_PAIR(B, A) CUSPILL_HOST_PAIR(B, B)
+CUSPILL_HOST_PAIRS(int, unsigned)
+CUSPILL_HOST_PAIRS(long, unsigned long)
+CUSPILL_HOST_PAIRS(long long, unsigned long long)
+CUSPILL_HOST_PAIRS(float, double)
+#undef CUSPILL_HOST_PAIRS
+#undef CUSPILL_HOST_PAIR
 
 // Loads and stores with a cache hint.
 template <class T> CUSPILL_BUILTIN T __ldca(const T *p) { return *p; }

@@ -34,7 +34,7 @@ const figures = [
     text({ occupancy, percentBefore }) {
       if (!occupancy) return "?";
       if (occupancy.blocks_per_sm === 0) return "cannot start";
-      return transition(percentBefore, occupancy.percent, "%");
+      return (occupancy.upper_bound ? "≤" : "") + transition(percentBefore, occupancy.percent, "%");
     },
     bad: (target) => target.occupancy?.blocks_per_sm === 0,
   },
