@@ -19,6 +19,8 @@ std::string shortfall(const TargetFacts &facts) {
     return "";
   if (bounds.maxThreads > maxBlockThreads)
     return formatted("a block has at most {0} threads", maxBlockThreads);
+  if (!hasKnownLimits(facts.target.arch))
+    return facts.verdict() && isIgnored(facts) ? "ptxas ignores the second argument" : "";
   if (isIgnored(facts))
     return formatted("an SM holds at most {0}, so ptxas ignores the second argument",
                      bounds.minBlocks > arch.blocksPerSm ? counted(arch.blocksPerSm, "block")

@@ -42,6 +42,8 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
 std::optional<std::pair<KernelLaunch, Cliff>>
 steepestCliff(const Kernel &kernel, const TargetFacts &facts, const Policy &policy) {
   std::optional<std::pair<KernelLaunch, Cliff>> steepest;
+  if (!hasKnownLimits(facts.target.arch))
+    return steepest;
   for (const KernelLaunch &launch : knownLaunches(kernel, facts))
     if (const auto cliff = cliffOf(facts, launch, policy))
       if (!steepest || cliff->now.blocks < steepest->second.now.blocks)

@@ -80,6 +80,12 @@ Findings largeFrame(const Kernel &kernel, const Policy &policy) {
     return {};
   const TargetFacts &worst = *targets.front().facts;
   const unsigned threads = architectureOf(worst.target.arch).threadsPerSm;
+  if (!hasKnownLimits(worst.target.arch))
+    return {findingOn(kernel, targets, {},
+                      formatted("{0} has a stack frame of {1} on {2}, which the driver reserves "
+                                "for each thread that the GPU can hold",
+                                quotedName(kernel), sizeOf(targets.front().amount),
+                                kernel.labelOf(worst)))};
   const uint64_t perSm = uint64_t{targets.front().amount} * threads;
   const LocalVariable *largest = largestInMemory(worst);
   Finding finding = findingOn(

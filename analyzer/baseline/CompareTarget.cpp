@@ -75,6 +75,8 @@ void compareWarnings(const TargetPair &pair, Comparison &comparison) {
 
 /// Without Clang the launches are not seen, and the recorded ones stand in.
 std::vector<KernelLaunch> launchesNow(const TargetPair &pair) {
+  if (!hasKnownLimits(pair.facts.target.arch))
+    return {};
   const auto &recorded = pair.former.kernel->launches;
   if (pair.now.attributed || !pair.kernel.launches.empty() || recorded.empty())
     return knownLaunches(pair.kernel, pair.facts);

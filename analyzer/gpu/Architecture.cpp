@@ -1,7 +1,5 @@
 #include "gpu/Architecture.h"
 
-#include <llvm/Support/ErrorHandling.h>
-
 namespace cuspill {
 namespace {
 
@@ -33,6 +31,9 @@ constexpr Architecture table[] = {
 };
 // clang-format on
 
+constexpr unsigned unlimitedKiB = 1U << 22;
+constexpr Architecture unknown{999, 2048, 32, unlimitedKiB, unlimitedKiB, registersPerSm, 4, 0};
+
 } // namespace
 
 llvm::ArrayRef<Architecture> architectures() { return table; }
@@ -46,9 +47,7 @@ const Architecture *findArchitecture(Arch arch) {
 
 const Architecture &architectureOf(Arch arch) {
   const Architecture *row = findArchitecture(arch);
-  if (row == nullptr)
-    llvm::reportFatalInternalError("a target was planned for an unknown architecture");
-  return *row;
+  return row != nullptr ? *row : unknown;
 }
 
 } // namespace cuspill

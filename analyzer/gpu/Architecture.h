@@ -42,7 +42,11 @@ llvm::ArrayRef<Architecture> architectures();
 /// Null for an architecture that is not in the table.
 const Architecture *findArchitecture(Arch arch);
 
-/// The architecture's row, which must be there.
+/// Whether its occupancy can be computed.
+inline bool hasKnownLimits(Arch arch) { return findArchitecture(arch) != nullptr; }
+
+/// The architecture's row. One that is newer than the table gets the register file that all have,
+/// and otherwise limits that refuse nothing. Those must not be shown: see hasKnownLimits().
 const Architecture &architectureOf(Arch arch);
 
 } // namespace cuspill

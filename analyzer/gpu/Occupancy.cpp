@@ -97,7 +97,7 @@ std::vector<KernelLaunch> knownLaunches(const Kernel &kernel, const TargetFacts 
 
 std::optional<Occupancy> lowestOccupancy(const Kernel &kernel, const TargetFacts &facts) {
   std::optional<Occupancy> lowest;
-  if (!facts.measured)
+  if (!facts.measured || !hasKnownLimits(facts.target.arch))
     return lowest;
   bool upperBound = false;
   for (const KernelLaunch &launch : knownLaunches(kernel, facts)) {

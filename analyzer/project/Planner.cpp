@@ -289,9 +289,11 @@ Expected<std::vector<Target>> Planner::targetsFor(const CompileCommand &command,
     target.toolkit = toolchain.version;
     const Arch lacking = toolchain.supports(target.ptx) ? target.arch : target.ptx;
     if (toolchain.supports(lacking)) {
-      if (findArchitecture(target.arch) == nullptr)
-        return failure("cuspill does not know the limits of {0} yet; leave it out with --arch",
-                       target.arch.name());
+      if (!hasKnownLimits(target.arch))
+        remarks.addNotice(
+            formatted("cuspill does not know the limits of {0} yet, so it is measured without "
+                      "occupancy, and launches are not checked against its shared memory",
+                      target.arch.name()));
       targets.push_back(target);
     } else if (overrides.nvccs.size() > 1) {
       remarks.addNotice(formatted("CUDA {0} has no {1}, so it is not checked with that toolkit",

@@ -1,5 +1,6 @@
 #include "report/ExplainTable.h"
 
+#include "gpu/Architecture.h"
 #include "report/Explanation.h"
 #include "report/Table.h"
 
@@ -37,9 +38,11 @@ Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
           spills ? formatted("{0} of {1}", spills->inLoops, spills->instructions) : "-",
           formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
           measured ? std::to_string(measured->sharedBytes) : "-",
-          formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads",
-                    measured ? atMost : about, steps.percent,
-                    steps.threads == 0 ? "" : std::to_string(steps.threads)),
+          !hasKnownLimits(target.target.arch)
+              ? "-"
+              : formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads",
+                          measured ? atMost : about, steps.percent,
+                          steps.threads == 0 ? "" : std::to_string(steps.threads)),
           step(steps.stepUp),
           step(steps.stepDown)};
 }

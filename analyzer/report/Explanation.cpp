@@ -7,6 +7,8 @@ namespace cuspill {
 namespace {
 
 void addSteps(const Kernel &kernel, const TargetFacts &facts, Explanation &explanation) {
+  if (!hasKnownLimits(facts.target.arch))
+    return;
   const Architecture &arch = architectureOf(facts.target.arch);
   const ResourceUsage figures = facts.measured
                                     ? ResourceUsage(*facts.measured)

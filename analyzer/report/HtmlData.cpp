@@ -215,6 +215,8 @@ private:
       for (const unsigned threads : {64U, 128U, 256U, 512U, 1024U})
         launches.push_back({.threads = threads, .sharedUnknown = true});
     std::ranges::stable_sort(launches, {}, &KernelLaunch::threads);
+    if (!hasKnownLimits(facts.target.arch))
+      launches.clear();
     std::vector<size_t> numbers;
     for (const KernelLaunch &launch : launches)
       if (const size_t number = curves.numberOf(curveOf(facts, launch));

@@ -111,7 +111,7 @@ static void mapKeys(JsonCodec &io, Target &v) {
   io.key("ptx", v.ptx);
   io.key("jit", v.jit);
   io.key("toolkit", v.toolkit);
-  io.require(findArchitecture(v.arch) != nullptr, "unknown architecture");
+  io.require(v.arch.number >= architectures().front().number, "unknown architecture");
 }
 
 static void mapKeys(JsonCodec &io, KernelId &v) {

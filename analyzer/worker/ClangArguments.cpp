@@ -2,19 +2,37 @@
 
 #include "support/Files.h"
 
+#include <clang/Basic/OffloadArch.h>
+#include <llvm/Support/VersionTuple.h>
+
 namespace cuspill {
 namespace {
 
-/// Clang has no family targets; the architecture's own features include the family's.
+/// Clang has no family targets; the architecture's own features include the family's. For an
+/// architecture that is newer than Clang, it is the nearest one before that.
+Arch clangArchFor(Arch ptx) {
+  const auto isKnown = [](Arch arch) {
+    return clang::StringToOffloadArch(arch.name()) != clang::OffloadArch::UNKNOWN;
+  };
+  for (unsigned number = ptx.number; number > 0; --number)
+    for (const Arch arch : {Arch{number, ptx.suffix != 0 ? 'a' : '\0'}, Arch{number}})
+      if (isKnown(arch))
+        return arch;
+  return ptx;
+}
+
 Strings targetArguments(const Job &job) {
   const Arch ptx = job.target.ptx;
   Strings arguments{"--cuda-device-only",
-                    "--cuda-gpu-arch=" + Arch{ptx.number, ptx.suffix != 0 ? 'a' : '\0'}.name(),
+                    "--cuda-gpu-arch=" + clangArchFor(ptx).name(),
                     "--cuda-feature=+ptx90",
                     "-Xclang",
                     "-target-sdk-version=12.9",
                     "-U__CUDA_ARCH_LIST__",
                     "-D__CUDA_ARCH_LIST__=" + job.archList};
+  if (clangArchFor(ptx).number != ptx.number)
+    llvm::append_values(arguments, "-U__CUDA_ARCH__",
+                        formatted("-D__CUDA_ARCH__={0}0", ptx.number));
   if (job.command.kind == Compiler::Clang)
     return arguments;
   if (ptx.suffix == 'a')
@@ -31,7 +49,8 @@ Strings systemHeaders(const Job &job, const Installation &installation) {
   const auto add = [&](StringRef flag, const std::string &path) {
     arguments.insert(arguments.end(), {flag.str(), path});
   };
-  if (StringRef(job.toolchain.version).starts_with("13.2."))
+  if (llvm::VersionTuple version;
+      !version.tryParse(job.toolchain.version) && version >= llvm::VersionTuple(13, 2))
     add("-isystem", joinPath(installation.shims, "cuda-13.2"));
   for (const std::string &folder : job.toolchain.includeFolders)
     add("-isystem", folder);

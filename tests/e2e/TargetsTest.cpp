@@ -1,5 +1,6 @@
 // Across architectures and toolkits, JIT, and separate compilation.
 
+#include "project/Toolchain.h"
 #include "tests/support/Oracle.h"
 #include "tests/support/Snippets.h"
 
@@ -131,6 +132,40 @@ TEST(Jit, ABuildForOneGpuStillEmbedsPortablePtx) {
                 .target("k", "sm_120")["ptx"]
                 .text(),
             "compute_90");
+}
+
+/// No toolkit has such an architecture, so scripts present sm_120 under that name.
+TEST(Targets, AToolkitAndAnArchitectureNewerThanTheTableLackOnlyTheOccupancy) {
+  const Sandbox sandbox;
+  const std::string translate = R"sh(for word; do shift; set -- "$@" "$(printf %s "$word" |
+      sed 's/\(sm\|compute\)_190/\1_120/')"; done)sh";
+  const std::string ptxas =
+      must(probeToolchain({.compiler = must(defaultNvcc()), .folder = sandbox.path()})).ptxas;
+  sandbox.write("bin/ptxas", "#!/bin/sh\n" + translate + "\nexec '" + ptxas + "' \"$@\"\n");
+  const std::string nvcc = sandbox.wrapNvcc(translate + R"sh(
+    case "$*" in
+    *--list-gpu-code*) echo sm_190 ;;
+    *--dryrun*) "$NVCC" "$@" 2>&1 | sed "s|^#\$ PATH=|&$PWD/bin:|; s/VER_MINOR__=[0-9]*/VER_MINOR__=9/" >&2; exit ;;
+    esac)sh");
+  sandbox.shell("chmod +x bin/ptxas");
+  sandbox.write(
+      "k.cu",
+      withChurn("__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<8>(d, n); }\n"
+                "void run() { k<<<1, 1024>>>(nullptr, 1); }\n"));
+  sandbox.commit();
+  sandbox.edit("k.cu", "churn<8>", "churn<80>");
+  const std::string arguments = "k.cu --arch sm_190 --nvcc " + nvcc;
+  const Result result = sandbox.check(arguments + " --against HEAD");
+  EXPECT_EQ(result.status, 1) << result.err;
+  EXPECT_THAT(result.json()["problems"].items(), IsEmpty());
+  EXPECT_THAT(result.err, HasSubstr("does not know the limits of sm_190"));
+  EXPECT_THAT(reportedRows(result, "sm_190"), ptxasRows(sandbox, "k.cu -arch=sm_120"));
+  EXPECT_GT(result.target("k", "sm_190")["estimate"]["registers"].number(), 0);
+  EXPECT_THAT(result.checks(),
+              AllOf(Contains("cuspill-register-spill"), Contains("cuspill-regression")));
+  for (const std::string command : {"check --against HEAD ", "explain "})
+    EXPECT_THAT(sandbox.cuspill(command + arguments).out,
+                AllOf(HasSubstr("sm_190"), Not(testing::ContainsRegex("[0-9]% (at|→)"))));
 }
 
 } // namespace

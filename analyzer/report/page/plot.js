@@ -60,6 +60,7 @@ function captionOf(curve, target) {
 }
 
 function occupancyPlot(target) {
+  if (target.curves.length === 0) return [element("p", {}, "The limits of this architecture are not known.")];
   const curves = target.curves.map((at) => data.curves[at]);
   const percents = curves.map((curve) => curve.percent[stepOf(registersOf(target))]);
   const sizes = element("select", { id: "block-size" },
