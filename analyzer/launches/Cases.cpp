@@ -9,7 +9,22 @@ namespace {
 
 using Kind = Term::Kind;
 
+/// The splits for the cases of some values, and for trying one condition.
 constexpr unsigned maxSplits = 96;
+constexpr unsigned maxTrialSplits = 24;
+/// A deeper condition sums up many paths, as after a loop that may exit, and is taken to hold.
+constexpr unsigned maxConditionDepth = 32;
+
+void forEachUnknown(const Term *term, llvm::SmallDenseSet<const Term *, 16> &seen,
+                    llvm::function_ref<void(const Term *)> function) {
+  if (term == nullptr || term->origins == 0 || !seen.insert(term).second)
+    return;
+  if (term->kind != Kind::Select && term->kind != Kind::Binary)
+    function(term);
+  else
+    for (const Term *operand : {term->a, term->b, term->c})
+      forEachUnknown(operand, seen, function);
+}
 
 /// A comparison with no Select in it on which a Select of the term depends; null if it has none.
 const Term *firstChoice(const Term *term, llvm::SmallDenseSet<const Term *> &seen) {
@@ -27,7 +42,49 @@ const Term *firstChoice(const Term *term) {
 
 } // namespace
 
-Assumptions::Assumptions(TermPool &pool, llvm::ArrayRef<const Term *> guard) : pool(&pool) {
+std::vector<const Term *> relevantTo(llvm::ArrayRef<const Term *> values,
+                                     llvm::ArrayRef<const Term *> guard) {
+  std::vector<const Term *> kept;
+  llvm::copy_if(guard, std::back_inserter(kept),
+                [](const Term *condition) { return condition->depth <= maxConditionDepth; });
+  llvm::DenseMap<const Term *, unsigned> uses;
+  for (const Term *term : llvm::concat<const Term *const>(values, kept)) {
+    llvm::SmallDenseSet<const Term *, 16> seen;
+    forEachUnknown(term, seen, [&](const Term *unknown) { ++uses[unknown]; });
+  }
+  llvm::erase_if(kept, [&](const Term *condition) {
+    bool relevant = (condition->origins & origin::capability) != 0;
+    llvm::SmallDenseSet<const Term *, 16> seen;
+    forEachUnknown(condition, seen, [&](const Term *unknown) { relevant |= uses[unknown] > 1; });
+    // A test of a chosen value, such as `min(n, 512) > 512`, can fail all by itself.
+    return !relevant && llvm::none_of(seen, [](const Term *part) {
+      return part->kind == Kind::Binary &&
+             (part->a->kind == Kind::Select || part->b->kind == Kind::Select);
+    });
+  });
+  return kept;
+}
+
+Assumptions Assumptions::about(Origins origins) const {
+  Assumptions fewer(*solver, {});
+  for (const auto &[term, range] : ranges)
+    if ((term->origins & origins) != 0)
+      fewer.ranges[term] = range;
+  llvm::copy_if(compound, std::back_inserter(fewer.compound),
+                [&](const Term *condition) { return (condition->origins & origins) != 0; });
+  return fewer;
+}
+
+void Solver::renew() {
+  constexpr uint64_t launchWork = 30'000;
+  constexpr uint64_t fileWork = 600'000;
+  // Enough is always left for a launch with plain conditions.
+  constexpr uint64_t leastWork = 200;
+  workEnds = work + (work < fileWork ? launchWork : leastWork);
+}
+
+Assumptions::Assumptions(Solver &solver, llvm::ArrayRef<const Term *> guard)
+    : solver(&solver), pool(&solver.pool) {
   for (const Term *condition : guard)
     add(condition, true);
 }
@@ -139,6 +196,7 @@ const Term *Assumptions::resolve(const Term *term) const {
     return term;
   if (const Term *known = resolved.lookup(term))
     return known;
+  ++solver->work;
   const Term *result = term;
   if (term->kind == Kind::Select) {
     const Term *condition = resolve(term->a);
@@ -173,7 +231,8 @@ bool Assumptions::canHold(const Term *condition, unsigned &budget) const {
     return !condition->is(0);
   --budget;
   return llvm::any_of(std::array{true, false}, [&](bool outcome) {
-    Assumptions further = *this;
+    Assumptions further(*solver, {});
+    further.ranges = ranges;
     further.add(choice, outcome);
     return further.canHold(condition, budget);
   });
@@ -181,11 +240,16 @@ bool Assumptions::canHold(const Term *condition, unsigned &budget) const {
 
 bool Assumptions::canHold() const {
   const auto holds = [&](const Term *condition) {
-    unsigned budget = maxSplits;
+    unsigned budget = maxTrialSplits;
     return canHold(condition, budget);
   };
   // Each is tried alone, which keeps the work linear in the length of a guard.
-  return holds(pool->constant(1)) && llvm::all_of(compound, holds);
+  return holds(pool->constant(1)) && llvm::all_of(compound, [&](const Term *condition) {
+           condition = resolve(condition);
+           if (solver->satisfiable.contains(condition) || solver->exhausted())
+             return !condition->is(0);
+           return holds(condition) && solver->satisfiable.insert(condition).second;
+         });
 }
 
 std::vector<Assumptions> Assumptions::split(llvm::ArrayRef<const Term *> values) const {
@@ -200,7 +264,7 @@ std::vector<Assumptions> Assumptions::split(llvm::ArrayRef<const Term *> values)
     for (const Term *value : values)
       if (value = next.resolve(value); choice == nullptr && value->decidable)
         choice = firstChoice(value);
-    if (choice == nullptr || ++splits > maxSplits) {
+    if (choice == nullptr || ++splits > maxSplits || solver->exhausted()) {
       cases.push_back(std::move(next));
       continue;
     }

@@ -19,6 +19,9 @@ namespace {
 /// Sizes saturate here, which is far beyond any GPU's limit.
 constexpr uint64_t maxThreads = 1 << 20;
 
+/// The distinct launches of a file that are split into their cases.
+constexpr size_t maxLaunches = 4000;
+
 /// Whether the term is the part, or an aggregate or a choice that has it.
 bool holds(const Term *whole, const Term *part, unsigned depth = 0) {
   constexpr unsigned maxDepth = 3;
@@ -75,6 +78,8 @@ public:
       if (entry.used && entry.exported)
         interpreter.run(*entry.declaration);
     collect(true);
+    if (unchecked != 0)
+      vlog("launches whose conditions are too many to check: {0}", unchecked);
     if (effects.incomplete)
       vlog("the host code is too long to follow to its end, so launches may be missing");
 
@@ -105,29 +110,42 @@ private:
     const auto reachedHere = reached;
     for (const HostLaunch &launch : std::exchange(effects.launches, {})) {
       result.needsHostSide |= (originsOf(launch) & origin::otherReading) != 0;
-      for (auto &[kernel, facts] : casesOf(launch, pool)) {
+      if (!read.insert(identityOf(launch)).second)
+        continue;
+      if (read.size() > maxLaunches) {
+        effects.incomplete = true;
+        break;
+      }
+      for (auto &[kernel, facts] : casesOf(launch, solver)) {
         if (forOtherFiles && reachedHere.contains({kernel, launch.location}))
           continue;
         reached.insert({kernel, launch.location});
         facts.onlyFromOtherFiles = forOtherFiles;
         add(*kernel, launch, std::move(facts));
       }
+      unchecked += solver.exhausted();
     }
     for (const KernelSetting &setting : std::exchange(effects.settings, {}))
-      for (const Assumptions &assumed :
-           Assumptions(pool, setting.guard).split({setting.kernel, setting.value})) {
-        const clang::FunctionDecl *kernel = kernelOf(assumed.resolve(setting.kernel));
-        if (forOtherFiles && (kernel == nullptr || settings.contains(kernel)))
-          continue;
-        Settings &set = settings[kernel];
-        const auto bytes = assumed.resolve(setting.value)->constant();
-        if (setting.kind == KernelSetting::Kind::Cluster)
-          set.cluster = true;
-        else if (bytes && (setting.value->origins & origin::otherReading) == 0)
-          set.sharedBytes.insert(static_cast<unsigned>(*bytes));
-        else
-          set.sharedUnknown = true;
-      }
+      collect(setting, forOtherFiles);
+  }
+
+  void collect(const KernelSetting &setting, bool forOtherFiles) {
+    solver.renew();
+    for (const Assumptions &assumed :
+         Assumptions(solver, relevantTo({setting.kernel, setting.value}, setting.guard))
+             .split({setting.kernel, setting.value})) {
+      const clang::FunctionDecl *kernel = kernelOf(assumed.resolve(setting.kernel));
+      if (forOtherFiles && (kernel == nullptr || settings.contains(kernel)))
+        continue;
+      Settings &set = settings[kernel];
+      const auto bytes = assumed.resolve(setting.value)->constant();
+      if (setting.kind == KernelSetting::Kind::Cluster)
+        set.cluster = true;
+      else if (bytes && (setting.value->origins & origin::otherReading) == 0)
+        set.sharedBytes.insert(static_cast<unsigned>(*bytes));
+      else
+        set.sharedUnknown = true;
+    }
   }
 
   void add(const clang::FunctionDecl &kernel, const HostLaunch &launch, KernelLaunch facts) {
@@ -193,6 +211,8 @@ private:
   Locate locate;
   LaunchGraph graph;
   TermPool pool;
+  Solver solver{pool};
+  unsigned unchecked = 0;
   HostInterpreter interpreter;
   HostEffects &effects;
 
@@ -200,6 +220,7 @@ private:
   llvm::DenseSet<std::pair<const clang::FunctionDecl *, clang::SourceLocation>> reached;
   /// The key is null for a kernel that is not known.
   std::map<const clang::FunctionDecl *, Settings> settings;
+  std::set<std::vector<uintptr_t>> read;
   FoundLaunches result;
 };
 

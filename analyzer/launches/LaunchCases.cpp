@@ -34,16 +34,29 @@ int64_t perSm(const Term *term, const TermPool &pool) {
   return term->is(clang::BO_Div) && left % right == 0 ? left / right : 0;
 }
 
+/// All but the grid, whose cases are told apart last.
+llvm::SmallVector<const Term *> valuesOf(const HostLaunch &launch) {
+  llvm::SmallVector<const Term *> values{launch.kernel, launch.sharedBytes, launch.cooperative};
+  llvm::append_range(values, launch.block);
+  llvm::append_range(values, launch.cluster);
+  return values;
+}
+
+std::vector<const Term *> relevantGuardOf(const HostLaunch &launch) {
+  llvm::SmallVector<const Term *> values = valuesOf(launch);
+  llvm::append_range(values, launch.grid);
+  return relevantTo(values, launch.guard);
+}
+
 class CaseReader {
 public:
-  CaseReader(const HostLaunch &launch, TermPool &pool)
-      : launch(launch), pool(pool), guarded(originsOf(launch.guard)) {}
+  CaseReader(const HostLaunch &launch, Solver &solver)
+      : launch(launch), solver(solver), pool(solver.pool), guarded(originsOf(launch.guard)) {}
 
   std::vector<LaunchCase> read() {
-    llvm::SmallVector<const Term *> values{launch.kernel, launch.sharedBytes, launch.cooperative};
-    llvm::append_range(values, launch.block);
-    llvm::append_range(values, launch.cluster);
-    Assumptions reached(pool, launch.guard);
+    const llvm::SmallVector<const Term *> values = valuesOf(launch);
+    solver.renew();
+    Assumptions reached(solver, relevantGuardOf(launch));
     for (const Assumptions &assumed : reached.split(values))
       addGrids(assumed, false);
     // `if (n <= 1024)` is a way to write min(n, 1024).
@@ -55,6 +68,9 @@ public:
         addGrids(assumed, true);
     }
     markWhatVaries();
+    // Conditions that were not all tried may keep the launch from failing.
+    for (LaunchCase &each : cases)
+      each.launch.checksKernel |= solver.exhausted();
     return std::move(cases);
   }
 
@@ -74,9 +90,10 @@ private:
   std::vector<unsigned> excludedArchs(const Assumptions &assumed) const {
     constexpr unsigned firstArch = 50;
     constexpr unsigned endArch = 160;
+    const Assumptions onCapability = assumed.about(origin::capability);
     std::vector<unsigned> excluded;
-    for (unsigned arch = firstArch; arch < endArch; ++arch) {
-      Assumptions onArch = assumed;
+    for (unsigned arch = firstArch; arch < endArch && !solver.exhausted(); ++arch) {
+      Assumptions onArch = onCapability;
       onArch.assume(pool.binary(clang::BO_EQ, pool.major, pool.constant(arch / 10)));
       onArch.assume(pool.binary(clang::BO_EQ, pool.minor, pool.constant(arch % 10)));
       if (!onArch.canHold())
@@ -133,6 +150,7 @@ private:
   }
 
   const HostLaunch &launch;
+  Solver &solver;
   TermPool &pool;
   Origins guarded;
   std::vector<LaunchCase> cases;
@@ -149,8 +167,21 @@ Origins originsOf(const HostLaunch &launch) {
          originsOf(launch.cluster) | launch.sharedBytes->origins | launch.kernel->origins;
 }
 
-std::vector<LaunchCase> casesOf(const HostLaunch &launch, TermPool &pool) {
-  return CaseReader(launch, pool).read();
+std::vector<uintptr_t> identityOf(const HostLaunch &launch) {
+  std::vector<uintptr_t> identity{launch.location.getRawEncoding(), launch.guard.empty(),
+                                  originsOf(launch.guard)};
+  llvm::SmallVector<const Term *> terms = valuesOf(launch);
+  llvm::append_range(terms, launch.grid);
+  llvm::append_range(terms, relevantGuardOf(launch));
+  for (const Term *term : terms)
+    identity.push_back(reinterpret_cast<uintptr_t>(term));
+  for (const EnclosingCall &call : launch.calls)
+    identity.push_back(call.location.getRawEncoding());
+  return identity;
+}
+
+std::vector<LaunchCase> casesOf(const HostLaunch &launch, Solver &solver) {
+  return CaseReader(launch, solver).read();
 }
 
 } // namespace cuspill

@@ -2,6 +2,7 @@
 // Start at casesOf().
 #pragma once
 
+#include "launches/Cases.h"
 #include "launches/HostEffects.h"
 #include "model/KernelLaunch.h"
 
@@ -14,7 +15,10 @@ struct LaunchCase {
 };
 
 /// A case whose kernel is not known is left out.
-std::vector<LaunchCase> casesOf(const HostLaunch &launch, TermPool &pool);
+std::vector<LaunchCase> casesOf(const HostLaunch &launch, Solver &solver);
+
+/// Equal for launches that have the same cases at the same place, as in a timing loop.
+std::vector<uintptr_t> identityOf(const HostLaunch &launch);
 
 /// Null unless the term is a kernel.
 const clang::FunctionDecl *kernelOf(const Term *term);

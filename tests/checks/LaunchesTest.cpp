@@ -194,6 +194,33 @@ TEST(Launches, AreSilentWhereTheCodeRulesTheSizeOut) {
     })"));
 }
 
+TEST(Launches, ABenchmarksChecksAndTimingLoopsDoNotHideItsLaunch) {
+  expectLevels(withKernels(R"(
+    static void validate(const float *got, const float *wanted) {
+      int faults = 0;
+      for (int i = 0; i < 100000; ++i)
+        if (got[i] != wanted[i] && ++faults >= 10) exit(1);
+      if (faults > 0) exit(1);
+    }
+    static void run(int version, int threads) {
+      switch (version) {
+      case 1: k<1><<<1, threads>>>(); break;
+      case 2: k<2><<<1, threads>>>(); break;
+      default: exit(1);
+      }
+      if (cudaGetLastError() != cudaSuccess) exit(1);
+    }
+    void host(int version, float *a, float *b, float *c) {
+      for (int threads : {32, 64, 128, 256, 512}) {
+        run(version, threads);
+        validate(a, b);
+        validate(a, c);
+        for (int repeat = 0; repeat < 2000; ++repeat) run(version, threads);
+      }
+      run(version, 1024); // error
+    })"));
+}
+
 TEST(Launches, SharedMemoryAbove48KiBNeedsAnOptIn) {
   expectLevels(withKernels(R"(
     __global__ void shared(int *p) { extern __shared__ int d[]; *p = d[*p]; }

@@ -1,4 +1,4 @@
-// Launches with the verdict that an H100 gives each. The tests compare cuspill's verdicts with
+// Launches with the verdict that an sm_90 GPU with 132 SMs gives each. The tests compare cuspill's verdicts with
 // these. To compare a GPU's, run: nvcc -std=c++17 -arch=sm_90 verdicts.cu && ./a.out
 #include <algorithm>
 #include <cstdio>
