@@ -7,6 +7,16 @@
 namespace cuspill {
 namespace {
 
+std::string occupancyCell(const TargetFacts &target, const Explanation &steps) {
+  if (!hasKnownLimits(target.target.arch))
+    return "-";
+  const char *atMost = steps.upperBound ? "≤" : "";
+  const char *mark = target.measured ? atMost : "~";
+  return steps.threads == 0
+             ? formatted("at most {0}{1}%", mark, steps.percent)
+             : formatted("{0}{1}% at {2} threads", mark, steps.percent, steps.threads);
+}
+
 Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
   const Explanation steps = explanationOf(kernel, target);
   const Measurement *measured = target.measured ? &*target.measured : nullptr;
@@ -38,11 +48,7 @@ Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
           spills ? formatted("{0} of {1}", spills->inLoops, spills->instructions) : "-",
           formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
           measured ? std::to_string(measured->sharedBytes) : "-",
-          !hasKnownLimits(target.target.arch)
-              ? "-"
-              : formatted(steps.threads == 0 ? "at most {0}{1}%{2}" : "{0}{1}% at {2} threads",
-                          measured ? atMost : about, steps.percent,
-                          steps.threads == 0 ? "" : std::to_string(steps.threads)),
+          occupancyCell(target, steps),
           step(steps.stepUp),
           step(steps.stepDown)};
 }
