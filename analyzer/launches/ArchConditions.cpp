@@ -82,7 +82,7 @@ public:
 
   /// This comes after Endif() if the skipped branch was the last.
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation end) override {
-    if (open.empty() && end != lastEnd)
+    if (end != lastEnd && !isUnderCondition(range.getBegin()))
       return;
     const auto [file, from] = sources.getDecomposedLoc(range.getBegin());
     const unsigned to = sources.getFileOffset(range.getEnd());
@@ -98,12 +98,12 @@ public:
   }
 
   void MacroDefined(const clang::Token &name, const clang::MacroDirective *) override {
-    if (!open.empty())
+    if (isUnderCondition(name.getLocation()))
       dependent.insert(name.getIdentifierInfo());
   }
   void MacroUndefined(const clang::Token &name, const clang::MacroDefinition &,
                       const clang::MacroDirective *) override {
-    if (!open.empty())
+    if (isUnderCondition(name.getLocation()))
       dependent.insert(name.getIdentifierInfo());
   }
 
@@ -118,6 +118,14 @@ public:
 
 private:
   void add(StringRef macro) { dependent.insert(preprocessor.getIdentifierInfo(macro)); }
+
+  /// A system header that happens to be first included under a condition, such as <assert.h>, is
+  /// the same for both sides.
+  bool isUnderCondition(SourceLocation place) const {
+    return llvm::any_of(open, [&](SourceLocation opening) {
+      return !sources.isInSystemHeader(place) || sources.isWrittenInSameFile(opening, place);
+    });
+  }
 
   bool depends(const clang::IdentifierInfo *macro,
                llvm::SmallPtrSetImpl<const clang::IdentifierInfo *> &seen) const {

@@ -42,6 +42,20 @@ bool mayComputeSize(const clang::FunctionDecl &function) {
   return function.isConstexpr() && (!method || method->getParent()->hasTrivialDestructor());
 }
 
+/// A call's object and arguments, each with whether the callee can only read what it points to.
+llvm::SmallVector<std::pair<const Term *, bool>>
+operandsOf(const clang::FunctionDecl *callee, const Term *self,
+           llvm::ArrayRef<const Term *> arguments) {
+  const auto *method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
+  llvm::SmallVector<std::pair<const Term *, bool>> operands;
+  if (self != nullptr)
+    operands.emplace_back(self, method != nullptr && method->isConst());
+  for (const auto [at, argument] : llvm::enumerate(arguments))
+    operands.emplace_back(argument, callee != nullptr && at < callee->getNumParams() &&
+                                        isReadOnly(callee->getParamDecl(at)->getType()));
+  return operands;
+}
+
 /// The call operator that a lambda's conversion to a function pointer leads to.
 const clang::FunctionDecl *behindInvoker(const clang::FunctionDecl *function) {
   const auto *method = dyn_cast_or_null<clang::CXXMethodDecl>(function);
@@ -338,14 +352,7 @@ void HostInterpreter::initializeMembers(const clang::CXXConstructorDecl &constru
 /// Two calls that can change nothing, and that have equal arguments, have one result.
 const Term *HostInterpreter::callUnknown(const Call &call) {
   const clang::FunctionDecl *callee = call.callee;
-  const auto *method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
-  llvm::SmallVector<std::pair<const Term *, bool>> operands; // with whether each is only read
-  if (call.self != nullptr)
-    operands.emplace_back(call.self, method != nullptr && method->isConst());
-  for (const auto [at, argument] : llvm::enumerate(call.arguments))
-    operands.emplace_back(argument, callee != nullptr && at < callee->getNumParams() &&
-                                        isReadOnly(callee->getParamDecl(at)->getType()));
-
+  const auto operands = operandsOf(callee, call.self, call.arguments);
   const Term *result =
       callee != nullptr ? pool.declaration(callee->getCanonicalDecl()) : pool.unknown();
   Origins origins = origin::input;
@@ -357,16 +364,15 @@ const Term *HostInterpreter::callUnknown(const Call &call) {
     origins |= contents->origins | (bearsOnLaunch(contents, 1) ? origin::kernelLimit : 0);
     result = pool.part(result, contents->is(0) ? lengthKey() : contents);
     escape(readOnly ? contents : operand, Escape::Passed);
-    const auto *global = dyn_cast_or_null<clang::VarDecl>(operand->declaration);
-    if (!readOnly && (isAddress || global != nullptr))
+    if (!readOnly && !constants.contains(operand) &&
+        (isAddress || llvm::isa_and_present<clang::VarDecl>(operand->declaration)))
       written.push_back(operand);
   }
   for (const Term *address : written)
-    if (!constants.contains(address))
-      state.store(address, pool.unknown(origins));
+    state.store(address, pool.unknown(origins));
   if (callee == nullptr || !ast.getSourceManager().isInSystemHeader(callee->getLocation()))
     state.forgetNonLocals();
-  if (callee != nullptr && (callee->isNoReturn() || callee->isAnalyzerNoReturn()))
+  if (callee != nullptr && callee->isNoReturn())
     state.reachable = false;
   if (callee != nullptr && isStatus(callee->getReturnType()))
     return pool.unknown(origin::status);

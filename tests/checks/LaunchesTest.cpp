@@ -336,6 +336,16 @@ TEST(Launches, ASizeUnderNvccsMacroInASystemHeaderIsUnknown) {
   EXPECT_THAT(result.out, HasSubstr(R"("block_threads": null)"));
 }
 
+TEST(Launches, AHeaderThatIsIncludedUnderAConditionNeedsNoSecondParse) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu",
+                "#ifdef __CUDA_ARCH__\n#include <assert.h>\n#endif\n__global__ void k() {}\n"
+                "void host(int n) { assert(n > 0); k<<<1, 2048>>>(); }");
+  const Result result = sandbox.check("k.cu --arch 90 --estimate-only --verbose");
+  EXPECT_THAT(result.checks(), ElementsAre(launchFailure));
+  EXPECT_THAT(result.err, Not(HasSubstr("host side")));
+}
+
 TEST(Launches, BlockSizeGivesTheBlockAndKeepsTheEstimate) {
   const Snippet snippet =
       analysed("__global__ void __block_size__((256, 1, 1)) k() {}\n"
