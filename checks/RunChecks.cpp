@@ -64,9 +64,12 @@ bool isSuppressed(const Finding &finding, const Rule &rule, const Kernel &kernel
     return isSilenced(results.sources.textOf(location.file), location.line, rule.name);
   };
 
-  // A callable's line and its launch stand for the whole kernel, whose other code may be shared.
-  if (kernel.launcher.known() && (silencedAt(kernel.location) ||
-                                  (kernel.origin.call.known() && silencedAt(kernel.origin.call))))
+  // A callable's line and its only launch stand for the whole kernel, whose other code may be
+  // shared.
+  if (kernel.launcher.known() &&
+      (silencedAt(kernel.location) ||
+       (kernel.origin.callable.launches == 1 && silencedAt(kernel.origin.call)) ||
+       (finding.location == kernel.location && silencedAt(kernel.launcher))))
     return true;
   // A regression points at whichever line was edited, but it is about the kernel.
   return silencedAt(finding.location) ||

@@ -82,7 +82,7 @@ Note capOrigin(const Kernel &kernel, const TargetFacts &facts) {
   case RegisterCap::Origin::Architecture:
     break;
   }
-  return {"the architecture caps it", attribute};
+  return {"the architecture caps it", kernel.launcher.known() ? kernel.location : attribute};
 }
 
 } // namespace

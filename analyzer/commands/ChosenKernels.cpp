@@ -15,8 +15,14 @@ Expected<Report> checkChosenKernels(const Context &context, CheckRequest request
   std::set<std::string> names;
   for (const Kernel &kernel : report.kernels)
     names.insert(pattern.contains('<') ? kernel.id.shortLabel() : kernel.familyName());
+  // A label that has what tells its kernel from the others means only that kernel.
+  const auto isMeant = [&](const Kernel &kernel) {
+    return kernel.id.uniqueLabel() == pattern &&
+           (!kernel.id.place.empty() || pattern.contains("..."));
+  };
+  const bool exact = llvm::any_of(report.kernels, isMeant);
   llvm::erase_if(report.kernels, [&](const Kernel &kernel) {
-    return !pattern.empty() && !matchesKernel(pattern, kernel);
+    return exact ? !isMeant(kernel) : !pattern.empty() && !matchesKernel(pattern, kernel);
   });
   if (!report.kernels.empty() || statusOf(report, Level::Off) == Trouble || pendingSignal() != 0)
     return report;

@@ -44,7 +44,7 @@ void addPlaces(llvm::ArrayRef<Kernel *> namesakes) {
                                                     : lineOf(kernel) + " in " + kernel.id.source;
   };
   const Place source = [](const Kernel &kernel) { return kernel.id.source; };
-  for (const Place place : {Place(lineOf), source, both}) {
+  for (const Place place : {&lineOf, source, both}) {
     std::map<std::string, unsigned> counts;
     for (Kernel *kernel : namesakes) {
       kernel->id.place = place(*kernel);

@@ -8,6 +8,7 @@
 #include "gpu/Occupancy.h"
 #include "model/KernelLabels.h"
 #include "model/KernelPattern.h"
+#include "model/TemplateArguments.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
 #include "worker/Anchors.h"
@@ -27,6 +28,11 @@ bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
            return facts.measured &&
                   llvm::any_of(llvm::make_first_range(facts.measured->sourceLines), isNamed);
          });
+}
+
+bool isEstimated(const Kernel &kernel) {
+  return llvm::any_of(kernel.targets,
+                      [](const TargetFacts &facts) { return facts.estimate.has_value(); });
 }
 
 /// Whether an error in host code may have kept Clang from instantiating a kernel.
@@ -154,8 +160,12 @@ private:
     std::vector<LabelSource> sources;
     for (Kernel &kernel : kernels) {
       Callable &callable = kernel.origin.callable;
-      if (callable.incidental && (!isExcluded(kernel.location) || isExcluded(callable.location)))
+      // `exclude` tells whose code is whose better than anything else.
+      const bool foreign = isExcluded(kernel.location);
+      if (callable.known() && (isExcluded(callable.location) || (callable.incidental && !foreign)))
         callable = {};
+      if (!callable.known() && foreign && !isEstimated(kernel))
+        callable = firstLineOfProject(kernel);
       if (callable.known())
         kernel.launcher = std::exchange(kernel.location, callable.location);
       sources.push_back({kernel.id.name, &kernel.origin});
@@ -163,6 +173,19 @@ private:
     for (auto [kernel, label] : llvm::zip(kernels, labelsOf(sources)))
       kernel.id.label = label;
     return kernels;
+  }
+
+  /// The PTX does not show every kind of callable, and an excluded kernel must not take one with
+  /// it.
+  Callable firstLineOfProject(const Kernel &kernel) const {
+    Callable found;
+    if (StringRef(kernel.id.name).ends_with(">") && kernel.targets.front().measured)
+      for (const auto &[file, lines] : kernel.targets.front().measured->sourceLines)
+        if (!file.starts_with('/') && !isExcluded({file}) &&
+            (!found.known() || file == unit.source))
+          found = {.location = {file, lines.front()},
+                   .functor = withoutScope(withPlainLambdas(kernel.id.name))};
+    return found;
   }
 
   bool isExcluded(const Location &location) const {
@@ -207,9 +230,7 @@ private:
         remarks.addNotice(formatted("the occupancy budget of '{0}' is not checked, because no "
                                     "block size is known; give it a 'block-size' in {1}",
                                     kernel.familyName(), configFileName));
-      if (kernel.launcher.known() && !config.kernels.empty() &&
-          llvm::none_of(kernel.targets,
-                        [](const TargetFacts &facts) { return facts.estimate.has_value(); }))
+      if (kernel.launcher.known() && !config.kernels.empty() && !isEstimated(kernel))
         remarks.addNotice(
             formatted("the names of the loops in {0} are not known without an estimate, "
                       "so the entries of {1} that use one do not apply",

@@ -25,6 +25,14 @@ void addLine(StringRef line, Sketch &sketch, std::set<StringRef> &identifiers) {
   }
 }
 
+/// The lambdas of a project share their launcher and their helpers, which would make them all
+/// alike.
+bool isOwnLine(const Kernel &kernel, StringRef file, unsigned line) {
+  const Callable &callable = kernel.origin.callable;
+  return callable.lastLine == 0 || (file == callable.location.file && callable.firstLine <= line &&
+                                    line <= callable.lastLine);
+}
+
 } // namespace
 
 std::vector<Kernel> withWording(std::vector<Kernel> kernels, const Sources &sources) {
@@ -36,13 +44,15 @@ std::vector<Kernel> withWording(std::vector<Kernel> kernels, const Sources &sour
         for (const auto &[file, numbers] : facts.measured->sourceLines)
           lines[file].insert(numbers.begin(), numbers.end());
     std::set<StringRef> identifiers;
+    Sketch shared;
     for (const auto &[file, numbers] : lines) {
       const auto [text, added] = texts.try_emplace(file);
       if (added)
         text->second = linesOf(sources.textOf(file));
       for (const unsigned number : numbers)
         if (number <= text->second.size())
-          addLine(text->second[number - 1], kernel.wording, identifiers);
+          addLine(text->second[number - 1],
+                  isOwnLine(kernel, file, number) ? kernel.wording : shared, identifiers);
     }
     if (llvm::any_of(kernel.targets,
                      [](const TargetFacts &facts) { return !facts.inMemory.empty(); }))

@@ -55,7 +55,7 @@ Ownership Authorship::of(const clang::FunctionDecl &function,
 
 const clang::FunctionDecl &writtenFormOf(const clang::FunctionDecl &function) {
   const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
-  return pattern ? *pattern : function;
+  return *(pattern ? pattern : &function);
 }
 
 bool shareNamespace(const clang::Decl &a, const clang::Decl &b) {

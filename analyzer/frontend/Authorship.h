@@ -30,15 +30,13 @@ public:
 
   /// A place in a macro's argument stays where it is written.
   Location locate(clang::SourceLocation place) const;
+  bool isInCompiledFile(clang::SourceLocation place) const;
   /// Whether it is in the compiled file, or under the project's root and no system header.
   bool isInProject(clang::SourceLocation place) const;
   Ownership of(const clang::FunctionDecl &function, const clang::FunctionDecl &kernel) const;
 
   const clang::SourceManager &sources;
   const PathContext &paths;
-
-private:
-  bool isInCompiledFile(clang::SourceLocation place) const;
 };
 
 /// The template's own definition, for an instantiation.

@@ -48,7 +48,7 @@ public:
     return true;
   }
 
-  clang::SourceLocation found;
+  const clang::Expr *found = nullptr;
 
 private:
   /// A policy may reach the kernel only as its numbers, so it need not be `mentioned`.
@@ -61,7 +61,7 @@ private:
     if ((threads == nullptr && (blocks == nullptr || !mentioned)) || likeness <= best)
       return;
     best = likeness;
-    found = (threads ? threads : blocks)->getBeginLoc();
+    found = threads ? threads : blocks;
   }
 
   /// An argument that only passes on a parameter is not where the value is chosen.
@@ -106,9 +106,9 @@ bool hasDependentBounds(const clang::FunctionDecl &kernel) {
          });
 }
 
-clang::SourceLocation findBoundsArgument(const clang::Expr &call, const LaunchBounds &bounds,
-                                         const TemplateMentions &mentions,
-                                         const clang::ASTContext &ast) {
+const clang::Expr *findBoundsArgument(const clang::Expr &call, const LaunchBounds &bounds,
+                                      const TemplateMentions &mentions,
+                                      const clang::ASTContext &ast) {
   ArgumentFinder finder(bounds, mentions, ast);
   finder.TraverseStmt(&call);
   return finder.found;

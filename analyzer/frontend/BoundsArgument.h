@@ -4,8 +4,6 @@
 #include "frontend/TemplateMentions.h"
 #include "model/KernelLaunch.h"
 
-#include <clang/Basic/SourceLocation.h>
-
 namespace clang {
 class ASTContext;
 class Expr;
@@ -19,9 +17,9 @@ bool hasDependentBounds(const clang::FunctionDecl &kernel);
 
 /// The argument has the value of a bound, and is the callee's own or that of a class among the
 /// kernel's `mentions`. The search follows the call's variables and type aliases. The result is
-/// invalid if there is no such argument.
-clang::SourceLocation findBoundsArgument(const clang::Expr &call, const LaunchBounds &bounds,
-                                         const TemplateMentions &mentions,
-                                         const clang::ASTContext &ast);
+/// null if there is no such argument.
+const clang::Expr *findBoundsArgument(const clang::Expr &call, const LaunchBounds &bounds,
+                                      const TemplateMentions &mentions,
+                                      const clang::ASTContext &ast);
 
 } // namespace cuspill

@@ -47,6 +47,7 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     return;
   DiagnosticConsumer::HandleDiagnostic(level, info);
   places.push_back(info.getLocation());
+  refused |= info.getID() == clang::diag::err_pp_hash_error;
   llvm::SmallString<128> message;
   info.FormatDiagnostic(message);
   std::string place;

@@ -23,6 +23,8 @@ public:
   std::vector<clang::SourceLocation> places;
   /// A file's text has changed, so another attempt may go further.
   bool fixedUp = false;
+  /// One is an #error, so this is not the code that the build compiles.
+  bool refused = false;
 
 private:
   SourceFiles &files;

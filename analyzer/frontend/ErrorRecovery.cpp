@@ -44,7 +44,7 @@ bool ErrorRecovery::HandleTopLevelDecl(clang::DeclGroupRef group) {
 void ErrorRecovery::HandleTranslationUnit(clang::ASTContext &ast) {
   clang::DiagnosticsEngine &diagnostics = ast.getDiagnostics();
   // After a fatal error Clang instantiates nothing.
-  if (!diagnostics.hasErrorOccurred() || diagnostics.hasFatalErrorOccurred() ||
+  if (!diagnostics.hasErrorOccurred() || diagnostics.hasFatalErrorOccurred() || errors.refused ||
       llvm::any_of(errors.places, std::mem_fn(&clang::SourceLocation::isInvalid)))
     return;
   Declarations reached;

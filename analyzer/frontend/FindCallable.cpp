@@ -7,7 +7,7 @@
 namespace cuspill {
 namespace {
 
-/// Code of no more statements than this, with no array of its own, only hands work on.
+/// Code of no more statements than this, which computes nothing, only hands work on.
 constexpr unsigned wrapperStatements = 16;
 
 bool isCallOperator(const clang::FunctionDecl &function) {
@@ -32,11 +32,9 @@ public:
     const auto best = std::ranges::max(all, {}, &Candidate::rank).rank;
     const auto isBest = [&](const Candidate &candidate) { return candidate.rank == best; };
     Candidate chosen = *heaviest(candidatesFrom(kernel, isBest), isBest);
-    const bool generic = isGeneric(chosen);
     while (const auto inner = wrappedBy(chosen))
       chosen = *inner;
-    return FoundCallable{chosen.body, chosen.argument,
-                         !generic && !clang::isLambdaCallOperator(chosen.body)};
+    return FoundCallable{chosen.body, chosen.argument, !isGeneric(chosen)};
   }
 
 private:
@@ -58,14 +56,16 @@ private:
     if (method == nullptr ||
         (!isCallOperator(*method) && (!method->getIdentifier() || !couldBeLoopBody(*method))))
       return nullptr;
-    if (mentions.declarations.contains(method->getParent()->getCanonicalDecl()))
-      return method->getParent()->getCanonicalDecl();
+    // A class comes before its bases.
+    const clang::CXXRecordDecl *owner = method->getParent();
+    if (!mentions.declarations.contains(owner->getCanonicalDecl()))
+      return nullptr;
     const auto *heir = llvm::find_if(mentions.declarations, [&](const clang::Decl *declaration) {
       const auto *type = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
-      return isCallOperator(*method) && type != nullptr && type->hasDefinition() &&
-             type->getDefinition()->isDerivedFrom(method->getParent());
+      return type == owner->getCanonicalDecl() || (type != nullptr && type->hasDefinition() &&
+                                                   type->getDefinition()->isDerivedFrom(owner));
     });
-    return heir == mentions.declarations.end() ? nullptr : *heir;
+    return *heir;
   }
 
   /// The functions that `start` reaches, each with its distance. `follows` is asked once for each.
@@ -82,8 +82,8 @@ private:
       for (const CodeReference &reference : code.references)
         if (const auto *callee = llvm::dyn_cast<clang::FunctionDecl>(reference.target);
             callee != nullptr && callee->hasBody())
-          reached.try_emplace(callee, distance + code.statements +
-                                          (code.hasLocalArray ? wrapperStatements : 0));
+          reached.try_emplace(callee,
+                              distance + code.statements + (code.computes ? wrapperStatements : 0));
     }
     return reached;
   }
@@ -107,13 +107,22 @@ private:
     if (candidates.empty())
       return std::nullopt;
     return std::ranges::max(candidates, {}, [&](const Candidate &candidate) {
-      unsigned nodes = 0;
-      for (const auto &[function, distance] :
-           reachedFrom(*candidate.body, [](auto &, unsigned) { return true; }))
-        nodes +=
-            authorship.isInProject(function->getLocation()) ? references.of(*function).nodes : 0;
-      return nodes;
+      return codeFrom(*candidate.body, nullptr).nodes;
     });
+  }
+
+  /// The sum of the project's code that `start` reaches other than through `skipped`.
+  CodeOutline codeFrom(const clang::FunctionDecl &start, const clang::FunctionDecl *skipped) {
+    CodeOutline sum;
+    for (const auto &[function, distance] : reachedFrom(
+             start, [&](const clang::FunctionDecl &each, unsigned) { return &each != skipped; }))
+      if (function != skipped && authorship.isInProject(function->getLocation())) {
+        const CodeOutline &code = references.of(*function);
+        sum.nodes += code.nodes;
+        sum.statements += code.statements;
+        sum.computes |= code.computes;
+      }
+    return sum;
   }
 
   /// The callable that this one is instantiated with, if it does little but call that.
@@ -122,7 +131,10 @@ private:
     const auto isWrapped = [&](const Candidate &inner) {
       const bool adapter =
           !clang::isLambdaCallOperator(outer.body) && clang::isLambdaCallOperator(inner.body);
-      return own.declarations.contains(inner.argument) && inner.argument != outer.argument &&
+      // A base class may call back into the class that it is instantiated with.
+      return own.declarations.contains(inner.argument) &&
+             (inner.argument != outer.argument ||
+              inner.body->getDeclContext() != outer.body->getDeclContext()) &&
              !mentionsOf(*inner.body).declarations.contains(outer.argument) &&
              inner.rank.first >= outer.rank.first && couldBeLoopBody(*inner.body) &&
              (adapter || inner.distance <= wrapperStatements);
@@ -130,13 +142,25 @@ private:
     return heaviest(candidatesFrom(*outer.body, isWrapped), isWrapped);
   }
 
-  bool isGeneric(const Candidate &candidate) const {
+  /// Whether the kernel is there to run the callable, and not the callable to serve the kernel.
+  bool isGeneric(const Candidate &candidate) {
+    constexpr unsigned oneLinerStatements = 4;
     const clang::SourceLocation place = writtenFormOf(kernel).getLocation();
-    return clang::isLambdaCallOperator(candidate.body) || !authorship.isInProject(place) ||
-           (candidate.distance <= wrapperStatements) ||
-           (candidate.rank.second && !shareNamespace(*candidate.body, kernel) &&
-            authorship.locate(place).file !=
-                authorship.locate(writtenFormOf(*candidate.body).getLocation()).file);
+    if (!authorship.isInProject(place))
+      return true;
+    const bool lambda = clang::isLambdaCallOperator(candidate.body);
+    // Such a kernel is a framework's, though the project keeps a copy of it.
+    if (!authorship.isInCompiledFile(place) &&
+        (lambda || (candidate.rank == std::pair(Ownership::Likely, true) &&
+                    !shareNamespace(*candidate.body, kernel) &&
+                    candidate.body->getReturnType()->isVoidType())))
+      return true;
+    const CodeOutline own = codeFrom(kernel, candidate.body);
+    if (own.nodes < codeFrom(*candidate.body, nullptr).nodes * (lambda ? 2 : 1))
+      return true;
+    return !own.computes &&
+           own.statements <=
+               (couldBeLoopBody(*candidate.body) ? 2 * wrapperStatements : oneLinerStatements);
   }
 
   const clang::FunctionDecl &kernel;

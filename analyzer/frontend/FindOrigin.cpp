@@ -2,6 +2,9 @@
 
 #include "frontend/BoundsArgument.h"
 #include "frontend/Locations.h"
+#include "model/KernelLabels.h"
+#include "model/KernelName.h"
+#include "model/TemplateArguments.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
@@ -26,6 +29,18 @@ llvm::SmallVector<const clang::Expr *> writtenArgumentsOf(const clang::Expr &cal
   return arguments;
 }
 
+/// Whether the code does anything with the variable but read it.
+bool mayChange(const clang::VarDecl &variable, const clang::Stmt *code) {
+  if (const auto *read = llvm::dyn_cast_or_null<clang::ImplicitCastExpr>(code);
+      code == nullptr || (read != nullptr && read->getCastKind() == clang::CK_LValueToRValue &&
+                          llvm::isa<clang::DeclRefExpr>(read->getSubExpr())))
+    return false;
+  const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(code);
+  return (name != nullptr && name->getDecl() == &variable) ||
+         llvm::any_of(code->children(),
+                      [&](const clang::Stmt *part) { return mayChange(variable, part); });
+}
+
 /// The literal that the argument is, wraps as in `Name("diffuse")`, or has as its constant value.
 StringRef literalOf(const clang::Expr *argument, const clang::SourceManager &sources) {
   constexpr unsigned mostSteps = 12;
@@ -42,7 +57,10 @@ StringRef literalOf(const clang::Expr *argument, const clang::SourceManager &sou
     const auto *variable = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
     const auto inner = writtenArgumentsOf(*argument);
     if (variable != nullptr && !llvm::isa<clang::ParmVarDecl>(variable) &&
-        (variable->getType().isConstQualified() || variable->getType()->isPointerType()))
+        (variable->getType().isConstQualified() ||
+         (variable->getType()->isPointerType() && variable->isLocalVarDecl() &&
+          !mayChange(*variable,
+                     clang::Decl::castFromDeclContext(variable->getDeclContext())->getBody()))))
       argument = variable->getAnyInitializer();
     else
       argument = inner.size() == 1 ? inner.front() : nullptr;
@@ -55,12 +73,13 @@ bool isOfType(const clang::Expr &argument, const clang::Decl &type) {
   return record != nullptr && record->getCanonicalDecl() == &type;
 }
 
-std::string loopNameIn(const clang::Expr &call, const FoundCallable &callable,
+/// A string with a line break is a message.
+std::string loopNameIn(const HostCall &call, const FoundCallable &callable,
                        const clang::SourceManager &sources) {
-  for (const clang::Expr *argument : writtenArgumentsOf(call))
+  for (const clang::Expr *argument : writtenArgumentsOf(*call.site))
     if (const StringRef name = literalOf(argument, sources);
-        !name.empty() && !isOfType(*argument, *callable.argument))
-      return printable(name);
+        !name.empty() && !name.contains('\n') && !isOfType(*argument, *callable.argument))
+      return printable(replaceAll(name, "\t", " "));
   return "";
 }
 
@@ -158,18 +177,31 @@ Callable OriginFinder::describe(const FoundCallable &callable,
   const bool lambda = clang::isLambdaCallOperator(callable.body);
   const clang::SourceLocation start = (lambda ? *callable.argument : written).getLocation();
   const clang::SourceLocation end = sources.getExpansionRange(written.getEndLoc()).getEnd();
-  return {
-      .location = authorship.locate(start),
-      .firstLine = locationOf(start, sources, authorship.paths).line,
-      .lastLine = authorship.locate(end).line,
-      .function =
-          lambda
-              ? functionAround(callable.argument)
-              : agreedBy(calls, [](const HostCall &call) { return functionAround(call.caller); }),
-      .functor = lambda ? "" : functorNameOf(callable),
-      .loop = agreedBy(
-          calls, [&](const HostCall &call) { return loopNameIn(*call.site, callable, sources); }),
-      .incidental = callable.incidental};
+  std::set<std::string> aliases;
+  std::set<Location> places;
+  for (const HostCall &call : calls) {
+    places.insert(authorship.locate(call.site->getBeginLoc()));
+    const std::string function = withoutArguments(functionAround(call.caller));
+    const std::string loop = loopNameIn(call, callable, sources);
+    aliases.insert({function, unqualifiedName(function), loop,
+                    plainLabelOf({.function = function, .loop = loop})});
+  }
+  if (const auto *scope =
+          llvm::dyn_cast_or_null<clang::NamedDecl>(callable.argument->getParentFunctionOrMethod()))
+    aliases.insert(scope->getQualifiedNameAsString());
+  return {.location = authorship.locate(start),
+          .firstLine = locationOf(start, sources, authorship.paths).line,
+          .lastLine = authorship.locate(end).line,
+          .function =
+              lambda ? functionAround(callable.argument)
+                     : agreedBy(calls,
+                                [](const HostCall &call) { return functionAround(call.caller); }),
+          .functor = lambda ? "" : functorNameOf(callable),
+          .loop = agreedBy(
+              calls, [&](const HostCall &call) { return loopNameIn(call, callable, sources); }),
+          .incidental = callable.incidental,
+          .aliases = {aliases.begin(), aliases.end()},
+          .launches = static_cast<unsigned>(places.size())};
 }
 
 Location OriginFinder::boundsArgumentOf(const clang::FunctionDecl &kernel,
@@ -178,14 +210,17 @@ Location OriginFinder::boundsArgumentOf(const clang::FunctionDecl &kernel,
   if (!hasDependentBounds(kernel))
     return {};
   Location found;
+  bool settled = false;
   callers().callsTo(kernel, [&](const HostCall &call) {
-    if (!found.known() && authorship.isInProject(call.site->getBeginLoc()))
-      if (const clang::SourceLocation argument =
-              findBoundsArgument(*call.site, bounds, mentions, ast);
-          authorship.isInProject(argument))
-        found = authorship.locate(argument);
+    if (!settled && authorship.isInProject(call.site->getBeginLoc()))
+      if (const clang::Expr *argument = findBoundsArgument(*call.site, bounds, mentions, ast);
+          argument != nullptr && authorship.isInProject(argument->getBeginLoc())) {
+        found = authorship.locate(argument->getBeginLoc());
+        // Anything else may be computed from the caller's own arguments, as `Policy::threads` is.
+        settled = llvm::isa<clang::IntegerLiteral>(argument->IgnoreParenImpCasts());
+      }
     // A caller that is no template cannot have been given the value.
-    return found.known() || mentionsOf(*call.caller).names.templates.empty();
+    return settled || mentionsOf(*call.caller).names.templates.empty();
   });
   return found;
 }

@@ -229,11 +229,12 @@ void takeHostSideLaunches(const Strings &arguments, const PathContext &paths,
 
 } // namespace
 
-Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
-                           llvm::LLVMContext &context, ParseCallbacks callbacks) {
+Expected<ParsedFile> parse(const Strings &arguments, Impersonation impersonation,
+                           const PathContext &paths, SourceInput input, llvm::LLVMContext &context,
+                           ParseCallbacks callbacks) {
   constexpr unsigned maxAttempts = 4;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(paths.folder, std::move(input));
-  files->defineNvccMacroOutside(paths);
+  files->impersonate(impersonation, paths);
   std::string firstErrors;
   for (unsigned attempt = 1;; ++attempt) {
     ErrorCollector errors(*files, paths);
@@ -258,12 +259,12 @@ Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, S
     if (!canGoFurther) {
       if (firstErrors.empty())
         firstErrors = errors.text;
-      if (!files->undefineNvccMacro())
+      if (!files->impersonateLess())
         return failure("Clang cannot parse it:{0}", firstErrors);
       attempt = 0;
     }
     vlog("parsing {0} again {1}, after {2}:{3}", files->currentInput().source,
-         canGoFurther ? "with fixups for nvcc's dialect" : "without __NVCC__",
+         canGoFurther ? "with fixups for nvcc's dialect" : "with more of Clang's own macros",
          counted(errors.getNumErrors(), "error"), errors.text);
     callbacks.pause = nullptr;
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend/DeviceFunction.h"
+#include "frontend/Impersonation.h"
 #include "frontend/Lookup.h"
 #include "frontend/SourceInput.h"
 #include "model/Estimate.h"
@@ -44,10 +45,10 @@ struct ParseCallbacks {
 };
 
 /// `arguments` are a command for Clang's driver, without an input, to run in `paths.folder`. A
-/// parse that fails is repeated if NvccCompat has a fixup for an error, and then without
-/// __NVCC__. The result's error quotes
-/// Clang's first errors.
-Expected<ParsedFile> parse(const Strings &arguments, const PathContext &paths, SourceInput input,
-                           llvm::LLVMContext &context, ParseCallbacks callbacks);
+/// parse that fails is repeated if NvccCompat has a fixup for an error, and then with less
+/// impersonation. The result's error quotes Clang's first errors.
+Expected<ParsedFile> parse(const Strings &arguments, Impersonation impersonation,
+                           const PathContext &paths, SourceInput input, llvm::LLVMContext &context,
+                           ParseCallbacks callbacks);
 
 } // namespace cuspill

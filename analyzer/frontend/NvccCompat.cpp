@@ -125,7 +125,8 @@ bool fixAssemblyRegister(std::string &text, size_t offset) {
 }
 
 constexpr StringRef nvccMacro = "__NVCC__";
-/// Clang defines it, and it is as long.
+constexpr StringRef clangMacro = "__clang__";
+/// Clang defines it, and it is as long as nvcc's.
 constexpr StringRef definedMacro = "__CUDA__";
 
 bool fixNvccMacro(std::string &text, size_t offset) {
@@ -202,9 +203,19 @@ void applyUnconditionalFixups(std::string &text) {
   fixAssemblyStatements(text);
 }
 
-bool readsNvccMacro(const std::string &text) { return StringRef(text).contains(nvccMacro); }
+Impersonation impersonationThatAffects(const std::string &text) {
+  const bool nvcc = StringRef(text).contains(nvccMacro);
+  if (StringRef(text).contains(clangMacro) && (nvcc || StringRef(text).contains("__CUDACC__")))
+    return Impersonation::NvccWithGcc;
+  return nvcc ? Impersonation::Nvcc : Impersonation::None;
+}
 
-void defineNvccMacro(std::string &text) { text = replaceAll(text, nvccMacro, definedMacro); }
+void impersonate(Impersonation level, std::string &text) {
+  if (level == Impersonation::NvccWithGcc)
+    text = replaceAll(text, clangMacro, "__other__");
+  if (level != Impersonation::None)
+    text = replaceAll(text, nvccMacro, definedMacro);
+}
 
 bool applyFixup(FixupKind kind, std::string &text, size_t offset) {
   constexpr std::array fixups{fixSharedInitialiser, fixUnrollPragma,     fixNvccMacro,

@@ -2,7 +2,8 @@
 // column stays where it is. Start at applyUnconditionalFixups() and applyFixup().
 #pragma once
 
-#include <cstdint>
+#include "frontend/Impersonation.h"
+
 #include <string>
 
 namespace cuspill {
@@ -14,7 +15,7 @@ enum class FixupKind : uint8_t {
   /// An unroll pragma before a statement that is not a loop, or with a count that is not positive.
   UnrollPragma,
   /// A missing header or an #error in the branch for compilers other than nvcc, in a file to which
-  /// defineNvccMacro() was not applied.
+  /// impersonate() was not applied.
   NvccMacro,
   /// A deduction guide that is __host__ or __device__ and not both.
   DeductionGuide,
@@ -32,10 +33,11 @@ enum class FixupKind : uint8_t {
 /// for `typename`, and register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
-bool readsNvccMacro(const std::string &text);
-/// Makes each test of __NVCC__ in the text hold. The macro is not simply defined, since the
+/// The most that impersonate() could change in the text.
+Impersonation impersonationThatAffects(const std::string &text);
+/// Replaces the compilers' macros in the text. They are not simply defined and undefined, since the
 /// toolkit's headers would then use builtins that only nvcc has.
-void defineNvccMacro(std::string &text);
+void impersonate(Impersonation level, std::string &text);
 
 /// Applies the fixup near the byte offset of Clang's error. Returns false if it does not apply
 /// there.

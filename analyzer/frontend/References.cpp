@@ -52,7 +52,7 @@ private:
         type->isReferenceType())
       return;
     const auto size = variable.getASTContext().getTypeSizeInCharsIfKnown(type);
-    outline.hasLocalArray |= type->isArrayType() || (size && size->getQuantity() >= largeBytes);
+    outline.computes |= type->isArrayType() || (size && size->getQuantity() >= largeBytes);
     if (const auto *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
         record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor())
       refer(record->getDestructor(), nullptr);
@@ -61,6 +61,9 @@ private:
   void visit(const clang::Expr &expression, const clang::Expr *call) {
     const clang::Expr *site = call ? call : &expression;
     outline.hasErrors |= expression.containsErrors() || isInvalid(expression.getType());
+    if (const auto *operation = llvm::dyn_cast<clang::BinaryOperator>(&expression))
+      outline.computes |=
+          operation->getOpcode() != clang::BO_Assign && operation->getType()->isFloatingType();
     if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&expression))
       refer(name->getDecl(), site);
     else if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&expression))

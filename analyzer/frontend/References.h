@@ -25,8 +25,8 @@ struct CodeOutline {
   std::vector<CodeReference> references;
   unsigned statements = 0;
   unsigned nodes = 0;
-  /// It declares an array or a large struct that is neither static nor shared.
-  bool hasLocalArray = false;
+  /// It does floating-point arithmetic, or declares an array or a large struct that is not static.
+  bool computes = false;
   /// Clang has rejected a part of it, or something that it uses.
   bool hasErrors = false;
 };

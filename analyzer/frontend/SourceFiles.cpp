@@ -66,16 +66,23 @@ std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
 
 void SourceFiles::prepare(const std::string &key, std::string &text) {
   applyUnconditionalFixups(text);
-  if (nvccPaths != nullptr && readsNvccMacro(text) && !nvccPaths->locate(key).library) {
-    defineNvccMacro(text);
-    nvccMacroRead = true;
+  const Impersonation level = std::min(disguise.level, impersonationThatAffects(text));
+  if (level != Impersonation::None && !disguise.paths->locate(key).library) {
+    cuspill::impersonate(level, text);
+    disguise.applied = std::max(disguise.applied, level);
   }
 }
 
-bool SourceFiles::undefineNvccMacro() {
-  if (!std::exchange(nvccMacroRead, false))
+void SourceFiles::impersonate(Impersonation level, const PathContext &libraries) {
+  disguise = {.level = level, .paths = &libraries};
+}
+
+bool SourceFiles::impersonateLess() {
+  if (disguise.applied == Impersonation::None)
     return false;
-  nvccPaths = nullptr;
+  impersonate(disguise.applied == Impersonation::NvccWithGcc ? Impersonation::Nvcc
+                                                             : Impersonation::None,
+              *disguise.paths);
   contents.clear();
   pausable = {};
   return true;

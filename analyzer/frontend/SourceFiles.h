@@ -29,10 +29,11 @@ public:
   /// apply.
   bool fixUp(FixupKind kind, StringRef path, size_t offset);
 
-  /// From now on __NVCC__ counts as defined in each file that is not a library's.
-  void defineNvccMacroOutside(const PathContext &libraries) { nvccPaths = &libraries; }
-  /// Reverts that, with every other fixup. Returns false if it had made no difference.
-  bool undefineNvccMacro();
+  /// It applies to each file that is read from now on, and is not a library's.
+  void impersonate(Impersonation level, const PathContext &libraries);
+  /// Goes one level below the highest that has changed a file, and reverts every fixup. Returns
+  /// false if there is none.
+  bool impersonateLess();
 
   const SourceInput &currentInput() const { return input; }
   std::vector<Lookup> lookups() const;
@@ -52,8 +53,11 @@ private:
   void prepare(const std::string &key, std::string &text);
 
   SourceInput input;
-  const PathContext *nvccPaths = nullptr;
-  bool nvccMacroRead = false;
+  struct {
+    Impersonation level = Impersonation::None;
+    Impersonation applied = Impersonation::None;
+    const PathContext *paths = nullptr;
+  } disguise;
   /// The file in which the parse can pause.
   struct {
     std::string key;

@@ -82,8 +82,13 @@ private:
   }
 
   void add(const clang::Decl *declaration) {
-    if (declaration != nullptr && result.declarations.insert(declaration->getCanonicalDecl()))
-      addContextsOf(declaration);
+    if (declaration == nullptr || !result.declarations.insert(declaration->getCanonicalDecl()))
+      return;
+    addContextsOf(declaration);
+    if (const auto *type = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
+        type != nullptr && type->hasDefinition())
+      for (const clang::CXXBaseSpecifier &base : type->bases())
+        add(base.getType()->getAsCXXRecordDecl());
   }
 
   void addEnumerator(const clang::TemplateArgument &argument) {

@@ -18,7 +18,7 @@ struct TemplateMentions {
 };
 
 /// It takes in the arguments of the classes and functions around the declaration, and around each
-/// class that it finds.
+/// class that it finds, with its bases.
 TemplateMentions mentionsOf(const clang::Decl &declaration);
 
 } // namespace cuspill

@@ -76,8 +76,8 @@ struct Kernel {
   std::vector<TargetFacts> targets;
   /// What `flags` would be without the files under version control. Absent if that is the same.
   std::optional<Strings> buildFlags;
-  /// The words and pairs of words on the lines that it has code from, if the run records or
-  /// compares.
+  /// The words and pairs of words on the lines that it, or its callable, has code from, if the run
+  /// records or compares.
   Sketch wording;
   /// The identifiers on those lines, sorted, if it also has a variable in memory.
   Strings identifiers;

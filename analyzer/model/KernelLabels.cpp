@@ -105,7 +105,7 @@ private:
     for (const auto &[launcher, family] : byLauncher)
       for (const auto [at, arguments] : llvm::zip(family, nameDifferences(family)))
         if (byLauncher.size() > 1)
-          labels[at] += " (" + launcher + arguments + ")";
+          labels[at] += formatted(" ({0}{1})", launcher, arguments);
         else if (!arguments.empty())
           labels[at] += " " + arguments;
   }

@@ -21,12 +21,18 @@ struct Callable {
   std::string loop;
   /// The kernel is the project's own and does work of its own, so this is only a part of it.
   bool incidental = false;
+  /// Other names that select it: its qualified function, and the function and the string of each
+  /// launch.
+  Strings aliases;
+  /// How many calls launch it in this kernel.
+  unsigned launches = 0;
 
   bool known() const { return location.known(); }
   bool operator==(const Callable &) const = default;
 };
 inline auto fields(Callable &v) {
-  return std::tie(v.location, v.firstLine, v.lastLine, v.function, v.functor, v.loop, v.incidental);
+  return std::tie(v.location, v.firstLine, v.lastLine, v.function, v.functor, v.loop, v.incidental,
+                  v.aliases, v.launches);
 }
 
 /// What a mangled name leaves out of its template arguments.

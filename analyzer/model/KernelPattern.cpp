@@ -21,6 +21,8 @@ bool matchesText(StringRef pattern, StringRef text) {
 
 bool isFile(StringRef named, StringRef file) {
   named.consume_front("./");
+  if (named.starts_with("/") && !file.starts_with("/"))
+    std::swap(named, file);
   return !named.empty() && file.consume_back(named) && (file.empty() || file.ends_with("/"));
 }
 
@@ -54,6 +56,7 @@ Strings formsOf(const Kernel &kernel) {
                       formatted("{0} ({1})", plainLabelOf(callable), launcher),
                       withoutArguments(callable.function), unscoped.function, callable.loop,
                       functor, functor.substr(0, functor.find('/')));
+  llvm::append_range(forms, callable.aliases);
   return forms;
 }
 
@@ -66,7 +69,12 @@ bool hasArguments(StringRef pattern, const Kernel &kernel) {
   return llvm::all_of(outerArgumentsOf(pattern), [&](StringRef wanted) {
     return squeezed(wanted) == "*" || wanted == noArgument ||
            llvm::any_of(own, [&](const NamedArgument &argument) {
-             return matchesText(wanted, argument.spelling()) || matchesText(wanted, argument.value);
+             // A star at the end is a pointer's.
+             const auto matches = [&](StringRef text) {
+               return matchesText(wanted, text) &&
+                      (!wanted.ends_with("*") || wanted.ends_with("=*") || text.ends_with("*"));
+             };
+             return matches(argument.spelling()) || matches(argument.value);
            });
   });
 }

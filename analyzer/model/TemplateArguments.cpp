@@ -20,55 +20,10 @@ struct Argument {
 
 /// A name, split into its outermost template arguments and the rest.
 struct Term {
-  /// "Solver<,>::step<>".
-  std::string shape;
+  /// "Solver::step".
+  std::string head;
   std::vector<Argument> arguments;
 };
-
-Term split(StringRef name) {
-  Term term;
-  unsigned angles = 0;
-  unsigned parentheses = 0;
-  size_t start = 0;
-  Argument next;
-  for (const auto [at, c] : llvm::enumerate(name)) {
-    parentheses += StringRef("({[").contains(c) ? 1 : 0;
-    parentheses -= parentheses > 0 && StringRef(")}]").contains(c) ? 1 : 0;
-    const bool counts = parentheses == 0;
-    const bool ends = counts && angles == 1 && (c == ',' || c == '>');
-    if (angles == 0 || ends)
-      term.shape += c;
-    if (ends) {
-      next.text = name.slice(std::exchange(start, at + 1), at).trim();
-      if (!next.text.empty())
-        term.arguments.push_back(next);
-      ++next.position;
-    }
-    if (counts && c == '<' && angles++ == 0) {
-      size_t word = at;
-      while (word > 0 && isWordCharacter(name[word - 1]))
-        --word;
-      next = {.owner = name.slice(word, at)};
-      start = at + 1;
-    }
-    angles -= counts && c == '>' && angles > 0 ? 1 : 0;
-  }
-  return term;
-}
-
-std::string withoutNamespaces(StringRef text) {
-  std::string result;
-  const std::string named = replaceAll(text, "(anonymous namespace)::", "");
-  for (StringRef rest = named; !rest.empty();) {
-    const StringRef word = rest.take_while(isWordCharacter);
-    const size_t length = std::max<size_t>(word.size(), 1);
-    if (!word.empty() && rest.drop_front(length).starts_with("::"))
-      rest = rest.drop_front(length + 2);
-    else
-      result += std::exchange(rest, rest.drop_front(length)).take_front(length);
-  }
-  return result;
-}
 
 /// The text with all that is between brackets blanked out, so that offsets stay the same.
 std::string outlineOf(StringRef text) {
@@ -84,6 +39,43 @@ std::string outlineOf(StringRef text) {
     angles += own == '<' && parentheses == 0 ? 1 : 0;
   }
   return outline;
+}
+
+Term split(StringRef name) {
+  Term term;
+  const std::string outline = outlineOf(name);
+  size_t done = 0;
+  for (size_t open = outline.find('<'); open != std::string::npos; open = outline.find('<', done)) {
+    term.head += name.slice(done, open);
+    done = std::min(outline.find('>', open), name.size() - 1) + 1;
+    size_t word = open;
+    while (word > 0 && isWordCharacter(name[word - 1]))
+      --word;
+    const StringRef list = name.slice(open + 1, done - 1);
+    const std::string commas = outlineOf(list);
+    llvm::SmallVector<StringRef> parts;
+    StringRef(commas).split(parts, ',');
+    for (const auto [at, part] : llvm::enumerate(parts))
+      if (const StringRef text = list.substr(part.begin() - commas.data(), part.size()).trim();
+          !text.empty())
+        term.arguments.push_back({text, name.slice(word, open), at});
+  }
+  term.head += name.substr(done);
+  return term;
+}
+
+std::string withoutNamespaces(StringRef text) {
+  std::string result;
+  const std::string named = replaceAll(text, "(anonymous namespace)::", "");
+  for (StringRef rest = named; !rest.empty();) {
+    const StringRef word = rest.take_while(isWordCharacter);
+    const size_t length = std::max<size_t>(word.size(), 1);
+    if (!word.empty() && rest.drop_front(length).starts_with("::"))
+      rest = rest.drop_front(length + 2);
+    else
+      result += std::exchange(rest, rest.drop_front(length)).take_front(length);
+  }
+  return result;
 }
 
 std::string valueOf(StringRef text, const TemplateNames &known) {
@@ -207,19 +199,11 @@ void collect(StringRef name, const TemplateNames &known, std::vector<NamedArgume
 
 } // namespace
 
-std::string withoutArguments(StringRef name) {
-  std::string result;
-  bool inList = false;
-  unsigned parentheses = 0;
-  for (const char c : split(name).shape) {
-    parentheses += c == '(' ? 1 : 0;
-    parentheses -= c == ')' && parentheses > 0 ? 1 : 0;
-    inList |= c == '<' && parentheses == 0;
-    if (!inList)
-      result += c;
-    inList &= c != '>';
-  }
-  return result;
+std::string withoutArguments(StringRef name) { return split(name).head; }
+
+std::string withoutScope(StringRef name) {
+  const size_t scope = outlineOf(name).rfind("::");
+  return name.substr(scope == std::string::npos ? 0 : scope + 2).str();
 }
 
 std::vector<StringRef> outerArgumentsOf(StringRef name) {

@@ -21,6 +21,9 @@ constexpr StringRef noArgument = "none";
 /// "Solver<float>::step<3>" gives "Solver::step".
 std::string withoutArguments(StringRef name);
 
+/// "Solver<float>::step<3>" gives "step<3>".
+std::string withoutScope(StringRef name);
+
 /// "Solver<float>::step<3, A<1>>" gives "float", "3" and "A<1>".
 std::vector<StringRef> outerArgumentsOf(StringRef name);
 

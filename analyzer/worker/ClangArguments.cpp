@@ -70,6 +70,14 @@ Strings systemHeaders(const Job &job, const Installation &installation) {
   return arguments;
 }
 
+Impersonation impersonationFor(const Job &job) {
+  if (job.command.kind != Compiler::Nvcc)
+    return Impersonation::None;
+  return StringRef(fileNameOf(job.toolchain.hostCompiler)).contains("clang")
+             ? Impersonation::Nvcc
+             : Impersonation::NvccWithGcc;
+}
+
 } // namespace
 
 Strings clangCommandFor(const Job &job, const Installation &installation) {
@@ -114,6 +122,7 @@ EstimateRequest estimateRequestFor(const Job &job, const Installation &installat
           .maxRegisters = options.maxRegisters,
           .ptxas = options.ptxas,
           .paths = job.paths,
+          .impersonation = impersonationFor(job),
           .source = job.command.file};
 }
 

@@ -31,9 +31,9 @@ Expected<FileEstimate> estimate(EstimateRequest request,
 
   // The context and the module are leaked, since freeing a large module would delay the reply.
   auto &context = *new llvm::LLVMContext;
-  auto parsed =
-      parse(request.arguments, request.paths, {request.source, std::move(request.buffers)}, context,
-            {.pause = pauseParse, .inspect = findChanges});
+  auto parsed = parse(request.arguments, request.impersonation, request.paths,
+                      {request.source, std::move(request.buffers)}, context,
+                      {.pause = pauseParse, .inspect = findChanges});
   parseTimer.reset();
   if (!parsed)
     return parsed.takeError();

@@ -3,6 +3,7 @@
 // Start at estimate().
 #pragma once
 
+#include "frontend/Impersonation.h"
 #include "frontend/Lookup.h"
 #include "model/Estimate.h"
 #include "model/Target.h"
@@ -25,6 +26,7 @@ struct EstimateRequest {
   PathContext paths;
   /// Whether to fill in each estimate's profile, with its rewrites.
   bool detailed = false;
+  Impersonation impersonation = Impersonation::None;
 
   // The requests that one worker serves may differ only in the members below.
   std::string source;
@@ -34,7 +36,7 @@ struct EstimateRequest {
 };
 inline auto fields(EstimateRequest &v) {
   return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.ptxas, v.paths,
-                  v.detailed, v.source, v.buffers, v.known);
+                  v.detailed, v.impersonation, v.source, v.buffers, v.known);
 }
 
 struct FileEstimate {

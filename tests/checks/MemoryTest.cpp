@@ -112,7 +112,7 @@ TEST(LocalArray, IsNamedEvenWhereOnlyNvccLeavesItInMemory) {
   EXPECT_THAT(analysed(R"(
     __global__ void k(int *p) {
       int ^a[32];
-    #ifdef __NVCC__
+    #ifndef __clang__
     #pragma unroll 1
     #endif
       for (int i = 0; i < 32; ++i) a[i] = p[i];

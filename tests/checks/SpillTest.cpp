@@ -99,7 +99,7 @@ TEST(RegisterSpill, AnEstimateSaysSoAndIsNeverAnError) {
 
 // nvcc alone compiles the first branch, so each side sees another kernel.
 constexpr const char *sidesDisagree = R"(
-  #ifdef __NVCC__
+  #ifndef __clang__
   constexpr int size = FOR_NVCC;
   #else
   constexpr int size = FOR_CLANG;

@@ -252,7 +252,7 @@ TEST(Faults, AToolkitWithItsOwnGccIsNotMisledByAnotherOnPath) {
 
 TEST(Faults, TheTotalsSayThatAFileWithEstimatesAloneWasNotAnalysed) {
   const Sandbox sandbox;
-  sandbox.write("k.cu", good + std::string("\n#ifdef __NVCC__\n#error\n#endif\n"));
+  sandbox.write("k.cu", good + std::string("\n#ifndef __clang__\n#error\n#endif\n"));
   const Result result = sandbox.cuspill("check k.cu --arch 90");
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.out, HasSubstr("estimated only: no findings; 1 file could not be analysed"));

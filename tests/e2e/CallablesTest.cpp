@@ -88,6 +88,10 @@ TEST_F(Callables, AreFoundInEachForm) {
     EXPECT_EQ(kernel["body"]["file"].text(), "forms.cu");
   }
   EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
+  EXPECT_THAT(sandbox.cuspill("explain forms.cu --kernel second --format json")
+                  .json()["kernels"]
+                  .texts("label"),
+              ElementsAre("stages: Predict::apply"));
 }
 
 TEST_F(Callables, ACapPointsAtTheAuthorsArgument) {
@@ -149,6 +153,47 @@ TEST_F(Callables, AFindingInTheLauncherIsTheAuthorsOnlyIfTheirLineCausesIt) {
   EXPECT_THAT(findings(), UnorderedElementsAre("k.cu:3 note cuspill-local-array", copy, launch));
   configure("exclude: [third_party]\n");
   EXPECT_THAT(findings(), UnorderedElementsAre(copy, launch));
+}
+
+TEST_F(Callables, ExcludeHidesNoCodeOfTheProject) {
+  configure("exclude: [third_party]\n");
+  sandbox.write("third_party/parts.cuh", R"(namespace parts {
+    struct Relu { __device__ void operator()(float &x) const { x = x > 0 ? x : 0; } };
+    template <class F> struct Wrap { F f; __device__ void operator()(int i) const { f(i); } };
+    template <class Op> __global__ void __launch_bounds__(1024) run(float *p) { Op::apply(p); } })");
+  sandbox.write("k.cu", R"(#include "relax.cuh"
+    #include "third_party/loops.cuh"
+    #include "third_party/parts.cuh"
+    template <class Op> __global__ void __launch_bounds__(1024) own(float *p, Op op) { relax<80>(p, threadIdx.x, *p); op(*p); }
+    struct Mine { float *p; __device__ void operator()(int i) const { relax<80>(p, i, *p); } };
+    struct Heir : parts::Wrap<Mine> {};
+    struct Static { static __device__ void apply(float *p) { relax<80>(p, threadIdx.x, *p); } };
+    void f(float *p) { own<<<1, 1>>>(p, parts::Relu{}); loops::forall("", 1, Heir{}); parts::run<Static><<<1, 1>>>(p); })");
+  EXPECT_THAT(
+      placesOf(sandbox.check("k.cu")),
+      UnorderedElementsAre("k.cu:4 own<parts::Relu>", "k.cu:5 f: Mine", "k.cu:7 f: Static::apply"));
+  EXPECT_THAT(placesOf(sandbox.check("k.cu --measure-only")),
+              UnorderedElementsAre(testing::StartsWith("k.cu:4 "), testing::StartsWith("k.cu:5 "),
+                                   testing::StartsWith("k.cu:7 ")));
+}
+
+TEST_F(Callables, AnUnnamedLambdaInheritsNoSpillFromADeletedOne) {
+  const std::string spilling =
+      "  loops::forall(nullptr, n, [=] __device__(int i) { relax<100>(p, i, n); });\n";
+  sandbox.write("step.cu", R"(#include "relax.cuh"
+    #include "third_party/loops.cuh"
+    void step(float *p, int n) {
+      loops::forall(nullptr, n, [=] __device__(int i) {
+        float rho = p[i], momentum = p[i + n], energy = p[i + 2 * n];
+        p[i + 3 * n] = 0.4f * (energy - 0.5f * momentum * momentum / rho);
+        // more
+      });
+    )" + spilling + "}\n");
+  sandbox.commit();
+  sandbox.edit("step.cu", spilling, "");
+  sandbox.edit("step.cu", "// more", "relax<75>(p, i, n);");
+  EXPECT_THAT(placesOf(sandbox.check("step.cu --against HEAD"), "cuspill-regression"),
+              ElementsAre("step.cu:4 step"));
 }
 
 TEST_F(Callables, ShardsGiveTheLabelsOfTheWholeRun) {

@@ -54,7 +54,9 @@ TEST(Clang, TakesNvccsBranchWhereTheOtherLeadsNowhere) {
 
 TEST(Clang, EstimatesTheBranchThatNvccTakes) {
   const Snippet snippet = analysed(withChurn(R"(
-    #if defined(__NVCC__)
+    #if defined(__clang__)
+    #define SIZE 8
+    #elif defined(__NVCC__)
     #define SIZE 60
     #else
     #define SIZE 4

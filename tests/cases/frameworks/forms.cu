@@ -75,3 +75,24 @@ template <class Op> __global__ void tile(float *p, Op op) { // tile<Relu>
   for (int k = 0; k < 32; ++k) p[k * 64 + threadIdx.x] = op(held[31 - k]);
 }
 void tiles(float *p) { tile<<<1, 64>>>(p, Relu{}); }
+template <class Op> __global__ void dot(float *p, int n, Op op) { // dot<Relu>
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += p[k] * p[k + n];
+  *p = op(sum);
+}
+void dots(float *p) { dot<<<1, 1>>>(p, 9, Relu{}); }
+
+template <class Self> struct Stage {
+  __device__ void operator()(int i) const { static_cast<const Self *>(this)->apply(i); }
+};
+struct Predict : Stage<Predict> {
+  float *p;
+  __device__ void apply(int i) const { p[i] = 8; } // stages: Predict::apply
+};
+void stages(float *p, bool again) {
+  loops::forall("first", 9, Predict{{}, p});
+  loops::forall("second", 9, Predict{{}, p});
+  const char *name = "once";
+  if (again) name = "twice";
+  loops::forall(name, 9, [=] __device__(int i) { p[i] = 9; }); // stages
+}
