@@ -10,7 +10,8 @@ enum class Impersonation : uint8_t {
   None,
   /// __NVCC__ counts as defined.
   Nvcc,
-  /// __clang__ counts as undefined in a file that also tests __NVCC__ or __CUDACC__.
+  /// __clang__ counts as undefined in a file of the source's folder that also tests __NVCC__ or
+  /// __CUDACC__.
   NvccWithGcc,
 };
 

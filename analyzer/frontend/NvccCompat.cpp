@@ -203,8 +203,10 @@ void applyUnconditionalFixups(std::string &text) {
   fixAssemblyStatements(text);
 }
 
+bool readsNvccMacro(const std::string &text) { return StringRef(text).contains(nvccMacro); }
+
 Impersonation impersonationThatAffects(const std::string &text) {
-  const bool nvcc = StringRef(text).contains(nvccMacro);
+  const bool nvcc = readsNvccMacro(text);
   if (StringRef(text).contains(clangMacro) && (nvcc || StringRef(text).contains("__CUDACC__")))
     return Impersonation::NvccWithGcc;
   return nvcc ? Impersonation::Nvcc : Impersonation::None;

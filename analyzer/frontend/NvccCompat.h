@@ -33,6 +33,7 @@ enum class FixupKind : uint8_t {
 /// for `typename`, and register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
+bool readsNvccMacro(const std::string &text);
 /// The most that impersonate() could change in the text.
 Impersonation impersonationThatAffects(const std::string &text);
 /// Replaces the compilers' macros in the text. They are not simply defined and undefined, since the

@@ -66,7 +66,10 @@ std::optional<std::string> SourceFiles::bytesOf(const std::string &key) const {
 
 void SourceFiles::prepare(const std::string &key, std::string &text) {
   applyUnconditionalFixups(text);
-  const Impersonation level = std::min(disguise.level, impersonationThatAffects(text));
+  Impersonation level = std::min(disguise.level, impersonationThatAffects(text));
+  // A framework's configuration would take Clang for the GCC 4.2 that it claims to be.
+  if (level == Impersonation::NvccWithGcc && parentOf(key) != parentOf(input.source))
+    level = readsNvccMacro(text) ? Impersonation::Nvcc : Impersonation::None;
   if (level != Impersonation::None && !disguise.paths->locate(key).library) {
     cuspill::impersonate(level, text);
     disguise.applied = std::max(disguise.applied, level);

@@ -66,15 +66,27 @@ TEST(Clang, EstimatesTheBranchThatNvccTakes) {
   EXPECT_GE(snippet.facts().estimate->demand, 60U);
 }
 
+/// Five lines that define a value which only nvcc accepts.
+constexpr StringRef nvccOnly =
+    "#ifdef __CUDA__\n#define NVCC_ONLY undeclared\n#else\n#define NVCC_ONLY 1\n#endif\n";
+
 TEST(Clang, LeavesNvccsBranchIfItCannotParseThat) {
-  expectBothSides(R"(
+  expectBothSides(nvccOnly.str() + R"(
     __global__ void k(int *p) {
     #ifdef __NVCC__
-      *p = __nv_is_extended_device_lambda_closure_type(int);
-    #else
-      *p = 0;
+      *p = NVCC_ONLY;
     #endif
     })");
+}
+
+TEST(Clang, KnowsNvccsTraitsOfLambdas) {
+  const Snippet snippet = analysed(R"(
+    #include <type_traits>
+    template <class T, class = void> struct OnHost : std::true_type {};
+    template <class T> struct OnHost<T, std::enable_if_t<__nv_is_extended_device_lambda_closure_type(T)>> : std::false_type {};
+    __global__ void k(int *p) { *p = OnHost<int>::value + 1; })",
+                                   "--estimate-only");
+  EXPECT_THAT(snippet.report.kernels, SizeIs(1));
 }
 
 TEST(Clang, TakesADefaultArgumentFromOutsideItsParameter) {
@@ -98,17 +110,16 @@ TEST(Clang, TakesClassForTypenameInADefaultArgument) {
     void run(Cell *p) { k<Grid><<<1, 1>>>(p); })");
 }
 
-/// nvcc accepts all of this.
 TEST(Clang, AnErrorOutsideTheKernelsCostsNoEstimate) {
-  constexpr StringRef source = R"(
+  const std::string source = nvccOnly.str() + R"(
     template <int N> __device__ void dead(int a) { asm volatile("// %1" ::"r"(a)); }
-    __device__ int unused() { return __nv_is_extended_device_lambda_closure_type(int); }
+    __device__ int unused() { return NVCC_ONLY; }
     __device__ __noinline__ float twice(float x) { return 2 * x; }
     template <class F> __global__ void run(F f) { f(threadIdx.x); }
     __global__ void k(float *p) { p[0] = twice(p[1]); }
     bool host(float *p) {
       run<<<1, 32>>>([=] __device__(int i) { p[i] = twice(p[i]); });
-      return __nv_is_extended_device_lambda_closure_type(int);
+      return NVCC_ONLY;
     })";
   expectBothSides(source, "-- --extended-lambda");
   const Sandbox sandbox;
@@ -117,7 +128,7 @@ TEST(Clang, AnErrorOutsideTheKernelsCostsNoEstimate) {
   EXPECT_EQ(alone.status, 0);
   EXPECT_THAT(alone.json()["kernels"].texts("label"), ElementsAre("k", "host"));
   EXPECT_THAT(alone.err,
-              AllOf(HasSubstr("may have kernels with no estimate"), HasSubstr("k.cu:3:")));
+              AllOf(HasSubstr("may have kernels with no estimate"), HasSubstr("k.cu:8:")));
 
   sandbox.edit("k.cu", "return 2 * x;", "return unused() * x;");
   const Result reached = sandbox.check("k.cu --arch 90 --estimate-only -- --extended-lambda");

@@ -35,6 +35,18 @@ extern "C" unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim = 1,
 #undef __nv_pure__
 #define __nv_pure__ __attribute__((pure))
 
+// Clang lets any lambda run on both sides. The answers depend on the type, so that they work in
+// SFINAE.
+template <bool Answer, class> struct __cuspill_trait {
+  static const bool value = Answer;
+};
+#define __nv_is_extended_device_lambda_closure_type(...)                                           \
+  (__cuspill_trait<false, __VA_ARGS__>::value)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...)                             \
+  (__cuspill_trait<false, __VA_ARGS__>::value)
+#define __nv_is_extended_host_device_lambda_closure_type(...)                                      \
+  (__cuspill_trait<true, __VA_ARGS__>::value)
+
 // Stands in for __shared__ on a variable with a constructor, and is as long.
 #define __SHARED__ __device__
 #define __STATIC__ static __device__
