@@ -63,6 +63,10 @@ public:
     std::vector<TargetResult> results;
     for (auto [job, outcome] : llvm::zip(unit.jobs, outcomes)) {
       noteProvisionalFigures(job.command, outcome);
+      if (outcome.launchesArePartial)
+        remarks.addNotice(
+            formatted("not every launch in {0} is checked, since its host code has too many paths",
+                      unit.source));
       results.push_back(std::move(outcome.result));
     }
 

@@ -110,6 +110,7 @@ private:
     }
     work.outcome.result.estimated = std::move(file->kernels);
     work.outcome.parseErrors = work.job->paths.withoutMirror(file->errors);
+    work.outcome.launchesArePartial = file->launchesArePartial;
     work.outcome.leftover.outline = std::move(file->outline);
   }
 

@@ -23,8 +23,9 @@ struct JobOutcome {
   std::string estimateFailure;
   std::string measureFailure;
   std::string linkFailure;
-  /// As in FileEstimate.
+  /// These two are as in FileEstimate.
   std::string parseErrors;
+  bool launchesArePartial = false;
   JobLeftover leftover;
   /// If so, it counts as measured, with no kernel.
   bool isOptixModule = false;

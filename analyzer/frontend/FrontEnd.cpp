@@ -78,6 +78,7 @@ public:
       return;
     FoundLaunches launches = findKernelLaunches(ast, archConditions, paths);
     result.needsHostSide = launches.needsHostSide;
+    result.launchesArePartial = launches.partial;
     const std::vector<DeviceFunction> functions = deviceFunctions();
     OriginFinder origins(ast, paths);
     for (const DeviceFunction &function : functions)

@@ -26,6 +26,8 @@ struct ParsedFile {
   /// Each kernel's key among the launches, and whether those had to come from the host side.
   Strings launchKeys;
   bool needsHostSide = false;
+  /// As in FoundLaunches.
+  bool launchesArePartial = false;
   Outline outline;
   std::vector<Lookup> lookups;
   /// Clang's first errors, if it has rejected code that no kernel reaches.

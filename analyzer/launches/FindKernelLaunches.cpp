@@ -83,6 +83,8 @@ public:
     if (effects.incomplete)
       vlog("the host code is too long to follow to its end, so launches may be missing");
 
+    result.partial |= effects.incomplete;
+
     for (auto &[kernel, launches] : found) {
       const OptIns optIns = optInsOf(*kernel);
       for (KernelLaunch &launch : launches)
@@ -104,19 +106,33 @@ private:
 
   bool skips(StringRef word) const { return conditions.wordsSkipped().contains(word); }
 
+  /// Clang's own main file only includes the compiled one.
+  bool isInCompiledFile(clang::SourceLocation place) const {
+    const clang::SourceLocation included =
+        sources.getIncludeLoc(sources.getFileID(sources.getExpansionLoc(place)));
+    return included.isValid() && sources.isInMainFile(included);
+  }
+
   /// Takes what the runs so far have met. The runs for other files' calls add only the launches
   /// that this file's own calls never reach.
   void collect(bool forOtherFiles) {
     const auto reachedHere = reached;
     for (const HostLaunch &launch : std::exchange(effects.launches, {})) {
-      result.needsHostSide |= (originsOf(launch) & origin::otherReading) != 0;
+
       if (!read.insert(identityOf(launch)).second)
         continue;
       if (read.size() > maxLaunches) {
         effects.incomplete = true;
         break;
       }
-      for (auto &[kernel, facts] : casesOf(launch, solver)) {
+      auto cases = casesOf(launch, solver);
+      // A launch that asks what its kernel allows is not checked, so it is not worth a second
+      // parse.
+      result.needsHostSide |= (originsOf(launch) & origin::otherReading) != 0 &&
+                              (cases.empty() || llvm::any_of(cases, [](const LaunchCase &each) {
+                                 return !each.launch.checksKernel;
+                               }));
+      for (auto &[kernel, facts] : cases) {
         if (forOtherFiles && reachedHere.contains({kernel, launch.location}))
           continue;
         reached.insert({kernel, launch.location});
@@ -124,6 +140,8 @@ private:
         add(*kernel, launch, std::move(facts));
       }
       unchecked += solver.exhausted();
+      // A framework that computes its sizes by so many steps also checks them.
+      result.partial |= solver.exhausted() && isInCompiledFile(launch.location);
     }
     for (const KernelSetting &setting : std::exchange(effects.settings, {}))
       collect(setting, forOtherFiles);

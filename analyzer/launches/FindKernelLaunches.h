@@ -26,6 +26,8 @@ struct FoundLaunches {
   std::map<std::string, std::vector<KernelLaunch>> byKernel;
   /// The host compiler may read some launch in another way, so its sizes were left unknown.
   bool needsHostSide = false;
+  /// The host code has too many paths for all its launches to be checked.
+  bool partial = false;
 };
 
 FoundLaunches findKernelLaunches(clang::ASTContext &ast, const ArchConditions &conditions,

@@ -44,8 +44,9 @@ Expected<FileEstimate> estimate(EstimateRequest request,
   if (!known)
     return known.takeError();
 
-  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups), std::move(*known),
-                      pack(std::move(parsed->outline)), std::move(parsed->errors)};
+  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups),
+                      std::move(*known),          pack(std::move(parsed->outline)),
+                      std::move(parsed->errors),  parsed->launchesArePartial};
   for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
     kernel.estimate = estimated.estimate;
     changes.attachTo(kernel);

@@ -47,11 +47,12 @@ struct FileEstimate {
   std::vector<KnownKernel> known;
   /// The file's Outline. It stays packed, since most runs never read it.
   std::string outline;
-  /// As in ParsedFile.
+  /// These two are as in ParsedFile.
   std::string errors;
+  bool launchesArePartial = false;
 };
 inline auto fields(FileEstimate &v) {
-  return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors);
+  return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors, v.launchesArePartial);
 }
 
 /// Asks a paused estimate to answer another request instead, and returns whether it can.

@@ -33,6 +33,17 @@ void expectLevels(const std::string &source, StringRef arguments = "") {
   EXPECT_EQ(found, expected) << messages;
 }
 
+TEST(Launches, ANoteSaysThatThereAreTooManyToCheck) {
+  constexpr StringRef source = R"(__global__ void k() {}
+    void run() {
+      for (int x = 1; x <= 30; ++x)
+        for (int y = 1; y <= 30; ++y)
+          for (int z = 1; z <= 30; ++z) k<<<x, dim3(y, z)>>>();
+    })";
+  EXPECT_THAT(analysed(source, "--estimate-only").report.notices,
+              ElementsAre(HasSubstr("not every launch in k.cu is checked")));
+}
+
 TEST(Launches, TheVerdictsAreThoseOfAGpu) {
   const std::string source = caseText("launches/verdicts.cu");
   const Sandbox sandbox;
