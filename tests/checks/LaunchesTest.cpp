@@ -35,11 +35,11 @@ void expectLevels(const std::string &source, StringRef arguments = "") {
 
 TEST(Launches, ANoteSaysThatThereAreTooManyToCheck) {
   constexpr StringRef source = R"(__global__ void k() {}
-    void run() {
-      for (int x = 1; x <= 30; ++x)
-        for (int y = 1; y <= 30; ++y)
-          for (int z = 1; z <= 30; ++z) k<<<x, dim3(y, z)>>>();
-    })";
+    template <int Depth> void run() {
+      k<<<1, 32>>>();
+      if constexpr (Depth > 0) { run<Depth - 1>(); run<Depth - 1>(); }
+    }
+    void all() { run<20>(); })";
   EXPECT_THAT(analysed(source, "--estimate-only").report.notices,
               ElementsAre(HasSubstr("not every launch in k.cu is checked")));
 }
