@@ -35,6 +35,15 @@ StringRef logicalLine(StringRef text) {
   return text.take_front(end);
 }
 
+/// Whether the macro tells of the host compiler's version or options, which Clang does not share.
+bool isHostCompilersOwn(StringRef macro, StringRef condition) {
+  if (macro.starts_with("__GNUC_"))
+    return condition.find_first_of("<>=") != StringRef::npos;
+  return llvm::any_of(std::array{"_OPENMP", "_OPENACC", "__AVX", "__SSE", "__FMA", "__BMI",
+                                 "__ARM_", "__OPTIMIZE", "__FAST_MATH"},
+                      [&](StringRef prefix) { return macro.starts_with(prefix); });
+}
+
 } // namespace
 
 class ArchConditions::Watcher : public clang::PPCallbacks {
@@ -44,8 +53,9 @@ public:
         sources(preprocessor.getSourceManager()) {
     add("__NVCC__");
     if (preprocessor.getLangOpts().CUDAIsDevice)
-      for (const char *name : {"__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__",
-                               "__CUDA_ARCH_FAMILY_SPECIFIC__", "__CUDA_ARCH_FEAT_SM90_ALL"})
+      for (const char *name :
+           {"__CUDA_ARCH__", "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__",
+            "__CUDA_ARCH_FEAT_SM90_ALL", "NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"})
         add(name);
   }
 
@@ -143,8 +153,10 @@ private:
       return;
     const auto [file, offset] = sources.getDecomposedLoc(directive);
     llvm::SmallPtrSet<const clang::IdentifierInfo *, 16> seen;
-    forEachWord(logicalLine(sources.getBufferData(file).substr(offset)), [&](StringRef word) {
-      if (depends(preprocessor.getIdentifierInfo(word), seen))
+    const StringRef line = logicalLine(sources.getBufferData(file).substr(offset));
+    forEachWord(line, [&](StringRef word) {
+      if (depends(preprocessor.getIdentifierInfo(word), seen) ||
+          (isHostCompilersOwn(word, line) && !sources.isInSystemHeader(directive)))
         open.insert(opening);
     });
   }

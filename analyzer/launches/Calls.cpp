@@ -49,7 +49,8 @@ operandsOf(const clang::FunctionDecl *callee, const Term *self,
   const auto *method = dyn_cast_or_null<clang::CXXMethodDecl>(callee);
   llvm::SmallVector<std::pair<const Term *, bool>> operands;
   if (self != nullptr)
-    operands.emplace_back(self, method != nullptr && method->isConst());
+    operands.emplace_back(self, method != nullptr && method->isConst() &&
+                                    !method->getParent()->hasMutableFields());
   for (const auto [at, argument] : llvm::enumerate(arguments))
     operands.emplace_back(argument, callee != nullptr && at < callee->getNumParams() &&
                                         isReadOnly(callee->getParamDecl(at)->getType()));
@@ -71,6 +72,7 @@ void HostInterpreter::run(const clang::Decl &entry) {
   const llvm::SaveAndRestore inside(frame, &outermost);
   state = HostState(pool);
   nextObject = 1;
+  lent.clear();
   runEnds = std::min(steps + runSteps, fileSteps);
   detailEnds = steps + runSteps / 2;
   if (const auto *function = dyn_cast<clang::FunctionDecl>(&entry))
@@ -305,6 +307,8 @@ const Term *HostInterpreter::enter(const Call &call, const clang::FunctionDecl &
   rejoin(own.returns, 0);
   const Term *result = load(own.result);
   state.release(firstObject);
+  llvm::erase_if(lent,
+                 [&](const Term *address) { return objectOf(address)->number >= firstObject; });
   nextObject = firstObject;
   return result;
 }
@@ -349,6 +353,25 @@ void HostInterpreter::initializeMembers(const clang::CXXConstructorDecl &constru
   }
 }
 
+/// A library changes only what it is given, which may be memory that is not local.
+void HostInterpreter::forgetPointees(const Call &call) {
+  for (const auto [parameter, argument] : llvm::zip(call.callee->parameters(), call.arguments))
+    if (const clang::QualType type = parameter->getType();
+        (type->isPointerType() || type->isReferenceType()) && !isReadOnly(type) &&
+        !HostState::isLocal(argument))
+      state.store(argument, pool.unknown());
+}
+
+/// The project's other code may change any global, and whatever it was given now or earlier.
+void HostInterpreter::forgetShared(llvm::ArrayRef<const Term *> given) {
+  state.forgetNonLocals();
+  for (const Term *address : lent)
+    state.store(address, pool.unknown(load(address)->origins | origin::input));
+  llvm::copy_if(given, std::back_inserter(lent), [&](const Term *address) {
+    return HostState::isLocal(address) && !llvm::is_contained(lent, address);
+  });
+}
+
 /// Two calls that can change nothing, and that have equal arguments, have one result.
 const Term *HostInterpreter::callUnknown(const Call &call) {
   const clang::FunctionDecl *callee = call.callee;
@@ -370,8 +393,10 @@ const Term *HostInterpreter::callUnknown(const Call &call) {
   }
   for (const Term *address : written)
     state.store(address, pool.unknown(origins));
-  if (callee == nullptr || !ast.getSourceManager().isInSystemHeader(callee->getLocation()))
-    state.forgetNonLocals();
+  if (callee != nullptr && ast.getSourceManager().isInSystemHeader(callee->getLocation()))
+    forgetPointees(call);
+  else
+    forgetShared(written);
   if (callee != nullptr && callee->isNoReturn())
     state.reachable = false;
   if (callee != nullptr && isStatus(callee->getReturnType()))

@@ -14,6 +14,8 @@ constexpr unsigned maxSplits = 96;
 constexpr unsigned maxTrialSplits = 24;
 /// A deeper condition sums up many paths, as after a loop that may exit, and is taken to hold.
 constexpr unsigned maxConditionDepth = 32;
+/// More than any GPU has.
+constexpr int64_t maxSms = 256;
 
 void forEachUnknown(const Term *term, llvm::SmallDenseSet<const Term *, 16> &seen,
                     llvm::function_ref<void(const Term *)> function) {
@@ -170,6 +172,8 @@ Assumptions::Range Assumptions::rangeOf(const Term *term) const {
   if (const auto known = derivedRanges.find(term); known != derivedRanges.end())
     return known->second;
   Range range = ranges.lookup(term);
+  if (term == pool->smCount)
+    range = {std::max<int64_t>(range.low, 1), std::min(range.high, maxSms)};
   if (term->kind == Kind::Binary) {
     const auto outcome = term->isComparison() ? decide(term) : std::nullopt;
     const Range derived = outcome ? Range{*outcome, *outcome}

@@ -1,6 +1,8 @@
 #include "launches/ArchConditions.h"
 #include "launches/HostInterpreter.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace cuspill {
@@ -104,7 +106,20 @@ const Term *HostInterpreter::evaluatePlain(const clang::Expr &expression) {
                 clang::CXXNullPtrLiteralExpr, clang::GNUNullExpr>(expression))
     return pool.constant(0);
   const Term *known = folded(expression);
+  known = known != nullptr ? known : literal(expression);
   return known != nullptr ? known : evaluateUnmodelled(expression);
+}
+
+const Term *HostInterpreter::literal(const clang::Expr &expression) {
+  std::string spelling;
+  if (const auto *text = dyn_cast<clang::StringLiteral>(&expression))
+    spelling = '"' + text->getBytes().str();
+  else if (const auto *number = dyn_cast<clang::FloatingLiteral>(&expression))
+    spelling = std::to_string(number->getValue().bitcastToAPInt().getLimitedValue());
+  else
+    return nullptr;
+  const Term *&term = literals[spelling];
+  return term = term != nullptr ? term : pool.unknown();
 }
 
 /// Runs the operands, and lets go of whatever they give access to.
@@ -178,7 +193,9 @@ const Term *HostInterpreter::initialValue(const clang::VarDecl &variable) {
   // The entry is null meanwhile, which ends the recursion of `const int n = n;`.
   if (const auto [known, isNew] = initialValues.try_emplace(definition); !isNew)
     return known->second;
-  if (!graph.isNeverChanged(*definition))
+  // A kernel can write to a managed variable.
+  if (!graph.isNeverChanged(*definition) ||
+      (definition->hasAttr<clang::CUDADeviceAttr>() && !definition->getType().isConstQualified()))
     return nullptr;
   const Term *initial = folded(*initializer);
   if (initial == nullptr) {
@@ -204,6 +221,10 @@ const Term *HostInterpreter::member(const clang::MemberExpr &access) {
     return temporary(access, known);
   if (isFieldOf(*field, "cudaFuncAttributes"))
     return temporary(access, pool.unknown(origin::kernelLimit));
+  // Its members overlap. The runtime's own unions are read only as they were written.
+  if (field->getParent()->isUnion() &&
+      !ast.getSourceManager().isInSystemHeader(field->getLocation()))
+    return temporary(access, pool.unknown());
   const Term *address = pool.member(base, key);
   return field->getType()->isReferenceType() ? load(address) : address;
 }
@@ -225,6 +246,7 @@ const Term *HostInterpreter::cast(const clang::CastExpr &conversion) {
   case clang::CK_UncheckedDerivedToBase:
   case clang::CK_BaseToDerived:
   case clang::CK_NoOp:
+  case clang::CK_FloatingCast:
   case clang::CK_BitCast:
   case clang::CK_ToVoid:
   case clang::CK_NullToPointer:

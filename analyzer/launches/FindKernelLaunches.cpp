@@ -5,6 +5,7 @@
 #include "launches/HostInterpreter.h"
 #include "launches/KernelAttributes.h"
 #include "launches/LaunchCases.h"
+#include "launches/Passes.h"
 #include "support/Log.h"
 
 #include <clang/AST/Attr.h>
@@ -117,7 +118,13 @@ private:
   /// that this file's own calls never reach.
   void collect(bool forOtherFiles) {
     const auto reachedHere = reached;
-    for (const HostLaunch &launch : std::exchange(effects.launches, {})) {
+    const std::vector<HostLaunch> launches = std::exchange(effects.launches, {});
+    const Passes passes(launches);
+    for (const HostLaunch &launch : launches) {
+      // A launch that asks what its kernel allows is not checked, so it is not worth a second
+      // parse.
+      result.needsHostSide |= (originsOf(launch) & (origin::otherReading | origin::kernelLimit)) ==
+                              origin::otherReading;
 
       if (!read.insert(identityOf(launch)).second)
         continue;
@@ -125,18 +132,12 @@ private:
         effects.incomplete = true;
         break;
       }
-      auto cases = casesOf(launch, solver);
-      // A launch that asks what its kernel allows is not checked, so it is not worth a second
-      // parse.
-      result.needsHostSide |= (originsOf(launch) & origin::otherReading) != 0 &&
-                              (cases.empty() || llvm::any_of(cases, [](const LaunchCase &each) {
-                                 return !each.launch.checksKernel;
-                               }));
-      for (auto &[kernel, facts] : cases) {
+      for (auto &[kernel, facts] : casesOf(launch, solver)) {
         if (forOtherFiles && reachedHere.contains({kernel, launch.location}))
           continue;
         reached.insert({kernel, launch.location});
         facts.onlyFromOtherFiles = forOtherFiles;
+        passes.markWhatIsChosen(launch, facts.varies);
         add(*kernel, launch, std::move(facts));
       }
       unchecked += solver.exhausted();

@@ -10,6 +10,7 @@
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <map>
 
 namespace cuspill {
 
@@ -100,6 +101,8 @@ private:
   const Term *test(const clang::Expr *expression) { return pool.truth(value(expression)); }
   /// Null unless Clang can evaluate it.
   const Term *folded(const clang::Expr &expression);
+  /// Null for anything but a string or a floating-point literal.
+  const Term *literal(const clang::Expr &expression);
   const Term *converted(const Term *number, clang::QualType type);
   const Term *variable(const clang::ValueDecl &declaration, const clang::Expr &use);
   const Term *initialValue(const clang::VarDecl &variable);
@@ -141,6 +144,8 @@ private:
   const Term *enter(const Call &call, const clang::FunctionDecl &definition);
   void bindCaptures(const clang::CXXRecordDecl &closure);
   void initializeMembers(const clang::CXXConstructorDecl &constructor);
+  void forgetPointees(const Call &call);
+  void forgetShared(llvm::ArrayRef<const Term *> given);
   const Term *callUnknown(const Call &call);
   const Term *callWithUnknowns(const clang::FunctionDecl &function, const Term *self);
 
@@ -164,6 +169,10 @@ private:
   /// The objects that never change, and those that an escaped lambda may change at any time.
   llvm::DenseSet<const Term *> constants;
   llvm::DenseSet<const Term *> volatiles;
+  /// The addresses of locals that a function with no body was given, and may have kept.
+  std::vector<const Term *> lent;
+  /// One unknown for each string and floating-point literal, so that equal tests have one outcome.
+  std::map<std::string, const Term *> literals;
   /// Null for a variable that may change.
   llvm::DenseMap<const clang::VarDecl *, const Term *> initialValues;
 

@@ -45,4 +45,9 @@ private:
   std::vector<const Term *> objects;
 };
 
+/// The address of the whole that the address is a part of.
+inline const Term *objectOf(const Term *address) {
+  return address->kind == Term::Kind::Member ? objectOf(address->a) : address;
+}
+
 } // namespace cuspill

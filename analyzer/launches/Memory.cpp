@@ -8,10 +8,6 @@ using Kind = Term::Kind;
 /// How far pointers and nested aggregates are followed from a value that escapes.
 constexpr unsigned maxEscapeDepth = 6;
 
-const Term *objectOf(const Term *address) {
-  return address->kind == Kind::Member ? objectOf(address->a) : address;
-}
-
 } // namespace
 
 const Term *HostInterpreter::allocate(const Term *contents) {

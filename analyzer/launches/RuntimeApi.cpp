@@ -118,6 +118,8 @@ void HostInterpreter::addLaunch(HostLaunch launch, const clang::Expr &call) {
     if (inner->call.location.isValid())
       launch.calls.push_back(inner->call);
   effects.launches.push_back(std::move(launch));
+  // The kernel may write to managed or pinned memory.
+  state.forgetNonLocals();
 }
 
 const Term *HostInterpreter::launch(const clang::CUDAKernelCallExpr &call) {

@@ -118,6 +118,14 @@ void HostInterpreter::declare(const clang::VarDecl &variable) {
   initialize(address, variable.getInit());
   if (conditions.contains(variable.getLocation()))
     state.store(address, pool.unknown(origin::otherReading));
+  // Destructors are not run, so one may write through any pointer that its object holds.
+  if (const clang::CXXRecordDecl *record = variable.getType()->getAsCXXRecordDecl();
+      record != nullptr && record->hasDefinition() && record->hasUserDeclaredDestructor() &&
+      !record->hasTrivialDestructor() && !isInStandardLibrary(*record))
+    for (const clang::FieldDecl *field : record->fields())
+      if (const Term *held = pool.part(load(address), pool.declaration(field));
+          HostState::isLocal(held))
+        escape(held, Escape::Stored);
   if (variable.getType().isConstant(ast))
     constants.insert(address);
   if (const auto *decomposition = dyn_cast<clang::DecompositionDecl>(&variable))

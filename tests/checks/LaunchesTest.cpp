@@ -33,6 +33,38 @@ void expectLevels(const std::string &source, StringRef arguments = "") {
   EXPECT_EQ(found, expected) << messages;
 }
 
+TEST(Launches, AValueThatOtherCodeMayHaveWrittenIsUnknown) {
+  expectLevels(withKernels(R"(#include <cstring>
+    #include <nv/target>
+    #include <string>
+    static __global__ void count(int *c) { *c = 3; }
+    static __managed__ int found = 0;
+    struct Options { void add(int *); void parse(); mutable int grid = 0; void load() const; };
+    struct Setter { int *to; ~Setter() { *to = 64; } };
+    void copied(int *h, int *d) { *h = 0; cudaMemcpy(h, d, 4, cudaMemcpyDeviceToHost); k<1><<<*h, 32>>>(); }
+    void counted(int *c) { *c = 0; count<<<1, 1>>>(c); cudaDeviceSynchronize(); k<2><<<*c, 32>>>(); }
+    void managed() { k<3><<<found, 32>>>(); }
+    void reached() { if (found) k<4><<<1, 2048>>>(); } // error
+    void parsed(Options o) { int t; o.add(&t); t = 0; o.parse(); k<5><<<1, t>>>(); }
+    void loaded() { Options o; o.load(); k<6><<<o.grid, 32>>>(); }
+    void punned() { union { int i; float f; } u; u.i = 0; u.f = 1e-44f; k<7><<<u.i, 32>>>(); }
+    void scoped() { int t = 0; { Setter s{&t}; } k<8><<<1, t>>>(); }
+    void chosen(int wanted) { for (int t : {256, 1024}) if (t == wanted) k<9><<<1, t>>>(); } // warning
+    void each(bool run) { for (int t : {256, 1024}) if (run) k<10><<<1, t>>>(); } // error
+    void named(const std::string &m) { int t = m == "wide" ? 1024 : 256; if (!(m == "wide")) k<11><<<1, t>>>(); }
+    void compared(const char *m) { int t = strcmp(m, "wide") ? 256 : 1024; if (strcmp(m, "wide")) k<12><<<1, t>>>(); }
+    void small(float e) { int t = e < 0.5f ? 1024 : 256; if (!(e < 0.5f)) k<13><<<1, t>>>(); }
+    void perSm() { int n; cudaDeviceGetAttribute(&n, cudaDevAttrMultiProcessorCount, 0); k<14><<<1, std::min(2 * n, 2048)>>>(); }
+    __host__ __device__ int width() { NV_IF_ELSE_TARGET(NV_IS_DEVICE, (return 1024;), (return 256;)) }
+    void targeted() { k<15><<<1, width()>>>(); }
+    #if __GNUC__ >= 8
+    #define WIDTH 256
+    #else
+    #define WIDTH 1024
+    #endif
+    void versioned() { k<16><<<1, WIDTH>>>(); })"));
+}
+
 TEST(Launches, ANoteSaysThatThereAreTooManyToCheck) {
   constexpr StringRef source = R"(__global__ void k() {}
     template <int Depth> void run() {
