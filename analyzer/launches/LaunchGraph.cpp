@@ -8,6 +8,7 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace cuspill {
 namespace {
@@ -166,6 +167,11 @@ void LaunchGraph::mark(const clang::Decl *declaration) {
 
 std::vector<LaunchGraph::Entry> LaunchGraph::entries() const {
   std::vector<Entry> found;
+  // A function that launches nothing may still hand out a kernel's address.
+  llvm::DenseSet<const clang::Decl *> takers;
+  for (const auto &[declaration, node] : nodes)
+    if (node.addressTaken && isKernel(declaration))
+      takers.insert_range(node.users);
   for (const auto &[declaration, node] : nodes) {
     if (!node.scanned)
       continue;
@@ -176,7 +182,7 @@ std::vector<LaunchGraph::Entry> LaunchGraph::entries() const {
       continue;
     }
     const clang::FunctionDecl *function = declaration->getAsFunction()->getDefinition();
-    if (function == nullptr || !node.leadsToLaunch)
+    if (function == nullptr || (!node.leadsToLaunch && !takers.contains(declaration)))
       continue;
     const auto *method = dyn_cast<clang::CXXMethodDecl>(function);
     const clang::GVALinkage linkage = function->getASTContext().GetGVALinkageForFunction(function);

@@ -62,7 +62,10 @@ TEST(Launches, AValueThatOtherCodeMayHaveWrittenIsUnknown) {
     #else
     #define WIDTH 1024
     #endif
-    void versioned() { k<16><<<1, WIDTH>>>(); })"));
+    void versioned() { k<16><<<1, WIDTH>>>(); }
+    const void *address() { return reinterpret_cast<const void *>(s<1>); }
+    void exported(int *p) { s<1><<<1, 32, 65536>>>(p); } // warning
+    )"));
 }
 
 TEST(Launches, ANoteSaysThatThereAreTooManyToCheck) {
