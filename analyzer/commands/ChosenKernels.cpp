@@ -2,7 +2,9 @@
 
 #include "commands/Check.h"
 #include "commands/Output.h"
+#include "engine/RunTimeCode.h"
 #include "model/KernelPattern.h"
+#include "support/Files.h"
 
 namespace cuspill {
 
@@ -25,6 +27,11 @@ Expected<Report> checkChosenKernels(const Context &context, CheckRequest request
     return exact ? !isMeant(kernel) : !pattern.empty() && !matchesKernel(pattern, kernel);
   });
   if (!report.kernels.empty() || statusOf(report, Level::Off) == Trouble || pendingSignal() != 0)
+    return report;
+  // The report's note says why OptiX programs have no figures.
+  if (names.empty() && llvm::any_of(request.selection.paths, [](const std::string &path) {
+        return !isFolder(path) && namesOptixProgram(readIfPresent(path).value_or(""));
+      }))
     return report;
   if (names.empty())
     return failure("there is no kernel in it; a template needs a source that instantiates it");

@@ -2,7 +2,7 @@
 
 #include "engine/Inspect.h"
 #include "engine/Measure.h"
-#include "engine/NvrtcCalls.h"
+#include "engine/RunTimeCode.h"
 #include "engine/Scheduler.h"
 #include "engine/SourceSketch.h"
 #include "gpu/Occupancy.h"

@@ -4,6 +4,7 @@
 #include "compile/Compile.h"
 #include "engine/DeviceLink.h"
 #include "engine/Durations.h"
+#include "engine/RunTimeCode.h"
 #include "project/FindNvdisasm.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
@@ -55,10 +56,24 @@ public:
     std::vector<Work> all = workFor(plan.units);
     runSteps(all, depth.estimating);
     link(all);
+    for (Work &work : all)
+      if (!depth.compiles() && !work.outcome.result.measured && looksLikeOptix(work)) {
+        work.outcome.isOptixModule = true;
+        work.outcome.result.estimated.emplace();
+      }
     return all;
   }
 
 private:
+  /// Without a compile only the names tell. A callable program is no kernel.
+  bool looksLikeOptix(const Work &work) const {
+    const auto &kernels = work.outcome.result.estimated;
+    if (!kernels || kernels->empty())
+      return namesOptixProgram(plan.snapshot.read(work.unit->entry.file).value_or(""));
+    return llvm::any_of(
+        *kernels, [](const EstimatedKernel &kernel) { return isOptixProgram(kernel.symbol); });
+  }
+
   void measure(Work &work) const {
     const auto records = depth.detail == EstimateDetail::Profile || depth.explains
                              ? BuildRecords::Ignore

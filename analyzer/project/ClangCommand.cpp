@@ -20,10 +20,11 @@ bool isAny(const opt::Arg &arg, std::initializer_list<ID> ids) {
 /// Options that choose a phase, write a file, are for the linker, or only concern warnings.
 bool isDropped(const opt::Arg &arg) {
   const StringRef spelling = arg.getSpelling();
-  return isAny(arg, {OPT_INPUT, OPT_Action_Group, OPT_M_Group, OPT_W_Group, OPT_Link_Group, OPT_x,
-                     OPT_g_Group, OPT_v, OPT_w, OPT_save_temps_EQ, OPT_save_stats_EQ,
-                     OPT__serialize_diags, OPT_offload_host_only, OPT_offload_host_device,
-                     OPT_offload_device_only, OPT_pedantic_errors, OPT_emit_llvm}) ||
+  return isAny(arg, {OPT_INPUT, OPT__DASH_DASH, OPT_Action_Group, OPT_M_Group, OPT_W_Group,
+                     OPT_Link_Group, OPT_x, OPT_g_Group, OPT_v, OPT_w, OPT_save_temps_EQ,
+                     OPT_save_stats_EQ, OPT__serialize_diags, OPT_offload_host_only,
+                     OPT_offload_host_device, OPT_offload_device_only, OPT_pedantic_errors,
+                     OPT_emit_llvm}) ||
          spelling.starts_with("-ftime-trace") || spelling.contains("-prefix-map") ||
          spelling.contains("optimization-record") || spelling.contains("color");
 }

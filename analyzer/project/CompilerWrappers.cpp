@@ -2,7 +2,7 @@
 
 #include "project/CommandAllowlist.h"
 #include "project/CommandParser.h"
-#include "project/Recognition.h"
+#include "project/CompilerScripts.h"
 #include "project/ShellCommand.h"
 #include "project/TidyArguments.h"
 #include "project/Toolchain.h"
@@ -102,7 +102,15 @@ public:
       return failure("its compiler wrappers lead to no compiler; check OMPI_CXX and MPICH_CXX");
     if (driver == DriverKind::KokkosLauncher)
       return run(behindKokkosLauncher(words), depth + 1);
-    auto inner = behind(driver, words);
+    const Strings hidden = CompilerScripts().commandBehind({driver, before, words}, entry.folder);
+    if (isReadAndNotRun(driver, words, hidden)) {
+      const CompilerCall call = findCompiler(hidden);
+      llvm::append_range(variables, call.before);
+      assumption = formatted("{0} is taken to do nothing but run {1} with the flags in its text",
+                             words.front(), call.words.front());
+      return run(call.words.vec(), depth + 1);
+    }
+    auto inner = behind(driver, words, findCompiler(hidden));
     if (!inner)
       return inner.takeError();
     if (driver == DriverKind::Mpi)
@@ -112,7 +120,30 @@ public:
   }
 
 private:
-  Expected<Strings> behind(DriverKind driver, llvm::ArrayRef<std::string> words) {
+  /// Only a script around nvcc_wrapper can be asked for the flags that it adds, such as the
+  /// architecture. One that adds none to nvcc's, or is named after the Clang that it runs, can be
+  /// run in the compiler's place.
+  bool isReadAndNotRun(DriverKind driver, llvm::ArrayRef<std::string> words,
+                       const Strings &hidden) const {
+    const CompilerCall call = findCompiler(hidden);
+    return untrusted.empty() && call.driver != driver && call.driver != DriverKind::NvccWrapper &&
+           (call.driver != DriverKind::Nvcc || call.words.size() > words.size()) &&
+           llvm::none_of(call.words, needsShell) && !hasNvccFlagsForHost(call) &&
+           compilesCuda({entry.folder, entry.file, hidden});
+  }
+
+  static bool hasNvccFlagsForHost(const CompilerCall &call) {
+    return llvm::is_contained({DriverKind::Host, DriverKind::Clang}, call.driver) &&
+           hasNvccFlags(call.words);
+  }
+
+  /// `hidden` is what the program runs, if it is a link or a script.
+  Expected<Strings> behind(DriverKind driver, llvm::ArrayRef<std::string> words,
+                           const CompilerCall &hidden) {
+    if (hidden.driver == DriverKind::NvccWrapper)
+      return behindNvccWrapper(untrusted.empty() ? words : hidden.words);
+    if (hidden.driver == DriverKind::Nvcc)
+      return behindScript(words);
     switch (driver) {
     case DriverKind::Mpi:
       return behindMpi(words);

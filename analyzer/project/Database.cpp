@@ -1,6 +1,6 @@
 #include "project/Database.h"
 
-#include "project/Recognition.h"
+#include "project/CompilerScripts.h"
 #include "project/ShellCommand.h"
 #include "support/Cache.h"
 #include "support/Files.h"
@@ -41,9 +41,10 @@ std::vector<DatabaseEntry> cudaEntries(std::vector<DatabaseEntry> all) {
   std::vector<DatabaseEntry> kept;
   std::vector<DatabaseEntry> others;
   kept.reserve(all.size());
+  CompilerScripts scripts;
   for (DatabaseEntry &entry : all) {
     entry = compileStepOf(std::move(entry));
-    if (const Dialect dialect = dialectOf(entry); dialect != Dialect::None)
+    if (const Dialect dialect = dialectOf(entry, scripts); dialect != Dialect::None)
       (dialect == Dialect::Cuda ? kept : others).push_back(std::move(entry));
   }
   llvm::StringSet<> covered;

@@ -3,6 +3,7 @@
 #include "gpu/Architecture.h"
 #include "project/CommandAllowlist.h"
 #include "project/Recognition.h"
+#include "project/ShellCommand.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -91,6 +92,11 @@ Expected<CompileCommand> Planner::parse(DatabaseEntry entry, const Config &confi
     entry.arguments = {"nvcc"};
   const bool untrusted = context.settings.trust == ConfigTrust::Restricted &&
                          inputs.databaseOrigin == DatabaseOrigin::Configured;
+  for (const std::string &word :
+       llvm::make_filter_range(findCompiler(entry.arguments).words, needsShell))
+    remarks.addNotice(formatted("the build's commands have '{0}', which only its shell can "
+                                "expand, so flags may be missing; add them as 'flags' in {1}",
+                                word, configFileName));
   auto unwrapped = context.wrappers.unwrap(entry, untrusted ? StringRef(inputs.root) : "");
   if (!unwrapped)
     return unwrapped.takeError();

@@ -1,6 +1,7 @@
 #include "project/Recognition.h"
 
 #include "project/CompileCommand.h"
+#include "project/CompilerScripts.h"
 #include "project/ShellCommand.h"
 #include "support/FileKinds.h"
 
@@ -104,17 +105,31 @@ std::string fullLanguageOf(const CompilerCall &call, const std::string &folder) 
   return languageOf(more).str();
 }
 
+/// The flags tell, since Cray's CC and the MPI wrappers pass them to whichever compiler they run.
+bool hasOffloadFlags(llvm::ArrayRef<std::string> words) {
+  return has(words, {"-cuda", "-stdpar", "-acc", "-hacc"}) ||
+         hasPrefix(words, {"-cuda=", "-stdpar=gpu", "-mp=gpu", "-gpu=", "-Mcuda", "-ta=tesla",
+                           "-ta=nvidia", "-fsycl-targets=nvptx", "-fopenmp-targets=nvptx",
+                           "-foffload=nvptx"}) ||
+         llvm::any_of(words,
+                      [](StringRef word) {
+                        return word.consume_front("-acc=") && !word.contains("host") &&
+                               !word.contains("multicore");
+                      }) ||
+         hasPrefix(words, {"-acc=gpu"}) ||
+         (has(words, {"-fopenacc"}) && !has(words, {"-foffload=disable"}));
+}
+
 /// Whether a compiler that leads to neither nvcc nor Clang's CUDA mode makes GPU code of the file.
 bool makesGpuCode(const CompilerCall &call, StringRef file) {
   const llvm::ArrayRef<std::string> words = call.words;
-  if (isCudaSource(file) || file.ends_with(".hip") || file.ends_with_insensitive(".cuf"))
+  // To a compiler that is known, k.cu.cc is C++.
+  if ((call.driver == Unknown ? isCudaSource(file) : file.ends_with(".cu")) ||
+      file.ends_with(".hip") || file.ends_with_insensitive(".cuf"))
     return true;
   if (call.driver == Hip)
     return isSource(file);
-  if (call.driver == HpcSdk)
-    return has(words, {"-cuda", "-stdpar", "-stdpar=gpu", "-mp=gpu"}) ||
-           hasPrefix(words, {"-gpu=", "-Mcuda", "-ta=tesla"});
-  return hasPrefix(words, {"-fsycl-targets=nvptx", "-fopenmp-targets=nvptx", "-foffload=nvptx"}) ||
+  return hasOffloadFlags(words) ||
          (isSource(file) && has(words, {"-fopenmp"}) && hasPrefix(words, {"--offload-arch=sm_"}));
 }
 
@@ -159,7 +174,10 @@ Dialect dialectOf(const CompilerCall &call, const DatabaseEntry &entry) {
     return Dialect::Cuda;
   if (isSource(entry.file) && wrapsNvcc(call))
     return Dialect::Cuda;
-  return call.driver != Nvcc && compilesOnly(words) && (saysCuda || makesGpuCode(call, entry.file))
+  // One command may compile and link.
+  const bool compiles = compilesOnly(words) || (call.driver != Unknown && isSource(entry.file) &&
+                                                !has(words, {"-M", "-MM"}));
+  return call.driver != Nvcc && compiles && (saysCuda || makesGpuCode(call, entry.file))
              ? Dialect::Other
              : Dialect::None;
 }
@@ -175,8 +193,9 @@ CompilerCall findCompiler(llvm::ArrayRef<std::string> command) {
   for (size_t at = 0; at < command.size(); ++at) {
     const StringRef word = command[at];
     // Otherwise a word after a flag is a value, as in `wrapper -ccbin clang++`.
+    const StringRef previous = at > 0 ? StringRef(command[at - 1]) : "";
     const bool isValue =
-        at > 0 && command[at - 1].starts_with("-") && command[at - 1] != "--" && !inLauncher;
+        previous.starts_with("-") && previous != "--" && !previous.contains('=') && !inLauncher;
     if (word.starts_with("-") || isValue || isAssignment(word))
       continue;
     if (const DriverKind driver = driverOf(word); driver != Unknown)
@@ -231,11 +250,24 @@ bool hasNvccFlags(llvm::ArrayRef<std::string> words) {
   return false;
 }
 
+Dialect dialectOf(const DatabaseEntry &entry, CompilerScripts &scripts) {
+  const auto dialectOfStep = [&](const DatabaseEntry &step) {
+    const CompilerCall call = findCompiler(step.arguments);
+    const Dialect shown = dialectOf(call, step);
+    Strings hidden = shown == Dialect::Cuda ? Strings() : scripts.commandBehind(call, step.folder);
+    if (hidden.empty())
+      return shown;
+    hidden.insert(hidden.begin(), call.before.begin(), call.before.end());
+    const Dialect behind = dialectOf(findCompiler(hidden), step);
+    return behind == Dialect::None ? shown : behind;
+  };
+  return hasShellSyntax(entry.arguments) ? dialectOfStep(compileStepOf(entry))
+                                         : dialectOfStep(entry);
+}
+
 Dialect dialectOf(const DatabaseEntry &entry) {
-  if (!hasShellSyntax(entry.arguments))
-    return dialectOf(findCompiler(entry.arguments), entry);
-  const DatabaseEntry step = compileStepOf(entry);
-  return dialectOf(findCompiler(step.arguments), step);
+  CompilerScripts scripts;
+  return dialectOf(entry, scripts);
 }
 
 } // namespace cuspill

@@ -2,6 +2,7 @@
 
 #include "project/Includers.h"
 #include "project/Recognition.h"
+#include "project/ShellCommand.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "support/SourceSummary.h"
@@ -340,21 +341,39 @@ private:
   }
 
   /// Only its command tells whether a .cpp file is CUDA, so one that has none is not guessed at.
-  bool lacksCommand(const std::string &source) {
-    if (!mayHaveDeviceCode(snapshot.read(source).value_or("")))
-      return false;
+  /// Empty if the file seems to be host code.
+  std::string whyUnchecked(const std::string &source) {
+    const std::string text = snapshot.read(source).value_or("");
+    if (!mayHaveDeviceCode(text))
+      return "";
     if (!inputs.hasBuildFor(source))
-      return true;
-    if (!inputs.mayBeCuda(source))
-      return false;
-    if (!listedSources) {
-      listedSources.emplace();
-      for (DatabaseEntry &entry :
-           valueOrLog(readAllEntries(inputs.databasePath), "cannot list the host's sources")
-               .value_or(std::vector<DatabaseEntry>()))
-        listedSources->insert(std::move(entry.file));
-    }
-    return !listedSources->contains(source);
+      return "no compile database was found; run 'cuspill init'";
+    const DatabaseEntry *entry = listedEntryFor(source);
+    if (entry == nullptr)
+      return inputs.mayBeCuda(source)
+                 ? databaseName() + " has no command for it; configure or build again"
+                 : "";
+    const DatabaseEntry step = compileStepOf(*entry);
+    const CompilerCall call = findCompiler(step.arguments);
+    // A framework's macros are host code too, so they count only if a wrapper may hide nvcc.
+    const bool suspect = StringRef(text).contains("__device__") ||
+                         StringRef(text).contains("__global__") ||
+                         (llvm::is_contained({DriverKind::Unknown, DriverKind::Mpi}, call.driver) &&
+                          StringRef(text).contains("_LAMBDA"));
+    if (!suspect || call.words.empty())
+      return "";
+    return formatted("its command with '{0}' seems to compile it for the host alone; if so, "
+                     "exclude it in {1}",
+                     fileNameOf(call.words.front()), configFileName);
+  }
+
+  const DatabaseEntry *listedEntryFor(const std::string &source) {
+    if (!listedEntries)
+      listedEntries =
+          valueOrLog(readAllEntries(inputs.databasePath), "cannot list the host's sources")
+              .value_or(std::vector<DatabaseEntry>());
+    const auto entry = std::ranges::find(*listedEntries, source, &DatabaseEntry::file);
+    return entry == listedEntries->end() ? nullptr : &*entry;
   }
 
   void addOrphan(const std::string &header) {
@@ -364,12 +383,10 @@ private:
       else if (header.ends_with(".cuh") && !skipIfExcluded(header))
         remarks.addNotice(formatted("{0} is not checked, because no CUDA source includes it",
                                     inputs.relative(header)));
-      else if (isSource(header) && lacksCommand(header) && !skipIfExcluded(header))
-        remarks.addNotice(formatted(
-            "{0} may have device code, but is not checked, because {1}", inputs.relative(header),
-            inputs.hasBuildFor(header)
-                ? databaseName() + " has no command for it; configure or build again"
-                : std::string("no compile database was found; run 'cuspill init'")));
+      else if (const std::string reason = isSource(header) ? whyUnchecked(header) : "";
+               !reason.empty() && !skipIfExcluded(header))
+        remarks.addNotice(formatted("{0} may have device code, but is not checked, because {1}",
+                                    inputs.relative(header), reason));
     } else if (!isSource(header) && !isHeader(header) && !isFolder(header)) {
       complain(header, "it is neither a CUDA source nor a header; name a build folder with -p");
     } else if (databaseIsBinding()) {
@@ -402,7 +419,7 @@ private:
   std::set<std::string> missing;
   std::map<std::string, std::set<std::string>> byOtherCompiler;
   /// With those for the host alone. It is filled on first use.
-  std::optional<std::set<std::string>> listedSources;
+  std::optional<std::vector<DatabaseEntry>> listedEntries;
 };
 
 } // namespace

@@ -78,10 +78,71 @@ std::string takeFolder(Strings &words) {
   return taken;
 }
 
+bool isLibtool(StringRef word) { return word.ends_with("libtool"); }
+
+/// Leaves the compile that `libtool --mode=compile` runs, and its variables.
+void removeLibtool(Strings &words) {
+  const auto program = llvm::find_if_not(words, isAssignment);
+  auto word = program != words.end() && isShell(*program) ? program + 1 : program;
+  if (word == words.end() || !isLibtool(*word))
+    return;
+  for (++word; word != words.end() && word->starts_with("-"); ++word)
+    if ((*word == "--tag" || *word == "--mode") && word + 1 != words.end())
+      ++word;
+  Strings compile(words.begin(), program);
+  for (; word != words.end(); ++word) {
+    if (StringRef flags = *word; flags.consume_front("-Wc,"))
+      for (const StringRef flag : llvm::split(flags, ','))
+        compile.push_back(flag.str());
+    else if (*word == "-Xcompiler" && word + 1 != words.end())
+      compile.push_back(*++word);
+    else if (!llvm::is_contained(
+                 {"-prefer-pic", "-prefer-non-pic", "-no-suppress", "-shared", "-static"}, *word))
+      compile.push_back(*word);
+  }
+  words = std::move(compile);
+}
+
+bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+/// Replaces $NAME and ${NAME} where one of the NAME=VALUE words gives the value.
+std::string expanded(StringRef word, const Strings &variables) {
+  std::string result;
+  while (word.contains('$')) {
+    auto [before, rest] = word.split('$');
+    const bool braced = rest.consume_front("{");
+    const std::string prefix = rest.take_while(isNameCharacter).str() + "=";
+    rest = rest.drop_while(isNameCharacter);
+    const auto set = llvm::find_if(llvm::reverse(variables),
+                                   [&](StringRef other) { return other.starts_with(prefix); });
+    if (set != variables.rend() && (!braced || rest.consume_front("}")))
+      result += before.str() + set->substr(prefix.size());
+    else
+      result += word.drop_back(rest.size());
+    word = rest;
+  }
+  return result + word.str();
+}
+
+/// The words have lost their quotes, so only one that starts with a variable is split.
+Strings expanded(const Strings &words, const Strings &variables) {
+  Strings result;
+  for (const std::string &word : words) {
+    const std::string value = expanded(StringRef(word), variables);
+    llvm::append_range(result,
+                       word.starts_with("$") && value != word ? wordsOf(value) : Strings{value});
+  }
+  return result;
+}
+
 /// Each command that runs a program, with its folder and the variables set so far.
 void addSteps(DatabaseEntry state, llvm::ArrayRef<std::string> line,
               std::vector<DatabaseEntry> &steps) {
-  for (Strings &words : commandsIn(line)) {
+  for (const Strings &command : commandsIn(line)) {
+    Strings words = expanded(command, state.arguments);
+    removeLibtool(words);
+    if (words.empty())
+      continue;
     if ((words.front() == "cd" || words.front() == "pushd") && words.size() > 1) {
       state.folder = resolvePath(words.back(), state.folder);
     } else if (words.front() == "export" || llvm::all_of(words, isAssignment)) {
@@ -100,7 +161,7 @@ void addSteps(DatabaseEntry state, llvm::ArrayRef<std::string> line,
 } // namespace
 
 bool isAssignment(StringRef word) {
-  const StringRef name = word.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  const StringRef name = word.take_while(isNameCharacter);
   return !name.empty() && word.substr(name.size()).starts_with("=");
 }
 
@@ -115,17 +176,29 @@ bool hasShellSyntax(llvm::ArrayRef<std::string> words) {
   if (words.empty())
     return false;
   const StringRef program = llvm::sys::path::filename(words.front());
-  return isShell(program) || program == "env" || program == "cmake" ||
-         words.front().starts_with("(") || llvm::any_of(words, [](StringRef word) {
+  return isShell(program) || isLibtool(program) || program == "env" || program == "cmake" ||
+         words.front().starts_with("(") ||
+         (isAssignment(words.front()) && llvm::any_of(words, isLibtool)) ||
+         llvm::any_of(words, [](StringRef word) {
            return !word.starts_with("-") && word.find_first_of("&|;") != StringRef::npos;
          });
+}
+
+bool needsShell(StringRef word) {
+  return word.starts_with("$") || word.starts_with("`") ||
+         (word.starts_with("-I") && word.find_first_of("$`") != StringRef::npos);
+}
+
+std::vector<DatabaseEntry> stepsOf(const DatabaseEntry &entry) {
+  std::vector<DatabaseEntry> steps;
+  addSteps({entry.folder, entry.file, {}}, entry.arguments, steps);
+  return steps;
 }
 
 DatabaseEntry compileStepOf(DatabaseEntry entry) {
   if (!hasShellSyntax(entry.arguments))
     return entry;
-  std::vector<DatabaseEntry> steps;
-  addSteps({entry.folder, entry.file, {}}, entry.arguments, steps);
+  const std::vector<DatabaseEntry> steps = stepsOf(entry);
   if (steps.empty())
     return entry;
   // A line may also make a folder, list the dependencies, or compile another source.

@@ -6,9 +6,15 @@
 namespace cuspill {
 
 /// The entry with only the command that compiles its file, in the folder where that command runs.
-/// It follows `cd`, `env -C`, `cmake -E chdir` and `sh -c`. The variables that the line sets stay
-/// in front of the command, as NAME=VALUE words.
+/// It follows `cd`, `env -C`, `cmake -E chdir`, `sh -c` and libtool. The variables that the line
+/// sets are expanded, and stay in front of the command, as NAME=VALUE words.
 DatabaseEntry compileStepOf(DatabaseEntry entry);
+
+/// Each command of the line that runs a program, in that form.
+std::vector<DatabaseEntry> stepsOf(const DatabaseEntry &entry);
+
+/// Whether the word stands for flags or a folder of headers that only the build's shell knows.
+bool needsShell(StringRef word);
 
 /// Whether compileStepOf() could change an entry with these words. Most have no shell syntax.
 bool hasShellSyntax(llvm::ArrayRef<std::string> words);

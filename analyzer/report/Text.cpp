@@ -124,9 +124,12 @@ void printRemarks(const Report &report, llvm::raw_ostream &out) {
       files.push_back(counted(problems.size() - mostNamed, "other file"));
     out << "cuspill: ";
     printLevel(out, problems.front()->fatal ? Level::Error : Level::Warning);
+    // A folder such as `build` may be just a word of the message.
+    const StringRef file = problems.front()->file;
     const bool namesItself =
         problems.size() == 1 &&
-        message.take_until([](char c) { return c == '\n'; }).contains(problems.front()->file);
+        (file.find_first_of("./") == StringRef::npos ? message.starts_with(file)
+                                                     : message.split('\n').first.contains(file));
     out << printable((namesItself ? "" : listed(files) + ": ") + message.str()) << "\n";
   }
 }

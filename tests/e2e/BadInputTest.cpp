@@ -92,7 +92,7 @@ TEST(BadInput, ACompileDatabaseThatCannotBeUsed) {
   const std::pair<const char *, const char *> databases[] = {
       {R"([{"directory": "..", "file": "k.cu", "comm)", "is not valid JSON"},
       {"{}", "expected a list"},
-      {"[]", "no CUDA compile"},
+      {"[]", "build: it has no CUDA compile"},
       {R"([{"directory": "..", "command": "nvcc k.cu"}])", "entry 1 is damaged"},
       {R"([{"directory": "..", "file": "gone.cu", "command": "nvcc -c gone.cu"}])",
        "if it is generated, build first"},

@@ -19,6 +19,20 @@ TEST(RunTimeCode, OptixProgramsGetANoteAndTheOtherKernelsTheirFigures) {
   }
 }
 
+TEST(RunTimeCode, OptixProgramsGetTheNoteFromAnEstimateAndFromExplain) {
+  const Sandbox sandbox;
+  sandbox.write("rays.cu", R"(extern "C" __global__ void __miss__sky() {})");
+  sandbox.write("call.cu", R"(extern "C" __device__ void __direct_callable__shade() {})");
+  sandbox.write("near.cu", "// __raygen__main\n__global__ void near__miss__() {}");
+  const Result estimated = sandbox.check("--arch sm_90 --estimate-only");
+  EXPECT_THAT(estimated.err, AllOf(HasSubstr("rays.cu is not checked, because it has OptiX"),
+                                   HasSubstr("call.cu is not checked, because it has OptiX")));
+  EXPECT_THAT(estimated.json()["kernels"].texts("name"), ElementsAre("near__miss__"));
+  const Result explained = sandbox.cuspill("explain rays.cu --arch sm_90");
+  EXPECT_EQ(explained.status, 0);
+  EXPECT_THAT(explained.err, HasSubstr("it has OptiX programs"));
+}
+
 TEST(RunTimeCode, ACallOfNvrtcIsNamedAndAMentionIsNot) {
   const Sandbox sandbox;
   sandbox.write("jit.cu", "#include \"nvrtc.h\"\nvoid build() {\n  nvrtcCompileProgram();\n}\n");

@@ -50,12 +50,12 @@ TEST_F(Wrappers, EachWayToRunNvccWrapperGivesItsNvccCommand) {
   const std::string flags = " -DKOKKOS_DEPENDENCE -DLIST=1,2 -Iinc -arch=sm_90 -maxrregcount 40 "
                             "-O2 -O3 -pedantic -fopenmp -MD -MT k.o -MF k.d";
   sandbox.write("CMakeCache.txt", "\nKokkos_NVCC_WRAPPER:FILEPATH=" + wrapper + "\n");
-  sandbox.shell(formatted("cp '{0}' renamed", wrapper));
+  sandbox.shell(formatted("cp '{0}' renamed; ln -s '{0}' c++", wrapper));
   const std::string before = sandbox.listing();
   for (const std::string &program :
        {wrapper, "ccache " + wrapper, "kokkos_launch_compiler " + wrapper + " g++ g++",
-        std::string("g++"), std::string("./renamed"), "MPICH_CXX=" + wrapper + " " + tool("mpicxx"),
-        "MPICH_CXX=g++ " + tool("mpicxx")}) {
+        std::string("g++"), std::string("./renamed"), std::string("./c++"),
+        "MPICH_CXX=" + wrapper + " " + tool("mpicxx"), "MPICH_CXX=g++ " + tool("mpicxx")}) {
     const CompileCommand command = commandOf(program + flags);
     EXPECT_EQ(command.compiler, must(defaultNvcc())) << program;
     EXPECT_THAT(command.toolchainArguments, ElementsAre("--compiler-bindir=g++"));
@@ -98,6 +98,9 @@ TEST_F(Wrappers, NoneIsRunForABuildThatAnEditorDoesNotTrust) {
     writeScript(name, "touch ran");
   EXPECT_THAT(must(parseCommand(must(unwrapUntrusted("./nvcc_wrapper")).entry)).code.embeddedPtx,
               ElementsAre(Arch{90}));
+  writeScript("site", "touch ran; nvcc_wrapper -DSITE \"$@\"");
+  EXPECT_THAT(must(parseCommand(must(unwrapUntrusted("./site")).entry)).languageFlags,
+              ElementsAre("-DSITE"));
   EXPECT_FALSE(must(unwrapUntrusted("./script")).entry.standsForNvcc);
   for (const std::string &program :
        {std::string("./mpicxx"), "MPICH_CXX=./script " + tool("mpicxx")})
@@ -110,6 +113,34 @@ TEST_F(Wrappers, AScriptThatHandsItsArgumentsToNvccStandsForIt) {
   const CompileCommand command = commandOf("./compile -x cu -arch=sm_90");
   EXPECT_EQ(command.kind, Compiler::Nvcc);
   EXPECT_EQ(command.compiler, sandbox.path("compile"));
+}
+
+TEST_F(Wrappers, TheFlagsThatAScriptAddsCount) {
+  for (const std::string &compiler : {tool("nvcc_wrapper"), std::string("nvcc -x cu")}) {
+    writeScript("g++", formatted("exec {0} -arch=sm_90 -DSITE \"$@\"", compiler));
+    const CompileCommand command = must(parseCommand(must(unwrap("./g++ -DA")).entry));
+    EXPECT_THAT(command.code.embeddedPtx, ElementsAre(Arch{90})) << compiler;
+    EXPECT_THAT(command.languageFlags, UnorderedElementsAre("-DA", "-DSITE")) << compiler;
+  }
+}
+
+TEST_F(Wrappers, TheHookNamesDeviceCodeInWhatSeemsAHostCompile) {
+  sandbox.write("kernel.cpp", "__global__ void k() {}");
+  sandbox.write("wrapped.cpp", "auto f = KOKKOS_LAMBDA(int) {};");
+  sandbox.write("host.cpp", "auto f = KOKKOS_LAMBDA(int) {};");
+  writeCommands({{"kernel.cpp", "g++"}, {"wrapped.cpp", "site-cxx"}, {"host.cpp", "g++"}});
+  const Result hooked = hook();
+  EXPECT_EQ(hooked.status, 0);
+  EXPECT_THAT(hooked.err, AllOf(HasSubstr("kernel.cpp may have device code"),
+                                HasSubstr("its command with 'site-cxx' seems to compile it"),
+                                Not(HasSubstr("host.cpp"))));
+}
+
+TEST_F(Wrappers, FlagsThatOnlyTheBuildsShellKnowsAreNamed) {
+  sandbox.write("k.cu", "");
+  writeCommands({{"k.cu", "nvcc -arch=sm_90 $FLAGS"}});
+  EXPECT_THAT(sandbox.check("-p build --measure-only").err,
+              HasSubstr("'$FLAGS', which only its shell can expand"));
 }
 
 TEST_F(Wrappers, BazelsIsAskedThroughItsLogOrElseTranslated) {

@@ -38,17 +38,24 @@ TEST(Dialect, HostCompilesAndLinksAreNotCuda) {
         "clang++ -arch arm64 -c k.cpp", "MPICH_CXX=g++ OMPI_CXX=g++ mpicxx -c k.cpp",
         "kokkos_launch_compiler /k/nvcc_wrapper g++ g++ -c k.cpp", "nvc++ -O3 -c k.cpp",
         "nvcc_wrapper --host-only -c k.cpp", "crosstool_wrapper_driver_is_not_gcc -c k.cpp",
-        "nvcc -arch=sm_90 -c k.cpp", "g++ -I /opt/nvcc -c k.cpp", ""})
+        "nvcc -arch=sm_90 -c k.cpp", "nvc++ -acc=multicore -c k.cpp",
+        "CC -stdpar=multicore -c k.cpp", "g++ -fopenacc -foffload=disable -c k.cpp",
+        "g++ -I /opt/nvcc -c k.cpp", ""})
     EXPECT_EQ(dialect(line), Dialect::None) << line;
   EXPECT_EQ(dialect("nvcc_wrapper -arch=sm_90 k.o -o app", "/k.o"), Dialect::None);
+  for (const char *line : {"g++ -c k.cu.cc", "clang++ -c k.cu.cc", "mpicxx -c k.cu.cc"})
+    EXPECT_EQ(dialect(line, "/k.cu.cc"), Dialect::None) << line;
 }
 
 TEST(Dialect, GpuCodeOfOtherCompilersIsToldFromHostCode) {
   for (const char *line :
        {"nvc++ -cuda -c k.cpp", "nvc++ -stdpar -gpu=cc90 -c k.cpp", "hipcc -c k.cpp",
-        "clang++ -x hip -c k.cpp", "icpx -fsycl -fsycl-targets=nvptx64-nvidia-cuda -c k.cpp"})
+        "CC -cuda -gpu=cc80 -c k.cpp", "mpic++ -cuda -c k.cpp", "mpicxx -stdpar=gpu -c k.cpp",
+        "nvc++ -acc -c k.cpp", "site-cxx -acc=gpu,host -c k.cpp", "g++ -fopenacc -c k.cpp",
+        "nvc++ -cuda k.cpp -o app", "clang++ -x hip -c k.cpp",
+        "icpx -fsycl -fsycl-targets=nvptx64-nvidia-cuda -c k.cpp"})
     EXPECT_EQ(dialect(line), Dialect::Other) << line;
-  EXPECT_EQ(dialect("g++ -c k.cu.cc", "/k.cu.cc"), Dialect::Other);
+  EXPECT_EQ(dialect("site-cxx -c k.cu.cc", "/k.cu.cc"), Dialect::Other);
   EXPECT_THAT(errorOf(parseCommand({"/", "/k.cu", wordsOf("clang++ -x hip -c k.cu")})),
               HasSubstr("built with 'clang++'"));
 }
@@ -63,6 +70,42 @@ TEST(Dialect, TheLanguageMayBeInAnOptionsFile) {
   sandbox.write("flags", "-O3 -x cu");
   for (const char *line : {"nvcc --options-file flags -c k.cpp", "nvcc @flags -c k.cpp"})
     EXPECT_TRUE(compilesCuda({sandbox.path(), "/k.cpp", wordsOf(line)})) << line;
+}
+
+TEST(Dialect, AScriptIsReadForTheCompilerThatItRuns) {
+  const Sandbox sandbox;
+  sandbox.write("inner", "#!/bin/sh\nexec nvcc_wrapper \"$@\"");
+  const std::pair<const char *, Dialect> scripts[] = {
+      {"module load cuda\nexec $KOKKOS/bin/nvcc_wrapper \\\n -arch=sm_90 \"$@\"", Dialect::Cuda},
+      {"NVCC=/cuda/bin/nvcc\necho \"$@\" >> log\n${NVCC} -x cu $*", Dialect::Cuda},
+      {"export OMPI_CXX=/k/nvcc_wrapper\nmpicxx \"$@\"", Dialect::Cuda},
+      {"exec ./inner -O3 \"$@\"", Dialect::Cuda},
+      {"exec nvc++ -cuda \"$@\"", Dialect::Other},
+      {"exec nvcc \"$@\"", Dialect::None},
+      {"# nvcc_wrapper \"$@\"\nnvcc_wrapper --version\ng++ \"$@\"", Dialect::None},
+      {R"(if [ $GPU ]; then nvcc_wrapper "$@"; else g++ "$@"; fi)", Dialect::None},
+      {"exec ./cxx \"$@\"", Dialect::None}};
+  for (const auto &[text, expected] : scripts) {
+    sandbox.write("cxx", std::string("#!/bin/sh\n") + text);
+    EXPECT_EQ(dialectOf({sandbox.path(), "/k.cpp", wordsOf("ccache ./cxx -c k.cpp")}), expected)
+        << text;
+  }
+}
+
+TEST(ShellCommand, LibtoolAndItsOwnFlagsAreLeftOut) {
+  for (const std::string libtool :
+       {"/bin/bash ./libtool --tag=CXX --mode=compile", "libtool --silent --tag CC --mode compile",
+        "A=1 sh ../libtool --mode=compile"}) {
+    const CompileCommand command = parsed(libtool + " nvcc -prefer-pic -Wc,-DA -c k.cu -o k.lo");
+    EXPECT_EQ(command.compiler, "nvcc") << libtool;
+    EXPECT_EQ(command.arguments, parsed("nvcc -DA -c k.cu").arguments) << libtool;
+  }
+}
+
+TEST(ShellCommand, VariablesThatTheLineSetsAreExpanded) {
+  EXPECT_THAT(
+      parsed("D='-DA -DB'; N=4; export NV=nvcc; $NV $D -DN=${N}0 -DM=$NN -c k.cu").languageFlags,
+      ElementsAre("-DA", "-DB", "-DN=40", "-DM=$NN"));
 }
 
 TEST(ShellCommand, PathsStartFromTheFolderThatTheLineChangesTo) {
@@ -115,6 +158,10 @@ TEST(ClangCommand, PtxasOptionsAreNotClangsOwn) {
       parsed("clang++ -O2 -Xcuda-ptxas -O0 -Xcuda-ptxas --maxrregcount -Xcuda-ptxas 40").options,
       (CodeOptions{.maxRegisters = 40}));
   EXPECT_TRUE(parsed("clang++ -Xcuda-ptxas -O3").options.debug);
+}
+
+TEST(ClangCommand, TheEndOfTheOptionsIsNoOption) {
+  EXPECT_THAT(parsed("clang++ -O2 -c -- k.cu").arguments, ElementsAre("-O2"));
 }
 
 TEST(ClangCommand, AnArchitectureCanBeTakenBack) {
