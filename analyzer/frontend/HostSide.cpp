@@ -40,6 +40,7 @@ private:
 
 FoundLaunches findKernelLaunches(clang::ASTContext &ast, const ArchConditions &conditions,
                                  const PathContext &paths) {
+  const PhaseTimer timer("following launches");
   return findKernelLaunches(ast, conditions, [&](clang::SourceLocation place) {
     return locationOf(place, ast.getSourceManager(), paths);
   });
