@@ -47,8 +47,8 @@ public:
   /// A damaged part is logged and left out. The result refers to the bytes.
   static Cubin read(StringRef bytes);
 
-  /// nvdisasm refuses to give live ranges for a function of 255 registers. In this copy of the bytes
-  /// each such function says 254, which still covers R252, the last that code may use.
+  /// nvdisasm refuses to give live ranges for a function of 255 registers. In this copy of the
+  /// bytes each such function says 254, which still covers R252, the last that code may use.
   std::string forNvdisasm() const;
 
   std::map<std::string, Function> functions;

@@ -133,8 +133,8 @@ inline auto fields(KernelLaunch::Varies &v) {
 inline auto fields(KernelLaunch &v) {
   return std::tie(v.location, v.threads, v.dynamicSharedBytes, v.sharedUnknown, v.conditional,
                   v.block, v.grid, v.cluster, v.cooperative, v.gridPerSm, v.varies, v.checksKernel,
-                  v.checksSharedMemory, v.excludedArchs, v.onlyFromOtherFiles, v.besideErrors, v.demands, v.optIns,
-                  v.statement, v.caller);
+                  v.checksSharedMemory, v.excludedArchs, v.onlyFromOtherFiles, v.besideErrors,
+                  v.demands, v.optIns, v.statement, v.caller);
 }
 
 /// How many blocks of a known size an SM holds.
