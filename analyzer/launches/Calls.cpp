@@ -7,6 +7,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <utility>
+
 namespace cuspill {
 namespace {
 
@@ -307,8 +309,9 @@ const Term *HostInterpreter::enter(const Call &call, const clang::FunctionDecl &
   rejoin(own.returns, 0);
   const Term *result = load(own.result);
   state.release(firstObject);
-  llvm::erase_if(lent,
-                 [&](const Term *address) { return objectOf(address)->number >= firstObject; });
+  llvm::erase_if(lent, [&](const Term *address) {
+    return std::cmp_greater_equal(objectOf(address)->number, firstObject);
+  });
   nextObject = firstObject;
   return result;
 }
