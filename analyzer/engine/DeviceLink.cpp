@@ -3,6 +3,7 @@
 #include "compile/Nvlink.h"
 #include "model/KernelName.h"
 #include "support/Files.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -15,8 +16,6 @@ bool isRuntimeSymbol(StringRef symbol) {
          symbol.starts_with("__cuda") || symbol.starts_with("__nv") ||
          (symbol.starts_with("cuda") && symbol.size() > 4 && llvm::isUpper(symbol[4]));
 }
-
-bool isPartOfWord(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 bool sameBuildTarget(const Linkable &a, const Linkable &b) {
   return buildTargetOf(a.job->command) == buildTargetOf(b.job->command);
@@ -97,13 +96,14 @@ std::string identifierOf(const std::string &symbol) {
   const std::string name = KernelName::ofSymbol(symbol).name;
   if (mentionsIdentifier(name, "operator"))
     return "operator";
-  return StringRef(unqualifiedName(name)).ltrim('~').take_while(isPartOfWord).str();
+  return StringRef(unqualifiedName(name)).ltrim('~').take_while(isIdentifierCharacter).str();
 }
 
 bool mentionsIdentifier(StringRef text, StringRef identifier) {
   for (size_t at = text.find(identifier); at != StringRef::npos; at = text.find(identifier, at + 1))
-    if (const size_t end = at + identifier.size(); (at == 0 || !isPartOfWord(text[at - 1])) &&
-                                                   (end == text.size() || !isPartOfWord(text[end])))
+    if (const size_t end = at + identifier.size();
+        (at == 0 || !isIdentifierCharacter(text[at - 1])) &&
+        (end == text.size() || !isIdentifierCharacter(text[end])))
       return true;
   return false;
 }

@@ -1,4 +1,5 @@
 #include "engine/SourceSketch.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,14 +11,14 @@ namespace {
 
 /// Every number counts as the same word, so that a change of size leaves the sketch alone.
 void addLine(StringRef line, Sketch &sketch, std::set<StringRef> &identifiers) {
-  const auto isPartOfWord = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   std::string previous;
   for (line = line.split("//").first.ltrim(); !line.empty(); line = line.ltrim()) {
-    StringRef token = line.take_front(std::max<size_t>(line.take_while(isPartOfWord).size(), 1));
+    StringRef token =
+        line.take_front(std::max<size_t>(line.take_while(isIdentifierCharacter).size(), 1));
     line = line.drop_front(token.size());
     if (llvm::isDigit(token.front())) {
       token = "0";
-    } else if (isPartOfWord(token.front())) {
+    } else if (isIdentifierCharacter(token.front())) {
       identifiers.insert(token);
       sketch.add(token);
     }

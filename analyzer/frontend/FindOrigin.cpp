@@ -10,7 +10,6 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <set>
 
@@ -128,9 +127,8 @@ std::string functorNameOf(const FoundCallable &callable) {
   return name;
 }
 
-/// The one text that all the calls give, or else none.
-std::string agreedBy(llvm::ArrayRef<HostCall> calls, const auto &textOf) {
-  const auto texts = llvm::map_to_vector(calls, textOf);
+/// The text if all are the same, or else none.
+std::string agreedOn(const Strings &texts) {
   return !texts.empty() && llvm::all_equal(texts) ? texts.front() : "";
 }
 
@@ -178,11 +176,14 @@ Callable OriginFinder::describe(const FoundCallable &callable,
   const clang::SourceLocation start = (lambda ? *callable.argument : written).getLocation();
   const clang::SourceLocation end = sources.getExpansionRange(written.getEndLoc()).getEnd();
   std::set<std::string> aliases;
+  Strings functions;
+  Strings loops;
   std::set<Location> places;
   for (const HostCall &call : calls) {
     places.insert(authorship.locate(call.site->getBeginLoc()));
-    const std::string function = withoutArguments(functionAround(call.caller));
-    const std::string loop = loopNameIn(call, callable, sources);
+    const std::string function =
+        withoutArguments(functions.emplace_back(functionAround(call.caller)));
+    const std::string &loop = loops.emplace_back(loopNameIn(call, callable, sources));
     aliases.insert({function, unqualifiedName(function), loop,
                     plainLabelOf({.function = function, .loop = loop})});
   }
@@ -192,13 +193,9 @@ Callable OriginFinder::describe(const FoundCallable &callable,
   return {.location = authorship.locate(start),
           .firstLine = locationOf(start, sources, authorship.paths).line,
           .lastLine = authorship.locate(end).line,
-          .function =
-              lambda ? functionAround(callable.argument)
-                     : agreedBy(calls,
-                                [](const HostCall &call) { return functionAround(call.caller); }),
+          .function = lambda ? functionAround(callable.argument) : agreedOn(functions),
           .functor = lambda ? "" : functorNameOf(callable),
-          .loop = agreedBy(
-              calls, [&](const HostCall &call) { return loopNameIn(call, callable, sources); }),
+          .loop = agreedOn(loops),
           .incidental = callable.incidental,
           .aliases = {aliases.begin(), aliases.end()},
           .launches = static_cast<unsigned>(places.size())};

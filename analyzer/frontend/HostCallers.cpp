@@ -1,4 +1,5 @@
 #include "frontend/HostCallers.h"
+#include "launches/LaunchGraph.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -32,11 +33,6 @@ private:
   const clang::SourceManager &sources;
 };
 
-bool isDeviceOnly(const clang::Decl &declaration) {
-  return declaration.hasAttr<clang::CUDADeviceAttr>() &&
-         !declaration.hasAttr<clang::CUDAHostAttr>();
-}
-
 } // namespace
 
 HostCallers::HostCallers(clang::ASTContext &ast, References &references) {
@@ -44,7 +40,7 @@ HostCallers::HostCallers(clang::ASTContext &ast, References &references) {
   finder.TraverseAST(ast);
   for (size_t at = 0; at < finder.found.size(); ++at) {
     const clang::Decl *caller = finder.found[at];
-    if (isDeviceOnly(*caller) || caller->hasAttr<clang::CUDAGlobalAttr>())
+    if (!runsOnHost(*caller))
       continue;
     for (const auto &[target, site] : references.of(*caller).references)
       if (site != nullptr) {

@@ -92,10 +92,8 @@ private:
     if (const auto *block = llvm::dyn_cast<clang::CompoundStmt>(statement))
       outline.statements += block->size();
     else if (const auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
-      for (const auto *variable : llvm::map_range(declarations->decls(), [](const clang::Decl *d) {
-             return llvm::dyn_cast<clang::VarDecl>(d);
-           })) {
-        if (variable != nullptr)
+      for (const clang::Decl *declaration : declarations->decls()) {
+        if (const auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration))
           declare(*variable);
       }
     else if (const auto *expression = llvm::dyn_cast<clang::Expr>(statement))

@@ -15,11 +15,6 @@ namespace {
 
 using llvm::dyn_cast;
 
-bool runsOnHost(const clang::Decl &declaration) {
-  return !isKernel(&declaration) && (!declaration.hasAttr<clang::CUDADeviceAttr>() ||
-                                     declaration.hasAttr<clang::CUDAHostAttr>());
-}
-
 /// A function's body with its member initialisers, or a variable's initialiser.
 llvm::SmallVector<const clang::Stmt *> codeOf(const clang::Decl &declaration) {
   if (const auto *variable = dyn_cast<clang::VarDecl>(&declaration))
@@ -43,6 +38,11 @@ const clang::Decl *namedBy(const clang::Stmt &statement) {
 }
 
 } // namespace
+
+bool runsOnHost(const clang::Decl &declaration) {
+  return !isKernel(&declaration) && (!declaration.hasAttr<clang::CUDADeviceAttr>() ||
+                                     declaration.hasAttr<clang::CUDAHostAttr>());
+}
 
 bool isKernel(const clang::Decl *declaration) {
   return declaration != nullptr && declaration->hasAttr<clang::CUDAGlobalAttr>();

@@ -19,6 +19,7 @@ class VarDecl;
 namespace cuspill {
 
 bool isKernel(const clang::Decl *declaration);
+bool runsOnHost(const clang::Decl &declaration);
 
 /// Whether it belongs to the C++ library, CUB or Thrust. Their launches are not followed: they
 /// choose among block sizes by the PTX version that they find at run time.

@@ -1,4 +1,5 @@
 #include "model/KernelName.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
@@ -20,8 +21,6 @@ std::string substituteAll(const llvm::Regex &pattern, StringRef text, StringRef 
   }
   return result + text.str();
 }
-
-bool isIdentifierCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 /// Whether the name of an inline or internal namespace encodes a version, an architecture list or a
 /// path hash.

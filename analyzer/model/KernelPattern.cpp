@@ -2,6 +2,7 @@
 
 #include "model/KernelLabels.h"
 #include "model/TemplateArguments.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -109,8 +110,7 @@ bool matchesKernel(StringRef pattern, const Kernel &kernel) {
 
 std::string identifierIn(StringRef pattern) {
   const std::string name = unqualifiedName(pattern);
-  const auto isPlain = [](char c) { return llvm::isAlnum(c) || c == '_'; };
-  return llvm::all_of(name, isPlain) ? name : "";
+  return llvm::all_of(name, isIdentifierCharacter) ? name : "";
 }
 
 } // namespace cuspill

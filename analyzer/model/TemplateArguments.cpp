@@ -1,5 +1,6 @@
 #include "model/TemplateArguments.h"
 #include "model/KernelName.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -8,8 +9,6 @@
 
 namespace cuspill {
 namespace {
-
-bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 struct Argument {
   StringRef text;
@@ -49,7 +48,7 @@ Term split(StringRef name) {
     term.head += name.slice(done, open);
     done = std::min(outline.find('>', open), name.size() - 1) + 1;
     size_t word = open;
-    while (word > 0 && isWordCharacter(name[word - 1]))
+    while (word > 0 && isIdentifierCharacter(name[word - 1]))
       --word;
     const StringRef list = name.slice(open + 1, done - 1);
     const std::string commas = outlineOf(list);
@@ -68,7 +67,7 @@ std::string withoutNamespaces(StringRef text) {
   std::string result;
   const std::string named = replaceAll(text, "(anonymous namespace)::", "");
   for (StringRef rest = named; !rest.empty();) {
-    const StringRef word = rest.take_while(isWordCharacter);
+    const StringRef word = rest.take_while(isIdentifierCharacter);
     const size_t length = std::max<size_t>(word.size(), 1);
     if (!word.empty() && rest.drop_front(length).starts_with("::"))
       rest = rest.drop_front(length + 2);

@@ -2,6 +2,7 @@
 
 #include "project/Recognition.h"
 #include "support/Files.h"
+#include "support/Identifiers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -103,16 +104,14 @@ void removeLibtool(Strings &words) {
   words = std::move(compile);
 }
 
-bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
-
 /// Replaces $NAME and ${NAME} where one of the NAME=VALUE words gives the value.
 std::string expanded(StringRef word, const Strings &variables) {
   std::string result;
   while (word.contains('$')) {
     auto [before, rest] = word.split('$');
     const bool braced = rest.consume_front("{");
-    const std::string prefix = rest.take_while(isNameCharacter).str() + "=";
-    rest = rest.drop_while(isNameCharacter);
+    const std::string prefix = rest.take_while(isIdentifierCharacter).str() + "=";
+    rest = rest.drop_while(isIdentifierCharacter);
     const auto set = llvm::find_if(llvm::reverse(variables),
                                    [&](StringRef other) { return other.starts_with(prefix); });
     if (set != variables.rend() && (!braced || rest.consume_front("}")))
@@ -161,7 +160,7 @@ void addSteps(DatabaseEntry state, llvm::ArrayRef<std::string> line,
 } // namespace
 
 bool isAssignment(StringRef word) {
-  const StringRef name = word.take_while(isNameCharacter);
+  const StringRef name = word.take_while(isIdentifierCharacter);
   return !name.empty() && word.substr(name.size()).starts_with("=");
 }
 

@@ -23,14 +23,15 @@ Arch clangArchFor(Arch ptx) {
 
 Strings targetArguments(const Job &job) {
   const Arch ptx = job.target.ptx;
+  const Arch known = clangArchFor(ptx);
   Strings arguments{"--cuda-device-only",
-                    "--cuda-gpu-arch=" + clangArchFor(ptx).name(),
+                    "--cuda-gpu-arch=" + known.name(),
                     "--cuda-feature=+ptx90",
                     "-Xclang",
                     "-target-sdk-version=12.9",
                     "-U__CUDA_ARCH_LIST__",
                     "-D__CUDA_ARCH_LIST__=" + job.archList};
-  if (clangArchFor(ptx).number != ptx.number)
+  if (known.number != ptx.number)
     llvm::append_values(arguments, "-U__CUDA_ARCH__",
                         formatted("-D__CUDA_ARCH__={0}0", ptx.number));
   if (job.command.kind == Compiler::Clang)
