@@ -1,8 +1,14 @@
 #include "bench/Collect.h"
 
+#include "binary/DeviceObject.h"
+#include "compile/Compile.h"
+#include "engine/AssembledEstimate.h"
 #include "engine/Measure.h"
+#include "engine/PairKernels.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
+
+#include <llvm/ADT/MapVector.h>
 
 namespace cuspill::bench {
 namespace {
@@ -13,7 +19,8 @@ Sample sampleOf(const Analysed &project, const Kernel &kernel, const TargetFacts
                 .instance = digest({kernel.id.name}).substr(0, 4),
                 .registers = facts.measured->registers,
                 .spillBytes = facts.spillBytes(),
-                .features = {facts.estimate->features}};
+                .arch = facts.target.arch.number,
+                .estimate = *facts.estimate};
   std::set<Location> expected;
   std::set<Location> found;
   for (const LocalVariable &variable : facts.estimate->locals)
@@ -39,25 +46,62 @@ unsigned lowerCap(unsigned registers, size_t turn) {
 
 using Batch = std::map<std::string, Sample>; // by signature
 
-std::vector<Sample> underLowerCap(const Job &job, unsigned cap, Batch batch, const Cache &cache) {
-  const auto signatures = llvm::make_first_range(batch);
-  const auto capped =
-      valueOrLog(measureUnderCap(job, {signatures.begin(), signatures.end()}, cap, cache),
-                 "no capped samples of " + describe(job));
-  std::vector<Sample> samples;
-  if (!capped)
-    return samples;
-  for (const auto &[signature, usage] : *capped) {
-    Sample sample = batch[signature];
+/// LLVM's PTX for a job, and the symbol in it of each kernel that nvcc has, by signature.
+struct EstimatedCode {
+  DeviceCode code;
+  std::map<std::string, std::string> symbols;
+};
+
+Expected<EstimatedCode> estimatedCodeOf(const Job &job, const Context &context) {
+  auto built = compile(job, context.cache);
+  auto object = built ? readObject(*built) : Expected<DeviceObject>(built.takeError());
+  if (!object)
+    return object.takeError();
+  auto estimated = estimatedPtxOf(context, job);
+  if (!estimated)
+    return estimated.takeError();
+  auto &[ptx, kernels] = *estimated;
+  EstimatedCode result;
+  const std::vector<MeasuredKernel> measured = kernelsOf(*object);
+  for (const auto [kernel, partner] : llvm::zip(measured, pairKernels(measured, kernels)))
+    if (partner && StringRef(ptx).contains(".entry " + kernels[*partner].symbol + "("))
+      result.symbols[KernelName::ofSymbol(kernel.symbol).signature] = kernels[*partner].symbol;
+  result.code = {.target = job.target, .ptx = std::move(ptx)};
+  return result;
+}
+
+/// Both compilers' PTX is assembled under the cap, without the kernels' own bounds.
+Error addUnderCap(const Job &job, const EstimatedCode &ours, unsigned cap, const Batch &batch,
+                  const Cache &cache, std::vector<Sample> &samples) {
+  std::set<std::string> signatures;
+  Strings symbols;
+  for (const auto &[signature, symbol] : ours.symbols)
+    if (batch.contains(signature)) {
+      signatures.insert(signature);
+      symbols.push_back(symbol);
+    }
+  if (symbols.empty())
+    return Error::success();
+  auto measured = measureUnderCap(job, signatures, cap, cache);
+  if (!measured)
+    return measured.takeError();
+  auto estimated = usagesUnderCap(job, ours.code, symbols, cap, cache);
+  if (!estimated)
+    return estimated.takeError();
+  for (const auto &[signature, usage] : *measured) {
+    const ResourceUsage &assembled = estimated->at(ours.symbols.at(signature));
+    Sample sample = batch.at(signature);
     sample.capped = true;
     sample.registers = usage.registers;
     sample.spillBytes = usage.spillBytes(/*abiSaveBytes=*/0);
-    sample.features[Feature::Cap] = cap;
-    sample.features[Feature::BoundThreads] = sample.features[Feature::BoundBlocks] = 0;
+    sample.estimate =
+        withAssembledFigures({}, {.registers = assembled.registers,
+                                  .spillBytes = assembled.spillBytes(/*abiSaveBytes=*/0),
+                                  .cap = cap});
     if (sample.registers <= cap)
       samples.push_back(std::move(sample));
   }
-  return samples;
+  return Error::success();
 }
 
 } // namespace
@@ -72,23 +116,25 @@ void addSamples(const Analysed &project, Samples &samples) {
 
 void addCappedSamples(const Analysed &project, const Context &context, Samples &samples) {
   constexpr unsigned mostInstances = 3;
-  std::map<std::tuple<size_t, Target, unsigned>, Batch> batches;
+  llvm::MapVector<const Job *, std::map<unsigned, Batch>> batches;
   std::map<std::string, unsigned> instances;
   for (const Kernel &kernel : project.kernels)
     if (const unsigned earlier = instances[definitionOf(kernel)]++; earlier < mostInstances)
       for (const auto [at, facts] : llvm::enumerate(kernel.targets))
         if (const unsigned cap =
                 lowerCap(facts.measured->registers, at + earlier + kernel.location.line);
-            cap != 0 && !facts.measured->abiCalls)
-          batches[{&project.plan.unitOf(kernel.id) - project.plan.units.data(), facts.target, cap}]
-                 [kernel.id.signature] = sampleOf(project, kernel, facts);
-  const std::vector<std::pair<std::tuple<size_t, Target, unsigned>, Batch>> work(batches.begin(),
-                                                                                 batches.end());
+            cap != 0 && !facts.measured->abiCalls &&
+            facts.estimate->method == EstimateMethod::Assembled)
+          batches[&project.jobOf(kernel, facts.target)][cap][kernel.id.signature] =
+              sampleOf(project, kernel, facts);
+  const auto work = batches.takeVector();
   std::vector<std::vector<Sample>> results(work.size());
   forEachInParallel(work.size(), context.settings.jobs, [&](size_t at) {
-    const auto &[unit, target, cap] = work[at].first;
-    results[at] = underLowerCap(*project.plan.units[unit].jobFor(target), cap, work[at].second,
-                                context.cache);
+    const auto &[job, byCap] = work[at];
+    const std::string failed = "no capped samples of " + describe(*job);
+    if (const auto ours = valueOrLog(estimatedCodeOf(*job, context), failed))
+      for (const auto &[cap, batch] : byCap)
+        logIfError(addUnderCap(*job, *ours, cap, batch, context.cache, results[at]), failed);
   });
   for (const std::vector<Sample> &result : results)
     llvm::append_range(samples.all, result);

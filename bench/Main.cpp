@@ -1,6 +1,5 @@
 #include "bench/Causes.h"
 #include "bench/Collect.h"
-#include "bench/Fit.h"
 #include "bench/KnownAnswers.h"
 #include "bench/Score.h"
 #include "bench/Speed.h"
@@ -14,12 +13,11 @@ namespace cuspill::bench {
 namespace {
 
 constexpr const char *usage = R"(usage:
-  cuspill-bench accuracy PROJECT... [--save FILE.tsv] [--held-out] [--plot FILE.svg] [--fit FILE.inc]
-  cuspill-bench anchoring VERSION...
+  cuspill-bench accuracy PROJECT... [--save FILE.tsv] [--plot FILE.svg] [--no-caps]
   cuspill-bench causes PROJECT...
   cuspill-bench spills PROJECT...
   cuspill-bench names
-  cuspill-bench speed DATABASE [SOURCE_TO_EDIT...]
+  cuspill-bench speed DATABASE [SOURCE_TO_EDIT...] [--cold]
   cuspill-bench scaling
   cuspill-bench large
 A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
@@ -36,9 +34,12 @@ std::string take(Strings &words, StringRef option, bool hasValue = true) {
   return value;
 }
 
-Expected<Samples> samplesOf(const Context &context, const CheckRequest &request,
-                            const Strings &projects, bool capped) {
+Expected<Samples> samplesOf(const Context &context, CheckRequest request, const Strings &projects,
+                            bool capped) {
   constexpr size_t mostInstances = 24;
+  if (request.depth.estimating == Estimating::Assembled)
+    request.depth.estimating = Estimating::AlwaysAssembled;
+  request.depth.readsSass = false;
   Samples samples;
   for (const std::string &operand : projects) {
     if (operand.ends_with(".tsv")) {
@@ -46,7 +47,7 @@ Expected<Samples> samplesOf(const Context &context, const CheckRequest &request,
         return error;
       continue;
     }
-    auto project = analyseProject(context, operand, request, capped ? mostInstances : UINT16_MAX);
+    auto project = analyseProject(context, operand, request, mostInstances);
     if (!project)
       return project.takeError();
     addSamples(*project, samples);
@@ -59,38 +60,24 @@ Expected<Samples> samplesOf(const Context &context, const CheckRequest &request,
 struct AccuracyOptions {
   std::string save;
   std::string plot;
-  std::string fit;
-  bool heldOut = false;
+  bool capped = true;
 };
 
 Expected<std::string> accuracy(const Context &context, const CheckRequest &request,
                                const Strings &projects, const AccuracyOptions &wanted) {
-  auto samples = samplesOf(context, request, projects, /*capped=*/true);
+  auto samples = samplesOf(context, request, projects, wanted.capped);
   if (!samples)
     return samples.takeError();
-  if (wanted.heldOut && samples->files.size() < 2)
-    return failure("--held-out needs two projects or more");
-  std::map<std::string, Model> models;
-  std::vector<Scored> scored;
-  for (const Sample &sample : samples->all) {
-    if (wanted.heldOut && !models.contains(sample.project)) {
-      std::vector<Sample> others = samples->all;
-      llvm::erase_if(others, [&](const Sample &other) { return other.project == sample.project; });
-      models[sample.project] = fit(others);
-    }
-    scored.push_back({sample, predict(sample.features,
-                                      wanted.heldOut ? models[sample.project] : fittedModel())});
-  }
+
   const auto write = [](const std::string &file, auto contents) {
     return file.empty() ? Error::success() : writeAtomically(file, contents());
   };
   if (Error error = write(wanted.save, [&] { return printSamples(*samples); }))
     return error;
-  if (Error error = write(wanted.plot, [&] { return plotOf(scored); }))
+  if (Error error = write(wanted.plot, [&] { return plotOf(samples->all); }))
     return error;
-  if (Error error = write(wanted.fit, [&] { return printModel(fit(samples->all)); }))
-    return error;
-  return scoreTable(scored, *samples);
+
+  return scoreTable(*samples);
 }
 
 Expected<std::string> causes(const Context &context, CheckRequest request,
@@ -121,8 +108,9 @@ Expected<std::string> spills(const Context &context, const CheckRequest &request
 }
 
 Expected<std::string> runBench(const std::string &folder, Strings words) {
-  const AccuracyOptions wanted{take(words, "--save"), take(words, "--plot"), take(words, "--fit"),
-                               !take(words, "--held-out", false).empty()};
+  const AccuracyOptions wanted{take(words, "--save"), take(words, "--plot"),
+                               take(words, "--no-caps", false).empty()};
+  const bool coldOnly = !take(words, "--cold", false).empty();
   if (words.empty())
     return failure("{0}", usage);
   const std::string command = std::exchange(words.front(), "check");
@@ -150,11 +138,9 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
   if (command == "spills")
     return spills(context, request, operands);
   if (command == "speed")
-    return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, context, request);
-  if (command != "anchoring")
-    return failure("{0}", usage);
-  auto samples = samplesOf(context, request, operands, /*capped=*/false);
-  return samples ? Expected<std::string>(anchoringTable(samples->all)) : samples.takeError();
+    return speedTable(operands.front(), {operands.begin() + 1, operands.end()}, context, request,
+                      coldOnly);
+  return failure("{0}", usage);
 }
 
 } // namespace

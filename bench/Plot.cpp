@@ -4,7 +4,7 @@
 
 namespace cuspill::bench {
 
-std::string plotOf(llvm::ArrayRef<Scored> scored) {
+std::string plotOf(llvm::ArrayRef<Sample> samples) {
   constexpr double side = 440;
   constexpr double margin = 56;
   const auto x = [](double registers) {
@@ -30,17 +30,14 @@ std::string plotOf(llvm::ArrayRef<Scored> scored) {
         x(tick), y(tick) + 4, tick);
   }
   line(4, 4, 256, 256, R"(stroke="#555")");
-  for (const double factor : {0.65, 1.35})
+  for (const double factor : {0.8, 1.2})
     line(std::max(4.0, 4 / factor), std::max(4.0, 4 * factor), std::min(256.0, 256 / factor),
          std::min(256.0, 256 * factor), R"(stroke="#999" stroke-dasharray="4")");
 
-  std::vector<Sample> samples;
-  for (const Scored &each : scored)
-    samples.push_back(each.sample);
   std::map<std::pair<unsigned, unsigned>, double> cells;
-  for (const auto [each, weight] : llvm::zip(scored, weightsOf(samples)))
-    if (!each.sample.capped)
-      cells[{each.sample.registers, each.estimate.registers}] += weight;
+  for (const auto [each, weight] : llvm::zip(samples, weightsOf(samples)))
+    if (!each.capped)
+      cells[{each.registers, each.estimate.registers}] += weight;
   svg += "\n<g fill=\"#1f63b4\" fill-opacity=\".45\">\n";
   for (const auto &[place, weight] : cells)
     svg += formatted("<circle cx=\"{0:F0}\" cy=\"{1:F0}\" r=\"{2:F1}\"/>\n", x(place.first),

@@ -9,11 +9,10 @@ namespace {
 
 constexpr StringRef filesMark = "#files";
 
-std::string header() {
-  return "project\tdefinition\tinstance\tcapped\tregisters\tspill_bytes\tin_"
-         "memory\trefuted\tmissed\t" +
-         llvm::join(llvm::ArrayRef(featureNames), "\t");
-}
+constexpr StringRef header =
+    "project\tdefinition\tinstance\tcapped\tregisters\tspill_bytes\tin_memory\t"
+    "refuted\tmissed\tarch\testimate\tlow\thigh\tspill\tassembled";
+constexpr size_t numbersInSample = 12;
 
 } // namespace
 
@@ -40,13 +39,15 @@ double quantile(std::vector<std::pair<double, double>> weighted, double share) {
 }
 
 std::string printSamples(const Samples &samples) {
-  std::string text = header() + "\n";
+  std::string text = header.str() + "\n";
   for (const auto &[project, files] : samples.files)
     text += formatted("{0}\t{1}\t{2}\t{3}\n", filesMark, project, files.first, files.second);
   for (const Sample &s : samples.all)
-    text += formatted("{0}\t{1}\t{2}\t{3:D}\t{4}\t{5}\t{6}\t{7}\t{8}\t{9:$[\t]}\n", s.project,
-                      s.definition, s.instance, s.capped, s.registers, s.spillBytes, s.inMemory,
-                      s.refuted, s.missed, llvm::iterator_range(s.features.values));
+    text += formatted(
+        "{0}\t{1}\t{2}\t{3:D}\t{4}\t{5}\t{6}\t{7}\t{8}\t{9}\t{10}\t{11}\t{12}\t{13:D}\t{14:D}\n",
+        s.project, s.definition, s.instance, s.capped, s.registers, s.spillBytes, s.inMemory,
+        s.refuted, s.missed, s.arch, s.estimate.registers, s.estimate.low, s.estimate.high,
+        s.estimate.spill, s.estimate.method == EstimateMethod::Assembled);
   return text;
 }
 
@@ -55,8 +56,8 @@ Error readSamples(const std::string &path, Samples &into) {
   if (!text)
     return text.takeError();
   const std::vector<StringRef> lines = linesOf(*text);
-  if (lines.empty() || lines.front() != header())
-    return failure("{0} has other columns than this estimator's; collect it again", path);
+  if (lines.empty() || lines.front() != header)
+    return failure("{0} has other columns than this benchmark's; collect it again", path);
   for (const auto [at, line] : llvm::enumerate(llvm::drop_begin(lines))) {
     const auto cells = llvm::to_vector(llvm::split(line, '\t'));
     const size_t texts = cells.front() == filesMark ? 2 : 3;
@@ -67,17 +68,23 @@ Error readSamples(const std::string &path, Samples &into) {
         });
     if (numeric && texts == 2 && numbers.size() == 2)
       into.files[cells[1].str()] = {numbers[0], numbers[1]};
-    else if (numeric && numbers.size() == 6 + std::size(featureNames) && numbers[1] != 0)
-      into.all.push_back({cells[0].str(),
-                          cells[1].str(),
-                          cells[2].str(),
-                          numbers[0] != 0,
-                          numbers[1],
-                          numbers[2],
-                          numbers[3],
-                          numbers[4],
-                          numbers[5],
-                          {{numbers.begin() + 6, numbers.end()}}});
+    else if (numeric && numbers.size() == numbersInSample && numbers[1] != 0)
+      into.all.push_back(
+          {cells[0].str(),
+           cells[1].str(),
+           cells[2].str(),
+           numbers[0] != 0,
+           numbers[1],
+           numbers[2],
+           numbers[3],
+           numbers[4],
+           numbers[5],
+           numbers[6],
+           {.registers = numbers[7],
+            .low = numbers[8],
+            .high = numbers[9],
+            .spill = numbers[10] != 0,
+            .method = numbers[11] != 0 ? EstimateMethod::Assembled : EstimateMethod::Model}});
     else if (!line.empty())
       return failure("{0}:{1}: this is no sample", path, at + 2);
   }

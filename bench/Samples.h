@@ -1,14 +1,14 @@
-// The samples on which the estimator is fitted and scored, their weights and their file format.
+// The samples on which the estimator is scored, their weights and their file format.
 #pragma once
 
-#include "pressure/Features.h"
+#include "model/Estimate.h"
 #include "support/Error.h"
 
 #include <map>
 
 namespace cuspill::bench {
 
-/// A kernel on one target: the estimator's inputs, and ptxas's measurement.
+/// A kernel on one target: its estimate, and the measurement of nvcc's code.
 struct Sample {
   std::string project;
   /// The same for all instantiations of a template.
@@ -22,7 +22,9 @@ struct Sample {
   unsigned inMemory = 0;
   unsigned refuted = 0;
   unsigned missed = 0;
-  Features features;
+  unsigned arch = 0;
+  /// Only its registers, its range, its spill and its method.
+  Estimate estimate;
 };
 
 struct Samples {

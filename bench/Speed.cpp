@@ -62,7 +62,7 @@ public:
     watch.expect(writeAtomically(request.selection.database.path, printDatabase(entries)));
   }
 
-  void whole() {
+  void whole(bool coldOnly) {
     std::vector<Process> builds;
     for (const DatabaseEntry &entry : entries)
       builds.push_back(compileOf(entry, scratch.file(formatted("{0}.o", builds.size()))));
@@ -71,6 +71,8 @@ public:
     watch.addRow("cold check", baseline, check(scratch.file("whole")), build);
     watch.addRow("cold `--measure-only`", baseline,
                  check(scratch.file("other"), {"--measure-only"}), build);
+    if (coldOnly)
+      return;
     watch.addRow("nothing changed", baseline, check(scratch.file("whole")), build);
     for (Process &process : builds)
       process.arguments.insert(
@@ -96,12 +98,18 @@ public:
     const std::string label = formatted("{0} ({1})", name, counted(kernels, "kernel"));
 
     constexpr unsigned keystrokes = 5;
-    std::vector<double> times;
+    std::vector<Stopwatch::EditTimes> times;
     for (unsigned edit = 0; edit <= keystrokes; ++edit)
       times.push_back(watch.estimate(request, file, withEdit(text, place, edit), entry->file));
-    std::sort(times.begin() + 1, times.end()); // the first one opens the file
-    watch.addRow("editor, " + label, "`nvcc -cubin`", times[1 + keystrokes / 2],
-                 watch.run(compileOf(*entry, scratch.file("k.cubin"), jobOf(*entry).target.arch)));
+    const double cubin =
+        watch.run(compileOf(*entry, scratch.file("k.cubin"), jobOf(*entry).target.arch));
+    for (const auto &[result, time] : {std::pair("immediate", &Stopwatch::EditTimes::immediate),
+                                       {"assembled", &Stopwatch::EditTimes::assembled},
+                                       {"settled", &Stopwatch::EditTimes::settled}}) {
+      std::ranges::sort(llvm::drop_begin(times), {}, time); // the first one opens the file
+      watch.addRow(formatted("editor, {0}, {1}", result, label), "`nvcc -cubin`",
+                   times[1 + keystrokes / 2].*time, cubin);
+    }
 
     check(settings.cacheFolder, {"--against=HEAD", entry->file});
     watch.expect(writeAtomically(file, withEdit(text, place, keystrokes + 1)));
@@ -125,7 +133,9 @@ private:
   std::pair<Location, size_t> placeForEdit(const DatabaseEntry &entry) const {
     CheckRequest one = request;
     one.selection.paths = {entry.file};
-    one.depth = {.measuring = Measuring::None, .detail = EstimateDetail::Profile};
+    one.depth = {.estimating = Estimating::Model,
+                 .measuring = Measuring::None,
+                 .detail = EstimateDetail::Profile};
     const Report report = cuspill::check(watch.context, one);
     std::map<Location, unsigned> bodies;
     for (const Kernel &kernel : report.kernels)
@@ -149,7 +159,8 @@ private:
     llvm::append_values(clang, "-O3", "-w", "-S", "-o", scratch.file("k.ptx"), entry.file);
     watch.addRow("memory of an estimate, " + label, "`clang++ -S`",
                  peakMegabytes({settings.installation.executable, "check", "--estimate-only",
-                                "--no-cache", "-p", request.selection.database.path, entry.file}),
+                                "--estimate-method=model", "--no-cache", "-p",
+                                request.selection.database.path, entry.file}),
                  peakMegabytes(clang), "MB");
   }
 
@@ -164,7 +175,8 @@ private:
 } // namespace
 
 Expected<std::string> speedTable(const std::string &path, const Strings &sources,
-                                 const Context &context, const CheckRequest &request) {
+                                 const Context &context, const CheckRequest &request,
+                                 bool coldOnly) {
   const Inputs inputs = readInputs(context, selectionFor(path, request.selection));
   if (inputs.database().empty())
     return failure("{0} is no compile database with a CUDA compile. {1}", path,
@@ -176,7 +188,7 @@ Expected<std::string> speedTable(const std::string &path, const Strings &sources
   race.copy(inputs);
   for (const std::string &source : sources) // first, since a wrong name is then found at once
     race.edits(source);
-  race.whole();
+  race.whole(coldOnly);
   return race.table();
 }
 

@@ -6,9 +6,10 @@
 namespace cuspill::bench {
 
 /// Markdown: cuspill beside nvcc on a project, which is copied first. The edits are made to each of
-/// the named sources.
+/// the named sources. `coldOnly` leaves out the rows that follow the cold checks.
 Expected<std::string> speedTable(const std::string &path, const Strings &sources,
-                                 const Context &context, const CheckRequest &request);
+                                 const Context &context, const CheckRequest &request,
+                                 bool coldOnly);
 
 /// Markdown: time at ten times the size, and memory over many edits, on generated kernels.
 Expected<std::string> scalingTable(const Context &context, const CheckRequest &request);

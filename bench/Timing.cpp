@@ -76,15 +76,23 @@ double Stopwatch::check(const std::string &folder, const std::string &cache, Str
   return run(Process{arguments, folder});
 }
 
-double Stopwatch::estimate(CheckRequest editor, const std::string &file, std::string text,
-                           const std::string &source) {
+Stopwatch::EditTimes Stopwatch::estimate(CheckRequest editor, const std::string &file,
+                                         std::string text, const std::string &source) {
   editor.depth.measuring = Measuring::None;
   const Snapshot snapshot{.buffers = {{file, std::move(text)}}};
-  return secondsOf([&] {
-    if (const FileCheck result = checkFile(context, editor, snapshot, file, source);
-        result.report.kernels.empty())
-      expect(failure("{0} has no estimate after the edit", file));
-  });
+  double total = 0;
+  bool provisional = true;
+  const auto after = [&](Pace pace) {
+    editor.depth.pace = pace;
+    return !provisional ? total : total += secondsOf([&] {
+                                    const Report report =
+                                        checkFile(context, editor, snapshot, file, source).report;
+                                    provisional = report.provisional;
+                                    if (report.kernels.empty())
+                                      expect(failure("{0} has no estimate after the edit", file));
+                                  });
+  };
+  return {after(Pace::Immediate), after(Pace::EditedKernels), after(Pace::Settled)};
 }
 
 void Stopwatch::addRow(StringRef work, StringRef baseline, double ours, double theirs,

@@ -13,14 +13,19 @@ public:
   Stopwatch(const Settings &settings, const std::string &cacheFolder)
       : context(withCache(settings, cacheFolder)) {}
 
-  /// Runs the processes in parallel, up to the settings' job count. Like check() and estimate(), it
+  /// Runs the processes in parallel, up to the settings' job count. Like check(), it
   /// returns seconds.
   double run(llvm::ArrayRef<Process> processes);
   /// Times `cuspill check` with that cache. Findings are not a failure.
   double check(const std::string &folder, const std::string &cache, Strings arguments);
-  /// An estimate for a buffer, as the language server makes it.
-  double estimate(CheckRequest editor, const std::string &file, std::string text,
-                  const std::string &source);
+  /// The seconds after an edit at which the language server has each of its results.
+  struct EditTimes {
+    double immediate = 0;
+    double assembled = 0;
+    double settled = 0;
+  };
+  EditTimes estimate(CheckRequest editor, const std::string &file, std::string text,
+                     const std::string &source);
   void expect(Error error);
 
   void addRow(StringRef work, StringRef baseline, double ours, double theirs, StringRef unit = "s");

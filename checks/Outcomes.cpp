@@ -34,7 +34,7 @@ std::string outcomeOf(const Kernel &kernel, const TargetFacts &facts, const Poli
                     : formatted("is estimated to spill on {0}", target);
   return formatted("{0} on {1}, above the threshold of {2}",
                    measured ? formatted("uses {0} registers", measured->registers)
-                            : "is estimated to use " + demandOf(facts),
+                            : "is estimated to use " + estimatedUseOf(facts),
                    target, policy.thresholds.registers);
 }
 
@@ -85,8 +85,7 @@ unsigned spillOn(const TargetFacts &facts, const Policy &policy) {
   if (facts.verdict() != nullptr) {
     bytes = facts.spillBytes();
   } else if (facts.estimate && facts.estimate->spill) {
-    const unsigned cap = facts.bindingCap().registers;
-    bytes = 4 * (std::max(facts.estimate->demand, cap + 1) - cap);
+    bytes = std::max(facts.estimate->spillBytes, 1U);
   }
   return bytes >= policy.thresholds.spillBytes ? bytes : 0;
 }

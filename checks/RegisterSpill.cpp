@@ -39,6 +39,12 @@ std::vector<Note> whereItSpills(const TargetFacts &facts) {
   return notes;
 }
 
+std::string estimatedSpillOf(const TargetFacts &facts) {
+  return facts.estimate->method == EstimateMethod::Assembled
+             ? formatted("spill about {0} bytes per thread", facts.estimate->spillBytes)
+             : "need " + demandOf(facts);
+}
+
 /// Any access in a loop outweighs any number of bytes.
 unsigned weightOf(llvm::ArrayRef<Affected> targets) {
   constexpr unsigned byteBits = 18;
@@ -61,10 +67,11 @@ Findings checkRegisterSpill(const Kernel &kernel, const Policy &policy) {
                               })->facts;
   const Spills *spills = worst.spills();
   std::string message =
-      worst.verdict() ? formatted("{0} spills {1}", quotedName(kernel),
-                                  amountsOn(kernel, targets, "bytes per thread"))
-                      : formatted("{0} is likely to spill on {1}: it is estimated to need {2}",
-                                  quotedName(kernel), labelsOf(kernel, targets), demandOf(worst));
+      worst.verdict()
+          ? formatted("{0} spills {1}", quotedName(kernel),
+                      amountsOn(kernel, targets, "bytes per thread"))
+          : formatted("{0} is likely to spill on {1}: it is estimated to {2}", quotedName(kernel),
+                      labelsOf(kernel, targets), estimatedSpillOf(worst));
   if (spills != nullptr)
     message += (targets.size() == 1 ? ", " : formatted("; on {0}, ", kernel.labelOf(worst))) +
                describeLoops(*spills, kernel.location);

@@ -126,6 +126,12 @@ std::string demandOf(const TargetFacts &facts) {
                    estimate.demandHigh);
 }
 
+std::string estimatedUseOf(const TargetFacts &facts) {
+  const Estimate estimate = facts.estimate.value_or(Estimate{});
+  return formatted("about {0} registers ({1} to {2})", estimate.registers, estimate.low,
+                   estimate.high);
+}
+
 std::string summaryOf(const ResourceUsage &figures) {
   return formatted(
       "{0} registers, {1} bytes spilled, {2} bytes of stack, {3} bytes of shared memory",

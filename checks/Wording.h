@@ -21,6 +21,8 @@ std::string hedged(const TargetFacts &facts, StringRef measured, StringRef estim
 
 /// "about 102 registers (87 to 128)".
 std::string demandOf(const TargetFacts &facts);
+/// The same for the registers that ptxas is estimated to use.
+std::string estimatedUseOf(const TargetFacts &facts);
 
 /// Registers, spill stores, stack and shared memory, each with its unit.
 std::string summaryOf(const ResourceUsage &figures);

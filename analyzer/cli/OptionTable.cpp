@@ -140,6 +140,13 @@ constexpr Option options[] = {
     {"--estimate-only", "", "run no nvcc compile; every finding is an estimate",
      [](Arguments &a, StringRef) { return set(a.request.depth.measuring, Measuring::None); },
      estimating},
+    {"--estimate-method", "assembled|model",
+     "how to estimate what is not measured (default: assembled)",
+     [](Arguments &a, StringRef v) {
+       return choose(a.request.depth.estimating, v,
+                     {{"assembled", Estimating::Assembled}, {"model", Estimating::Model}});
+     },
+     estimating},
     {"--measure-only", "", "run no Clang; causes and launches are missing",
      [](Arguments &a, StringRef) { return set(a.request.depth.estimating, Estimating::None); }},
     {"--baseline", "FILE", "report what is worse than in this baseline",

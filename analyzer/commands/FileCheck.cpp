@@ -66,8 +66,7 @@ FileCheck checkThrough(const Context &context, CheckRequest request, Snapshot sn
     depth.measuring = Measuring::None;
   else if (!depth.compiles())
     depth.measuring = Measuring::FromCache;
-  if (depth.estimating != Estimating::None)
-    depth.estimating = Estimating::Anchored;
+
   if (!depth.compiles())
     request.suggest.reset();
   request.selection.paths = {entry.file};

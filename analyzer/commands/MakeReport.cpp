@@ -65,7 +65,8 @@ Report joinStages(Results results, Diff diff, Findings findings,
                 .kernels = std::move(results.kernels),
                 .findings = std::move(findings),
                 .problems = {remarks.problems.begin(), remarks.problems.end()},
-                .notices = std::move(remarks.notices)};
+                .notices = std::move(remarks.notices),
+                .provisional = results.provisional};
   if (diff.kind != BaselineKind::None)
     report.baseline = std::move(diff);
   if (suggestions) {

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/VersionTuple.h>
 
 namespace cuspill {
 namespace {
@@ -55,8 +56,9 @@ llvm::MapVector<StringRef, std::string> kernelKeys(StringRef ptx) {
   return kernels;
 }
 
-/// Maps kernel symbols to their parts of the log, for kernels that have no spill and no warning.
-std::map<StringRef, StringRef> reusableParts(StringRef log) {
+/// Maps kernel symbols to their parts of the log. For a build, only those of kernels that have no
+/// spill and no warning.
+std::map<StringRef, StringRef> reusableParts(StringRef log, AssemblyOf purpose) {
   constexpr StringRef start = "ptxas info    : Compiling entry function '";
   std::map<StringRef, StringRef> parts;
   const StringRef preamble = log.substr(0, log.find(start));
@@ -69,7 +71,8 @@ std::map<StringRef, StringRef> reusableParts(StringRef log) {
     const size_t next = log.find(start, at + 1);
     const StringRef part = log.slice(std::exchange(at, next), next);
     const StringRef symbol = part.drop_front(start.size()).split('\'').first;
-    if (part.count(" 0 bytes spill stores") == part.count("bytes spill stores") &&
+    if ((purpose == AssemblyOf::Estimate ||
+         part.count(" 0 bytes spill stores") == part.count("bytes spill stores")) &&
         !preamble.contains(symbol) && !part.contains("warning") &&
         !part.contains("Performance Loss"))
       parts[symbol] = part;
@@ -79,15 +82,17 @@ std::map<StringRef, StringRef> reusableParts(StringRef log) {
 
 } // namespace
 
-Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, const Cache &cache) {
+Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, const Cache &cache,
+                               AssemblyOf purpose) {
   constexpr size_t longestArgument = 100'000;
-  const CodeOptions &options = job.command.options;
+
   // Indirect calls rule out assembling kernels separately: a function pointer may lead to a
   // function that only another kernel refers to.
-  const bool apart = cache.enabled() && !options.relocatable && !options.debug && !options.lto &&
+  const bool apart = cache.enabled() &&
+                     (purpose == AssemblyOf::Estimate || job.stage() == Stage::Final) &&
                      !ptx.contains(".callprototype") && !ptx.contains(".calltargets");
   const auto keys = kernelKeys(apart ? ptx : "");
-  const std::string entryKey = digest({"assembled", compileKeyOf(job)});
+  const std::string entryKey = digest({"assembled", compileKeyOf(job), pack(purpose)});
   std::map<std::string, std::string> earlier;
   for (Logged &logged : unpack<std::vector<Logged>>(cache.get(entryKey).value_or(""))
                             .value_or(std::vector<Logged>()))
@@ -115,12 +120,55 @@ Expected<std::string> assemble(const Job &job, StringRef ptx, Process ptxas, con
     return output.takeError();
   std::string log = output->err + output->out + reused;
   std::vector<Logged> kept;
-  for (const auto &[symbol, part] : reusableParts(log))
+  for (const auto &[symbol, part] : reusableParts(log, purpose))
     if (keys.contains(symbol))
       kept.push_back({keys.lookup(symbol), part.str()});
   if (!kept.empty())
     cache.put(entryKey, pack(std::move(kept)));
   return log;
+}
+
+Expected<std::string> assembleEstimate(const Job &job, StringRef ptx, const Cache &cache) {
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  if (Error error = writeAtomically(scratch->file("estimate.ptx"), ptx))
+    return error;
+  Process ptxas{.arguments = {job.toolchain.ptxas, "-v", "-arch=" + job.target.arch.name(),
+                              "estimate.ptx", "-o", "estimate.cubin"},
+                .folder = scratch->path(),
+                .timeLimit = job.timeLimit};
+  Strings files;
+  Strings options = withoutOptionsFiles(job.command.ptxasOptions, files);
+  llvm::append_range(options, job.command.ptxasFileOptions);
+  llvm::copy_if(options, std::back_inserter(ptxas.arguments),
+                std::not_fn(hidesOrEscalatesWarnings));
+  if (!job.command.options.contracts)
+    ptxas.arguments.emplace_back("--fmad=false");
+  return assemble(job, ptx, std::move(ptxas), cache, AssemblyOf::Estimate);
+}
+
+bool hidesOrEscalatesWarnings(StringRef option) {
+  return llvm::is_contained({"-w", "--disable-warnings", "-Werror", "--warning-as-error"}, option);
+}
+
+Expected<unsigned> newestPtxIsa(const Toolchain &toolchain) {
+  llvm::VersionTuple version;
+  // The ptxas of CUDA 12 cannot be asked. Its releases have ISA 8.0 to 8.8, and 12.6 added none.
+  if (!version.tryParse(toolchain.version) && version.getMajor() == 12) {
+    const unsigned minor = version.getMinor().value_or(0);
+    return 80 + minor - (minor >= 6 ? 1 : 0);
+  }
+  auto listed = runToSuccess({{toolchain.ptxas, "--list-version"}});
+  if (!listed)
+    return listed.takeError();
+  unsigned newest = 0;
+  for (const StringRef line : linesOf(listed->out))
+    if (!version.tryParse(line.trim()))
+      newest = std::max(newest, 10 * version.getMajor() + version.getMinor().value_or(0));
+  if (newest == 0)
+    return failure("{0} --list-version names no PTX ISA", toolchain.ptxas);
+  return newest;
 }
 
 } // namespace cuspill

@@ -131,8 +131,7 @@ Strings ptxasOptions(const Strings &step, const ScratchFolder &scratch) {
     if (llvm::is_contained({"-o", "--output-file", "-arch", "--gpu-name"}, word))
       ++at;
     else if (!word.starts_with(scratch.path()) && !word.starts_with("-arch=") &&
-             !llvm::is_contained({"-w", "--disable-warnings", "-Werror", "--warning-as-error"},
-                                 word))
+             !hidesOrEscalatesWarnings(word))
       options.push_back(word.str());
   }
   return options;
@@ -184,7 +183,8 @@ Expected<DeviceCode> build(const Job &job, const Driver &driver, const Strings &
     return failure("{0} wrote no PTX", fileNameOf(job.command.compiler));
   if (Error error = writeForPtxas(job, driver, *ptx))
     return error;
-  auto log = assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache);
+  auto log =
+      assemble(job, *ptx, ptxasProcess(job, driver, ptxasStep, scratch), cache, AssemblyOf::Build);
   if (!log)
     return failure("{0}", replaceAll(llvm::toString(log.takeError()), scratch.path() + "/", ""));
   auto cubin = exists(scratch.file(cubinName)) ? readBytes(scratch.file(cubinName)) : std::string();

@@ -11,7 +11,6 @@
 #include "model/TemplateArguments.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
-#include "worker/Anchors.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -43,10 +42,9 @@ bool mayLackKernels(const TargetResult &result) {
 /// Turns the outcomes of one unit's jobs into kernels and remarks.
 class UnitAnalysis {
 public:
-  UnitAnalysis(const Context &context, const Plan &plan, const Depth &depth, const Unit &unit,
-               Remarks &remarks, std::set<Omission> &omissions)
-      : context(context), plan(plan), depth(depth), unit(unit), remarks(remarks),
-        omissions(omissions) {}
+  UnitAnalysis(const Plan &plan, const Depth &depth, const Unit &unit, Remarks &remarks,
+               std::set<Omission> &omissions)
+      : plan(plan), depth(depth), unit(unit), remarks(remarks), omissions(omissions) {}
 
   struct Result {
     std::vector<Kernel> kernels;
@@ -67,11 +65,15 @@ public:
         remarks.addNotice(
             formatted("not every launch in {0} is checked, since its host code has too many paths",
                       unit.source));
+      if (outcome.unassembled > 0)
+        remarks.addNotice(
+            formatted("some kernels of {0} have only the model's rougher estimate, since "
+                      "Clang's code for them cannot be assembled; --verbose says why",
+                      unit.source));
       results.push_back(std::move(outcome.result));
     }
 
-    std::vector<Kernel> kernels =
-        anchored(inScope(labelled(identified(crossCheck(results, unit.source)))));
+    std::vector<Kernel> kernels = inScope(labelled(identified(crossCheck(results, unit.source))));
     if (complete && kernels.empty() && llvm::is_contained(unit.headers, unit.source)) {
       remarks.addProblem(unit.source, Problem::Step::Input,
                          "no .cu file includes it, and alone it instantiates no kernel; name a "
@@ -204,18 +206,6 @@ private:
     return kernels;
   }
 
-  std::vector<Kernel> anchored(std::vector<Kernel> kernels) const {
-    if (depth.estimating == Estimating::None || !context.cache.enabled())
-      return kernels;
-    for (const Job &job : unit.jobs) {
-      if (depth.estimating == Estimating::Anchored)
-        kernels =
-            withAnchors(job, std::move(kernels), context.settings.installation, context.cache);
-      storeAnchors(job, kernels, context.settings.installation, context.cache);
-    }
-    return kernels;
-  }
-
   /// Drops the kernels that the configuration excludes, and gives the others its block sizes.
   std::vector<Kernel> configured(std::vector<Kernel> kernels) {
     const Config &config = *unit.config;
@@ -243,7 +233,6 @@ private:
     return kernels;
   }
 
-  const Context &context;
   const Plan &plan;
   const Depth &depth;
   const Unit &unit;
@@ -295,11 +284,12 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
   std::set<std::string> incomplete;
   Leftovers leftovers;
   for (auto [unit, unitsOutcomes] : llvm::zip(plan.units, outcomes)) {
-    for (auto [job, outcome] : llvm::zip(unit.jobs, unitsOutcomes))
+    for (auto [job, outcome] : llvm::zip(unit.jobs, unitsOutcomes)) {
       leftovers[&job] = std::move(outcome.leftover);
-    auto [kernels, complete] =
-        UnitAnalysis(context, plan, depth, unit, results.remarks, results.omissions)
-            .run(std::move(unitsOutcomes));
+      results.provisional |= outcome.provisional;
+    }
+    auto [kernels, complete] = UnitAnalysis(plan, depth, unit, results.remarks, results.omissions)
+                                   .run(std::move(unitsOutcomes));
     (complete ? results.analysedSources : incomplete).insert(unit.source);
     std::ranges::move(kernels, std::back_inserter(results.kernels));
   }

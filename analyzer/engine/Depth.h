@@ -16,13 +16,16 @@ enum class Measuring : uint8_t {
 
 enum class Estimating : uint8_t {
   None,
-  Plain,
-  /// A kernel with no measurement starts from its last one. See worker/Anchors.h.
-  Anchored,
+  /// The figures come from liveness alone.
+  Model,
+  /// They come from ptxas, on LLVM's PTX, unless a measurement makes that needless.
+  Assembled,
+  /// The same even beside a measurement, in order to compare the two.
+  AlwaysAssembled,
 };
 
 struct Depth {
-  Estimating estimating = Estimating::Plain;
+  Estimating estimating = Estimating::Assembled;
   Measuring measuring = Measuring::Compile;
   /// With a profile, measurements need line information too, so the build's own are not used.
   EstimateDetail detail = EstimateDetail::Summary;
@@ -37,6 +40,7 @@ struct Depth {
   std::optional<std::string> explains;
   /// Whether the machine code keeps its instructions.
   bool listsSass = false;
+  Pace pace = Pace::Batch;
 
   bool compiles() const { return measuring == Measuring::Compile; }
 };

@@ -37,19 +37,31 @@ measureUnderCap(const Job &job, const std::set<std::string> &signatures, unsigne
   if (symbols.empty())
     return usages;
 
-  auto capped = underCap(job, *code, symbols, cap, cache);
-  auto cappedLog = capped ? readPtxasLog(capped->log) : Expected<PtxasLog>(capped.takeError());
-  if (!cappedLog)
-    return cappedLog.takeError();
-  for (const LoggedKernel &kernel : cappedLog->kernels) {
+  auto bySymbol = usagesUnderCap(job, *code, symbols, cap, cache);
+  if (!bySymbol)
+    return bySymbol.takeError();
+  for (const auto &[symbol, usage] : *bySymbol)
+    usages[KernelName::ofSymbol(symbol).signature] = usage;
+  return usages;
+}
+
+Expected<std::map<std::string, ResourceUsage>> usagesUnderCap(const Job &job,
+                                                              const DeviceCode &code,
+                                                              const Strings &symbols, unsigned cap,
+                                                              const Cache &cache) {
+  auto capped = underCap(job, code, symbols, cap, cache);
+  auto log = capped ? readPtxasLog(capped->log) : Expected<PtxasLog>(capped.takeError());
+  if (!log)
+    return log.takeError();
+  std::map<std::string, ResourceUsage> usages;
+  for (const LoggedKernel &kernel : log->kernels) {
     ResourceUsage usage = kernel.figures;
     for (const FunctionProperties &callee : kernel.followers) {
       usage.spillStoreBytes += callee.spillStoreBytes;
       usage.spillLoadBytes += callee.spillLoadBytes;
     }
-    if (std::string signature = KernelName::ofSymbol(kernel.symbol).signature;
-        signatures.contains(signature))
-      usages[std::move(signature)] = usage;
+    if (llvm::is_contained(symbols, kernel.symbol))
+      usages[kernel.symbol] = usage;
   }
   return usages;
 }

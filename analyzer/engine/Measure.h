@@ -1,6 +1,7 @@
 // Measures single jobs again, outside the main analysis: without a register cap, or with a change.
 #pragma once
 
+#include "model/DeviceCode.h"
 #include "model/Kernel.h"
 #include "project/Job.h"
 #include "support/Cache.h"
@@ -19,6 +20,12 @@ Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache);
 Expected<std::map<std::string, ResourceUsage>>
 measureUnderCap(const Job &job, const std::set<std::string> &signatures, unsigned cap,
                 const Cache &cache);
+
+/// The same for the kernels of any PTX, by symbol.
+Expected<std::map<std::string, ResourceUsage>> usagesUnderCap(const Job &job,
+                                                              const DeviceCode &code,
+                                                              const Strings &symbols, unsigned cap,
+                                                              const Cache &cache);
 
 /// Every file that the job reads, as its preprocessor spells it, made absolute.
 Expected<Strings> filesReadBy(const Job &job, const Cache &cache);

@@ -2,6 +2,7 @@
 
 #include "binary/PtxSummary.h"
 #include "compile/Compile.h"
+#include "engine/AssembledEstimate.h"
 #include "engine/DeviceLink.h"
 #include "engine/Durations.h"
 #include "engine/RunTimeCode.h"
@@ -34,7 +35,12 @@ struct Work {
   bool needsLink() const { return object && !object->log.kernels.empty(); }
 };
 
-enum class Step : uint8_t { Estimate, Measure };
+enum class Step : uint8_t {
+  Estimate,
+  Measure,
+  /// One after the other, since a measurement from the cache would make assembling needless.
+  Both,
+};
 
 std::vector<Work> workFor(llvm::ArrayRef<Unit> units) {
   std::vector<Work> all;
@@ -114,15 +120,37 @@ private:
     return hasSass ? depth.detail : EstimateDetail::Profile;
   }
 
+  /// A compile gives the figures itself, unless it is of a debug build.
+  bool mayAssemble(const Job &job) const {
+    return depth.estimating == Estimating::AlwaysAssembled ||
+           (depth.estimating == Estimating::Assembled &&
+            (!depth.compiles() || job.stage() == Stage::Debug));
+  }
+
+  /// If the job may be assembled, its measurement must be done.
+  Expected<FileEstimate> estimateFile(Work &work) const {
+    const Job &job = *work.job;
+    const EstimateOptions options{detailFor(job), depth.pace};
+    if (!mayAssemble(job) || (work.outcome.result.measured && job.stage() != Stage::Debug &&
+                              depth.estimating != Estimating::AlwaysAssembled))
+      return estimateJob(job, options, plan.snapshot.buffers, context.cache, context.workers);
+    auto assembled = estimateAssembled(context, job, options, plan.snapshot.buffers);
+    if (!assembled)
+      return assembled.takeError();
+    work.outcome.unassembled = assembled->rejected;
+    work.outcome.provisional = assembled->unfinished;
+    return std::move(assembled->file);
+  }
+
   void estimate(Work &work) const {
-    auto file = estimateJob(*work.job, detailFor(*work.job), plan.snapshot.buffers, context.cache,
-                            context.workers);
+    auto file = estimateFile(work);
     if (!file) {
       work.outcome.estimateFailure =
           work.job->paths.withoutMirror(llvm::toString(file.takeError()));
       vlog("cannot estimate {0}: {1}", describe(*work.job), work.outcome.estimateFailure);
       return;
     }
+    work.outcome.provisional |= file->partial;
     work.outcome.result.estimated = std::move(file->kernels);
     work.outcome.parseErrors = work.job->paths.withoutMirror(file->errors);
     work.outcome.launchesArePartial = file->launchesArePartial;
@@ -132,9 +160,11 @@ private:
   void runSteps(std::vector<Work> &all, Estimating estimating) const {
     std::vector<std::pair<Work *, Step>> steps;
     for (Work &work : all) {
+      const bool both = depth.measuring != Measuring::None && estimating != Estimating::None &&
+                        mayAssemble(*work.job);
       if (depth.measuring != Measuring::None)
-        steps.emplace_back(&work, Step::Measure);
-      if (estimating != Estimating::None)
+        steps.emplace_back(&work, both ? Step::Both : Step::Measure);
+      if (estimating != Estimating::None && !both)
         steps.emplace_back(&work, Step::Estimate);
     }
     // The steps that took longest in earlier runs start first, so that no core ends up alone.
@@ -151,9 +181,9 @@ private:
       if (interrupted())
         return;
       const auto start = std::chrono::steady_clock::now();
-      if (step == Step::Measure)
+      if (step != Step::Estimate)
         measure(*work);
-      else
+      if (step != Step::Measure)
         estimate(*work);
       const std::scoped_lock lock(mutex);
       durations.note(work->unit->source, std::chrono::steady_clock::now() - start);

@@ -29,6 +29,10 @@ struct JobOutcome {
   JobLeftover leftover;
   /// If so, it counts as measured, with no kernel.
   bool isOptixModule = false;
+  /// As AssembledFile::rejected.
+  unsigned unassembled = 0;
+  /// As in Results.
+  bool provisional = false;
 };
 
 /// For each of the plan's units, the outcome of each of its jobs.

@@ -4,6 +4,7 @@
 #include "frontend/FindOrigin.h"
 #include "frontend/FindOutline.h"
 #include "frontend/HostSide.h"
+#include "frontend/InstantiationFilter.h"
 #include "frontend/Locations.h"
 #include "frontend/SourceFiles.h"
 #include "launches/ArchConditions.h"
@@ -69,14 +70,16 @@ DeviceFunction describeFunction(const llvm::Function &function,
 /// Runs after code generation, while the AST is still there.
 class KernelCollector : public clang::ASTConsumer {
 public:
-  KernelCollector(clang::CodeGenerator &generator, const PathContext &paths,
-                  const ParseCallbacks &callbacks, ParsedFile &result)
-      : generator(generator), paths(paths), callbacks(callbacks), result(result) {}
+  KernelCollector(clang::CodeGenerator &generator, InstantiationFilter &filter,
+                  const PathContext &paths, const ParseCallbacks &callbacks, ParsedFile &result)
+      : generator(generator), filter(filter), paths(paths), callbacks(callbacks), result(result) {}
 
   void HandleTranslationUnit(clang::ASTContext &ast) override {
     if (ast.getDiagnostics().hasErrorOccurred() || generator.GetModule() == nullptr)
       return;
-    FoundLaunches launches = findKernelLaunches(ast, archConditions, paths);
+    result.partial = filter.hasSkipped();
+    FoundLaunches launches =
+        result.partial ? FoundLaunches() : findKernelLaunches(ast, archConditions, paths);
     result.needsHostSide = launches.needsHostSide;
     result.launchesArePartial = launches.partial;
     const std::vector<DeviceFunction> functions = deviceFunctions();
@@ -85,9 +88,12 @@ public:
       if (function.isKernel) {
         addKernel(function, launches);
         EstimatedKernel &kernel = result.kernels.back();
-        kernel.origin = origins.of(*function.declaration, kernel.bounds);
+        if (!result.partial)
+          kernel.origin = origins.of(*function.declaration, kernel.bounds);
+        result.chains.push_back(filter.chainOf(*function.declaration));
       }
-    result.outline = findOutline(generatedFunctions(), ast, paths);
+    if (!result.partial)
+      result.outline = findOutline(generatedFunctions(), ast, paths);
     if (callbacks.inspect)
       callbacks.inspect(functions);
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
@@ -130,6 +136,7 @@ private:
   }
 
   clang::CodeGenerator &generator;
+  InstantiationFilter &filter;
   const PathContext &paths;
   const ParseCallbacks &callbacks;
   ParsedFile &result;
@@ -146,12 +153,16 @@ protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
     auto generator = clang::CreateLLVMCodeGen(compiler, file, context);
-    auto collector = std::make_unique<KernelCollector>(*generator, paths, callbacks, result);
+    auto ownedFilter = std::make_unique<InstantiationFilter>();
+    filter = ownedFilter.get();
+    auto collector =
+        std::make_unique<KernelCollector>(*generator, *filter, paths, callbacks, result);
     collector->archConditions.watch(compiler.getPreprocessor());
     compiler.getPreprocessor().setTokenWatcher([this, &compiler](const clang::Token &token) {
       pauseAt(token, compiler.getSourceManager());
     });
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::move(ownedFilter));
     consumers.push_back(std::make_unique<ErrorRecovery>(*generator, errors));
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
@@ -167,6 +178,7 @@ private:
       return;
     std::exchange(callbacks.pause,
                   nullptr)([&](SourceInput next) { return files.adopt(std::move(next)); });
+    filter->skip(files.currentInput().skipped);
     // The text may have been replaced, so Clang must compute the file's line offsets again.
     sources.getSLocEntry(sources.getFileID(place)).getFile().getContentCache().SourceLineCache = {};
   }
@@ -177,6 +189,7 @@ private:
   const ErrorCollector &errors;
   ParseCallbacks callbacks;
   ParsedFile &result;
+  InstantiationFilter *filter = nullptr;
 };
 
 std::shared_ptr<clang::CompilerInvocation> invocationFor(const Strings &arguments,
@@ -247,7 +260,9 @@ Expected<ParsedFile> parse(const Strings &arguments, Impersonation impersonation
       DeviceCodeAction action(context, paths, *files, errors, callbacks, result);
       compiler.ExecuteAction(action);
     }
-    const bool canGoFurther = errors.fixedUp && attempt < maxAttempts;
+    if (result.module && errors.allTolerated)
+      errors.text.clear();
+    const bool canGoFurther = errors.fixedUp && !errors.text.empty() && attempt < maxAttempts;
     if (result.module && !canGoFurther) {
       if (result.needsHostSide)
         takeHostSideLaunches(arguments, paths, files, result);

@@ -32,6 +32,10 @@ struct ParsedFile {
   std::vector<Lookup> lookups;
   /// Clang's first errors, if it has rejected code that no kernel reaches.
   std::string errors;
+  /// For each kernel, the chain of InstantiationFilter.
+  std::vector<Instantiations> chains;
+  /// Instantiations were skipped. Kernels may then be missing, and none has launches or an origin.
+  bool partial = false;
 };
 
 /// Asks a paused parse to continue with another input, and returns whether it can.

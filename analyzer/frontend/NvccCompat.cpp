@@ -10,6 +10,9 @@
 namespace cuspill {
 namespace {
 
+/// PTX has no use for this character.
+constexpr char maskedPercent = '`';
+
 bool isIdentifierCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$'; }
 
 /// The length of the three brackets at `start` with any blanks between them, or zero if there are
@@ -87,8 +90,7 @@ bool fixUnrollPragma(std::string &text, size_t offset) {
 }
 
 /// Replaces the percent sign of each register name in the string literals that start at `quote`,
-/// and stops at the first of `ends` outside a literal. That is harmless, since the asm is never
-/// assembled.
+/// and stops at the first of `ends` outside a literal. restoreRegisterNames() undoes that.
 bool maskRegisterNames(std::string &text, size_t quote, StringRef ends) {
   bool changed = false;
   bool inLiteral = false;
@@ -100,7 +102,7 @@ bool maskRegisterNames(std::string &text, size_t quote, StringRef ends) {
       ++at;
     } else if (inLiteral && text[at] == '%' &&
                (llvm::isAlpha(next) || next == '_' || next == '$')) {
-      text[at] = '_';
+      text[at] = maskedPercent;
       changed = true;
     }
   }
@@ -201,6 +203,11 @@ void applyUnconditionalFixups(std::string &text) {
   joinLaunchBrackets(text);
   dropKeywordsOfMemberTypes(text);
   fixAssemblyStatements(text);
+}
+
+std::string restoreRegisterNames(std::string ptx) {
+  std::ranges::replace(ptx, maskedPercent, '%');
+  return ptx;
 }
 
 bool readsNvccMacro(const std::string &text) { return StringRef(text).contains(nvccMacro); }

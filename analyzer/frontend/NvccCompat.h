@@ -33,6 +33,9 @@ enum class FixupKind : uint8_t {
 /// for `typename`, and register names in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
+/// The fixups hide the percent sign of a register's name in an asm. This gives it back to the PTX.
+std::string restoreRegisterNames(std::string ptx);
+
 bool readsNvccMacro(const std::string &text);
 /// The most that impersonate() could change in the text.
 Impersonation impersonationThatAffects(const std::string &text);

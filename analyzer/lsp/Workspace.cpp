@@ -40,6 +40,7 @@ bool isSavedAs(StringRef text, StringRef bytes) {
 Workspace::Workspace(const Context &context, CheckRequest request, Listener listener)
     : context(context), request(std::move(request)), listener(std::move(listener)) {
   threads.emplace_back([this] { work(Lane::Estimate); });
+  threads.emplace_back([this] { work(Lane::Assemble); });
   threads.emplace_back([this] { work(Lane::Measure); });
   threads.emplace_back([this] { work(Lane::Suggest); });
   threads.emplace_back([this] { watch(); });
@@ -199,13 +200,30 @@ void Workspace::work(Lane lane) {
   }
 }
 
+/// Each lane's result is published, and then improved by the next lane that can.
+void Workspace::scheduleAfter(Lane lane, Document &document) const {
+  const FileCheck &result = *document.result;
+  if (lane <= Lane::Assemble && result.report.provisional) {
+    document.nextPace = lane == Lane::Estimate ? Pace::EditedKernels : Pace::Settled;
+    document.due[Lane::Assemble] = Clock::now();
+  }
+  if (lane == Lane::Estimate && result.measurable && !result.isMeasured())
+    document.due[Lane::Measure] = Clock::now();
+  if (lane != Lane::Suggest && request.depth.compiles() && request.suggest && result.isMeasured() &&
+      !result.report.findings.empty())
+    document.due[Lane::Suggest] = Clock::now() + suggestDelay;
+}
+
 void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock) {
   Document &before = documents.at(uri);
   before.due.erase(lane);
   if (lane == Lane::Measure && !request.depth.compiles())
     return;
   CheckRequest run = request;
-  run.depth.measuring = lane == Lane::Estimate ? Measuring::None : Measuring::Compile;
+  run.depth.measuring = lane <= Lane::Assemble ? Measuring::None : Measuring::Compile;
+  run.depth.pace = lane == Lane::Assemble ? before.nextPace : Pace::Settled;
+  if (lane == Lane::Estimate)
+    run.depth.pace = Pace::Immediate;
   if (lane != Lane::Suggest)
     run.suggest.reset();
   const Snapshot snapshot{.buffers = unsavedBuffers()};
@@ -222,14 +240,12 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
     return;
 
   Document &document = documents.at(uri);
+  if (lane == Lane::Assemble && document.result && document.result->isMeasured())
+    return; // The compile has overtaken it.
   document.source = result->source;
   document.inputs = result->inputs;
   document.result = result;
-  if (lane == Lane::Estimate && result->measurable && !result->isMeasured())
-    document.due[Lane::Measure] = Clock::now();
-  if (lane != Lane::Suggest && request.depth.compiles() && request.suggest &&
-      result->isMeasured() && !result->report.findings.empty())
-    document.due[Lane::Suggest] = Clock::now() + suggestDelay;
+  scheduleAfter(lane, document);
   const auto shownSince = document.outdatedSince;
   lookAtDisk(document); // a file may have changed during the run
   wake.notify_all();

@@ -1,5 +1,5 @@
 // The editor's open documents, and the threads that keep their results current: one estimates, one
-// measures, one searches for changes, and one watches the disk.
+// assembles those estimates, one measures, one searches for changes, and one watches the disk.
 #pragma once
 
 #include "commands/FileCheck.h"
@@ -45,7 +45,7 @@ public:
 
 private:
   using Clock = std::chrono::steady_clock;
-  enum class Lane : uint8_t { Estimate, Measure, Suggest };
+  enum class Lane : uint8_t { Estimate, Assemble, Measure, Suggest };
 
   struct Document {
     std::string path;
@@ -61,6 +61,8 @@ private:
 
     /// When each lane should next analyse the document.
     std::map<Lane, Clock::time_point> due;
+    /// The pace of the next run in the Assemble lane.
+    Pace nextPace = Pace::EditedKernels;
     /// Set when the work that has begun on it is outdated.
     std::shared_ptr<std::atomic<bool>> cancelled;
     std::vector<Callback> waiting;
@@ -72,6 +74,7 @@ private:
   void lookAtDisk(Document &document);
   void work(Lane lane);
   void analyse(Lane lane, const std::string &uri, std::unique_lock<std::mutex> &lock);
+  void scheduleAfter(Lane lane, Document &document) const;
   void watch();
 
   const Context &context;

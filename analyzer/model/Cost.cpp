@@ -10,7 +10,7 @@ Cost costOf(const TargetFacts &facts) {
             measured->stackBytes - facts.runtimeFrameBytes(), measured->registers};
   if (!facts.estimate)
     return {};
-  Cost cost{.spill = facts.estimate->spill ? facts.estimate->demand : 0,
+  Cost cost{.spill = facts.estimate->spill ? std::max(facts.estimate->spillBytes, 1U) : 0,
             .registers = facts.estimate->registers};
   for (const LocalVariable &variable : facts.estimate->locals)
     cost.stackBytes += variable.bytes;

@@ -66,7 +66,8 @@ struct LocalVariable {
   std::string callee;
   /// The lines that name the variable.
   std::vector<Location> uses;
-  /// Every line that indexes it at run time, in order. All must change before it can be promoted.
+  /// Every line that indexes it at run time, in order. All must change before it can be promoted,
+  /// unless ptxas turns them into selects.
   std::vector<Location> indexedAt;
   /// A change that lets the variable stay in registers.
   Fix fix;
@@ -118,6 +119,16 @@ inline auto fields(Profile &v) {
   return std::tie(v.lines, v.live, v.alignmentRegisters, v.routines, v.rewrites);
 }
 
+/// Where an estimate's registers, stack and spill come from. Its causes always come from liveness.
+enum class EstimateMethod : uint8_t {
+  /// A formula over the liveness of Clang's IR.
+  Model,
+  /// ptxas, on the PTX that LLVM makes of that IR.
+  Assembled,
+};
+
+constexpr std::array<StringRef, 2> estimateMethodNames{"model", "assembled"};
+
 /// What Clang's IR suggests for one kernel on one target.
 struct Estimate {
   /// The registers that ptxas is expected to use, and a range for that count.
@@ -131,6 +142,9 @@ struct Estimate {
   unsigned demandHigh = 0;
   unsigned stackBytes = 0;
   bool spill = false;
+  /// Zero if there is no spill, or if the estimate is from a release that did not give its size.
+  unsigned spillBytes = 0;
+  EstimateMethod method = EstimateMethod::Model;
 
   /// Where the most values are live, and the innermost loop around it that survives optimisation.
   Location peak;
@@ -141,18 +155,14 @@ struct Estimate {
   /// The heaviest first.
   std::vector<Cause> causes;
   std::vector<LocalVariable> locals;
-  /// The model's inputs, in the order of pressure/Features.h.
-  std::vector<unsigned> features;
-  /// If not zero, an earlier measured register count. The estimate is then that count plus the
-  /// estimated change since.
-  unsigned anchor = 0;
+
   Profile profile;
 
   bool operator==(const Estimate &) const = default;
 };
 inline auto fields(Estimate &v) {
   return std::tie(v.registers, v.low, v.high, v.demand, v.demandLow, v.demandHigh, v.stackBytes,
-                  v.spill, v.peak, v.peakLoop, v.budget, v.causes, v.locals, v.features, v.anchor,
+                  v.spill, v.spillBytes, v.method, v.peak, v.peakLoop, v.budget, v.causes, v.locals,
                   v.profile);
 }
 

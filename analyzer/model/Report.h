@@ -47,6 +47,8 @@ struct Report {
   std::optional<std::vector<Suggestion>> suggestions;
   /// How many trial compiles of that search failed.
   unsigned failedTrials = 0;
+  /// As in Results.
+  bool provisional = false;
 
   /// Null if the kernel was not compared on that target.
   const Comparison *comparisonOf(const Kernel &kernel, const TargetFacts &facts) const {

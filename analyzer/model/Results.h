@@ -20,6 +20,8 @@ struct Results {
   Remarks remarks;
   /// The sources and kernels that were selected, but have no measurement here.
   std::set<Omission> omissions;
+  /// A run at a slower Pace would check or improve some estimates.
+  bool provisional = false;
 };
 
 } // namespace cuspill

@@ -2,7 +2,6 @@
 
 #include "gpu/RegisterCap.h"
 #include "pressure/Attribution.h"
-#include "pressure/FeatureExtractor.h"
 #include "pressure/KernelKeys.h"
 #include "pressure/Locals.h"
 #include "pressure/Pipeline.h"
@@ -11,6 +10,8 @@
 #include "support/Log.h"
 
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
 
 namespace cuspill {
 namespace {
@@ -27,17 +28,19 @@ Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
                         const PressureOptions &options, PressureAnalysis &pressure,
                         SourceIndex &source) {
   Frame frame = frameOf(function, source, options.math);
-  Features features = extractFeatures(function, pressure, options.math);
-  features[Feature::Architecture] = options.arch.number;
-  features[Feature::Cap] =
-      registerCap(architectureOf(options.arch), bounds, options.maxRegisters, options.ptxas)
-          .registers;
-  features[Feature::BoundThreads] = bounds.maxThreads;
-  features[Feature::BoundBlocks] = bounds.minBlocks;
-  features[Feature::FrameBytes] = frame.bytes;
-  features[Feature::Selected] = frame.selectedWords;
-  Estimate estimate = predict(features);
   const FunctionPressure &full = pressure.of(function, RematPolicy::Full);
+  const FunctionPressure &eager = pressure.of(function, RematPolicy::None);
+  const ModelInputs inputs{
+      .scarce = full.peak.registers,
+      .scarceRescheduled = full.rescheduled,
+      .plentiful = eager.peak.registers,
+      .plentifulRescheduled = eager.rescheduled,
+      .cap = registerCap(architectureOf(options.arch), bounds, options.maxRegisters, options.ptxas)
+                 .registers,
+      .frameBytes = frame.bytes,
+      .selectedWords = frame.selectedWords,
+      .callsExternal = frame.callsExternal};
+  Estimate estimate = predict(inputs);
   // ptxas ignores setmaxnreg unless the attributes fix the register count at entry.
   const PressurePoint *branch =
       bounds.minBlocks != 0 || bounds.maxRegisters != 0 ? tightestBranch(full) : nullptr;
@@ -45,8 +48,8 @@ Estimate estimateKernel(llvm::Function &function, const LaunchBounds &bounds,
     const llvm::DILocation *call = branch->budget.setAt->getDebugLoc().get();
     while (call != nullptr && call->getInlinedAt() != nullptr)
       call = call->getInlinedAt();
-    estimate = underBudget(std::move(estimate), branch->registers,
-                           {branch->budget.registers, source.locate(call)});
+    estimate = predictUnderBudget(inputs, branch->registers,
+                                  {branch->budget.registers, source.locate(call)});
   }
   estimate.locals = std::move(frame.locals);
   attributePeak(branch ? *branch : full.peak, source, options.detailed, estimate);
@@ -68,13 +71,33 @@ std::vector<KnownKernel> keysOf(const llvm::Module &module, llvm::ArrayRef<Estim
   return results;
 }
 
+/// Clang leaves out of the IR what it does not know of nvcc's attributes and options.
+void addAttributes(llvm::Function &kernel, const LaunchBounds &bounds,
+                   const PressureOptions &options) {
+  if (bounds.maxRegisters != 0)
+    kernel.addFnAttr("nvvm.maxnreg", std::to_string(bounds.maxRegisters));
+  if (bounds.maxThreads != 0)
+    kernel.addFnAttr("nvvm.maxntid", std::to_string(bounds.maxThreads));
+  for (llvm::Argument &parameter : kernel.args())
+    if (options.restrictsPointers && parameter.getType()->isPointerTy() &&
+        !parameter.hasByValAttr())
+      parameter.addAttr(llvm::Attribute::NoAlias);
+}
+
+std::string bitcodeOf(llvm::Module &module) {
+  llvm::StripDebugInfo(module);
+  std::string bitcode;
+  llvm::raw_string_ostream out(bitcode);
+  llvm::WriteBitcodeToFile(module, out);
+  return bitcode;
+}
+
 } // namespace
 
-Expected<std::vector<KnownKernel>> estimateKernels(llvm::Module &module,
-                                                   llvm::ArrayRef<EstimatedKernel> kernels,
-                                                   llvm::ArrayRef<KnownKernel> known,
-                                                   const PathContext &paths,
-                                                   const PressureOptions &options) {
+Expected<ModuleEstimate> estimateKernels(llvm::Module &module,
+                                         llvm::ArrayRef<EstimatedKernel> kernels,
+                                         llvm::ArrayRef<KnownKernel> known,
+                                         const PathContext &paths, const PressureOptions &options) {
   SourceIndex source(module, paths);
   std::vector<KnownKernel> results = keysOf(module, kernels, source);
 
@@ -88,22 +111,29 @@ Expected<std::vector<KnownKernel>> estimateKernels(llvm::Module &module,
       result.estimate = std::move(*estimate);
       module.getFunction(kernels[at].symbol)->deleteBody();
     } else {
+      addAttributes(*module.getFunction(kernels[at].symbol), kernels[at].bounds, options);
       changed.push_back(at);
     }
   }
   vlog("reused the estimates of {0} of {1}", kernels.size() - changed.size(),
        counted(kernels.size(), "kernel"));
   if (changed.empty())
-    return results;
+    return ModuleEstimate{std::move(results)};
 
-  if (Error error = optimise(module, options.libdevice))
+  if (Error error = optimise(module, options.libdevice, options.math))
     return error;
   const PhaseTimer timer("analysing " + counted(changed.size(), "kernel"));
   PressureAnalysis pressure(architectureOf(options.arch), options.math);
   for (const size_t at : changed)
     results[at].estimate = estimateKernel(*module.getFunction(kernels[at].symbol),
                                           kernels[at].bounds, options, pressure, source);
-  return results;
+  OptimisedCode code;
+  if (options.keepsCode) {
+    code.bitcode = bitcodeOf(module);
+    for (const size_t at : changed)
+      code.kernels.push_back(kernels[at].symbol);
+  }
+  return ModuleEstimate{std::move(results), std::move(code)};
 }
 
 } // namespace cuspill

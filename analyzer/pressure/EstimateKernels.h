@@ -22,15 +22,23 @@ struct PressureOptions {
   /// Whether to fill in each estimate's profile.
   bool detailed = false;
   PtxasLimits ptxas;
+  /// As in CodeOptions.
+  bool restrictsPointers = false;
+  bool keepsCode = false;
 };
 
-/// Optimises the module in place, and returns one result for each of `kernels`, in their order.
+struct ModuleEstimate {
+  std::vector<KnownKernel> kernels;
+  /// Empty unless it was asked for.
+  OptimisedCode code;
+};
+
+/// Optimises the module in place, and returns one estimate for each of `kernels`, in their order.
 /// Only their symbols and bounds are read. A kernel whose key is in `known` takes that estimate and
 /// is not optimised.
-Expected<std::vector<KnownKernel>> estimateKernels(llvm::Module &module,
-                                                   llvm::ArrayRef<EstimatedKernel> kernels,
-                                                   llvm::ArrayRef<KnownKernel> known,
-                                                   const PathContext &paths,
-                                                   const PressureOptions &options);
+Expected<ModuleEstimate> estimateKernels(llvm::Module &module,
+                                         llvm::ArrayRef<EstimatedKernel> kernels,
+                                         llvm::ArrayRef<KnownKernel> known,
+                                         const PathContext &paths, const PressureOptions &options);
 
 } // namespace cuspill

@@ -1,4 +1,4 @@
-// KnownKernel: a kernel's estimate in the form in which it is kept for reuse after an edit.
+// What is kept of an estimate: each kernel's figures, for reuse after an edit, and its code.
 #pragma once
 
 #include "model/Estimate.h"
@@ -13,5 +13,12 @@ struct KnownKernel {
   Estimate estimate;
 };
 inline auto fields(KnownKernel &v) { return std::tie(v.key, v.lines, v.estimate); }
+
+/// The kernels that one estimate has optimised, from which emitPtx() goes on.
+struct OptimisedCode {
+  std::string bitcode;
+  Strings kernels;
+};
+inline auto fields(OptimisedCode &v) { return std::tie(v.bitcode, v.kernels); }
 
 } // namespace cuspill

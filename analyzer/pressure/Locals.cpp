@@ -148,6 +148,9 @@ private:
         functions.insert(callee);
       else if (const auto cost = mathCostOf(instruction, math))
         slowPathBytes = std::max(slowPathBytes, cost->frameBytes);
+      else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        frame.callsExternal |= !call->isInlineAsm() && !llvm::isa<llvm::IntrinsicInst>(call) &&
+                               !isCostedByTable(call->getCalledOperand()->getName());
       for (const llvm::DbgVariableRecord &record :
            llvm::filterDbgVars(instruction.getDbgRecordRange()))
         noteRecord(record);

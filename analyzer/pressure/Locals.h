@@ -14,6 +14,8 @@ struct Frame {
   /// The size, in 32-bit words, of the arrays whose run-time indices ptxas is expected to turn into
   /// selects, so that they stay in registers.
   unsigned selectedWords = 0;
+  /// It calls a function that the module does not define, such as printf.
+  bool callsExternal = false;
   /// The variables in local memory, then the largest ones that LLVM promoted to registers, since
   /// nvcc may not promote them.
   std::vector<LocalVariable> locals;

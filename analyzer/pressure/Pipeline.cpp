@@ -1,19 +1,17 @@
 #include "pressure/Pipeline.h"
 
+#include "pressure/Copies.h"
+#include "pressure/Libdevice.h"
 #include "pressure/LlvmOptions.h"
 #include "pressure/MathCost.h"
+#include "pressure/Nvptx.h"
 #include "pressure/Unrolling.h"
 #include "support/Log.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Linker/Linker.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/SourceMgr.h>
-#include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+#include <llvm/IR/InstIterator.h>
 
 namespace cuspill {
 namespace {
@@ -24,25 +22,56 @@ constexpr const char *inlineThreshold = "200000";
 constexpr LlvmOption llvmOptions[] = {
     // Without this, the inliner gives up on a large callee before it reads that callee's threshold.
     {"inline-cost-full", "true"},
-    {"unroll-threshold", "700"},
-    {"pragma-unroll-threshold", "1000000"},
-    {"pragma-unroll-full-max-iterations", "16384"},
-    {"unroll-max-count", "4"},
-    {"unroll-max-upperbound", "32"},
+
 };
 
-/// These passes of the NVPTX back end run after -O3, to give addresses the form base + constant.
-constexpr const char *addressPasses =
-    "function(sroa,infer-address-spaces,separate-const-offset-from-gep,early-cse,dce)";
+#define COMBINE "instcombine<no-verify-fixpoint>,"
+#define SIMPLIFY "simplifycfg<switch-range-to-icmp;hoist-common-insts>,"
+#define HOIST "loop-mssa(licm<allowspeculation>),"
 
-/// The class names of the passes whose time is quadratic in a function's blocks.
-constexpr StringRef quadraticPasses[] = {"GVNPass", "JumpThreadingPass"};
+/// It inlines first, and then optimises each kernel once. LLVM's -O3 would optimise the code again
+/// at each level of inlining, and has passes that nvcc lacks, such as the one that merges loads
+/// from two branches into one from a generic address.
+// clang-format off
+constexpr const char *pipeline =
+    "globaldce,nvvm-reflect,"
+    "function(store-initialisers,lower-expect,simplifycfg,sroa,early-cse),"
+    "ipsccp,globalopt,"
+    "cgscc(devirt<4>(inline,function-attrs,function(sroa,early-cse," COMBINE "simplifycfg))),"
+    "globaldce,"
+    "function(sroa,early-cse<memssa>," SIMPLIFY COMBINE "tailcallelim,"
+      // Loops with constant bounds go, and their arrays move to registers.
+      "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,"
+        "licm<allowspeculation>,simple-loop-unswitch<trivial>)," SIMPLIFY COMBINE
+      "loop(indvars,loop-deletion),unroll-fully,sroa,"
+      "gvn,sccp,bdce," COMBINE "adce,memcpyopt,dse," HOIST SIMPLIFY COMBINE
+      // That may have made more bounds constant.
+      "loop(loop-rotate,indvars,loop-deletion),unroll-fully,sroa,"
+      "lower-constant-intrinsics,infer-alignment,vector-copies,sroa," COMBINE SIMPLIFY
+      "unroll-partly," COMBINE HOIST "div-rem-pairs," SIMPLIFY
+      // Addresses get their memory space, and the form base + constant.
+      "sroa,infer-address-spaces," COMBINE "separate-const-offset-from-gep,early-cse,dce),"
+    // A __restrict__ parameter that is only read is loaded through the read-only cache.
+    "cgscc(function-attrs)";
+// clang-format on
 
-Error initialiseLlvm() {
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  return setLlvmOptions(llvmOptions);
+#undef COMBINE
+#undef SIMPLIFY
+#undef HOIST
+
+bool addOwnPass(StringRef name, llvm::FunctionPassManager &passes,
+                llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+  if (name == "unroll-fully")
+    passes.addPass(UnrollLikeNvcc(UnrollLikeNvcc::Stage::Full));
+  else if (name == "unroll-partly")
+    passes.addPass(UnrollLikeNvcc(UnrollLikeNvcc::Stage::Partial));
+  else if (name == "store-initialisers")
+    passes.addPass(StoreInitialisers());
+  else if (name == "vector-copies")
+    passes.addPass(VectorCopies());
+  else
+    return false;
+  return true;
 }
 
 /// sincos returns through pointers, which would put its caller's variables in memory.
@@ -59,30 +88,26 @@ void defineSinCos(llvm::Module &module, const std::string &suffix) {
   builder.CreateRetVoid();
 }
 
-Error linkLibdevice(llvm::Module &module, const std::string &path) {
-  defineSinCos(module, "");
-  defineSinCos(module, "f");
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<llvm::Module> libdevice =
-      llvm::getLazyIRFileModule(path, problem, module.getContext());
-  if (!libdevice)
-    return failure("cannot read {0}: {1}", path, problem.getMessage());
-  libdevice->setTargetTriple(module.getTargetTriple());
-  libdevice->setDataLayout(module.getDataLayout());
-  if (llvm::Linker::linkModules(module, std::move(libdevice), llvm::Linker::LinkOnlyNeeded))
-    return failure("cannot link {0}", path);
-  return Error::success();
-}
-
 void makePure(llvm::Function &function) {
+  // A part of the routine is for other math modes.
+  const unsigned size = function.getInstructionCount() * 7 / 10;
   function.deleteBody();
   function.setAttributes({});
+  function.addFnAttr(inlinedSizeAttribute, std::to_string(size));
   function.setDoesNotAccessMemory();
   function.setDoesNotThrow();
   function.setWillReturn();
   for (llvm::User *user : function.users())
     if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
       call->setAttributes({});
+}
+
+/// LLVM cannot count the iterations of a loop with an asm statement or a barrier, since either may
+/// never return. nvcc can.
+void assumeThatCallsReturn(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && !call->doesNotReturn())
+      call->addFnAttr(llvm::Attribute::WillReturn);
 }
 
 /// Removes internal linkage, which would let the optimiser specialise a function for its callers. A
@@ -92,6 +117,7 @@ void prepareFunctions(llvm::Module &module) {
     if (variable.hasLocalLinkage() && !variable.isConstant())
       variable.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
   for (llvm::Function &function : module) {
+    assumeThatCallsReturn(function);
     if (isCostedByTable(function.getName())) {
       makePure(function);
     } else if (!function.isDeclaration() &&
@@ -105,70 +131,27 @@ void prepareFunctions(llvm::Module &module) {
   }
 }
 
-/// Skips the quadratic passes on a huge function.
-bool shouldRunPass(StringRef pass, const llvm::Any &code) {
-  constexpr size_t maxBlocks = 1500;
-  const auto *function = llvm::any_cast<const llvm::Function *>(&code);
-  return function == nullptr || !llvm::is_contained(quadraticPasses, pass) ||
-         (*function)->size() <= maxBlocks;
-}
-
-Expected<std::unique_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module) {
-  std::string problem;
-  const llvm::Target *target =
-      llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
-  if (target == nullptr)
-    return failure("this LLVM has no NVPTX back end: {0}", problem);
-  const auto kernel = llvm::find_if(module, [](const llvm::Function &function) {
-    return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
-  });
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      module.getTargetTriple(), kernel->getFnAttribute("target-cpu").getValueAsString(),
-      kernel->getFnAttribute("target-features").getValueAsString(), {}, std::nullopt));
-}
-
 } // namespace
 
-Error optimise(llvm::Module &module, const std::string &libdevice) {
+Error optimise(llvm::Module &module, const std::string &libdevice, const MathMode &math) {
   const PhaseTimer timer("optimising");
-  if (Error error = initialiseLlvm())
-    return error;
   auto machine = targetMachineFor(module);
   if (!machine)
     return machine.takeError();
-  if (Error error = linkLibdevice(module, libdevice))
+  if (Error error = setLlvmOptions(llvmOptions))
+    return error;
+  defineSinCos(module, "");
+  defineSinCos(module, "f");
+  if (Error error = linkLibdevice(module, libdevice, math))
     return error;
   prepareFunctions(module);
-
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback(shouldRunPass);
-  llvm::PassBuilder builder(machine->get(), tuning, std::nullopt, &callbacks);
-  for (const StringRef pass : quadraticPasses)
-    if (callbacks.getPassNameForClassName(pass).empty())
-      return missingFromLlvm(formatted("pass {0}", pass));
-  builder.registerLateLoopOptimizationsEPCallback(
-      [](llvm::LoopPassManager &each, llvm::OptimizationLevel) {
-        each.addPass(UnrollForArrays());
-      });
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  llvm::ModulePassManager passes;
-  passes.addPass(llvm::GlobalDCEPass());
-  // Parsing the pipeline name default<O3> instead would turn the vectorisers on again.
-  passes.addPass(builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3));
-  if (Error error = builder.parsePassPipeline(passes, addressPasses))
-    return error;
-  passes.run(module, modules);
-  return Error::success();
+  // Shared memory has 32-bit addresses, so an index into it needs no widening.
+  module.setDataLayout(module.getDataLayoutStr() + "-p3:64:64:64:32");
+  return runPasses(module, **machine,
+                   [](llvm::PassBuilder &builder, llvm::ModulePassManager &passes) {
+                     builder.registerPipelineParsingCallback(addOwnPass);
+                     return builder.parsePassPipeline(passes, pipeline);
+                   });
 }
 
 } // namespace cuspill

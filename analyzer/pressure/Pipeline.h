@@ -1,6 +1,7 @@
-// LLVM's -O3 pipeline, tuned to inline and unroll as nvcc does. Start at optimise().
+// The LLVM passes that optimise device code as nvcc does. Start at optimise().
 #pragma once
 
+#include "pressure/MathMode.h"
 #include "support/Error.h"
 
 namespace llvm {
@@ -10,7 +11,8 @@ class Module;
 namespace cuspill {
 
 /// Links the libdevice bitcode at that path, and optimises the module, which must define a kernel.
-/// It sets LLVM's process-wide options, so only one thread may call it at a time.
-Error optimise(llvm::Module &module, const std::string &libdevice);
+/// The math routines that have a MathCost stay calls. It sets LLVM's process-wide options, so only
+/// one thread may call it at a time.
+Error optimise(llvm::Module &module, const std::string &libdevice, const MathMode &math);
 
 } // namespace cuspill

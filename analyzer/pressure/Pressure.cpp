@@ -109,18 +109,13 @@ private:
 
   void scanBlock(const llvm::BasicBlock &block) {
     const unsigned written = scan(block, SchedulingPolicy::AsWritten);
-    if (remat == RematPolicy::NoUniformRegisters)
-      return;
-    if (written > result.late)
-      result.late =
-          std::max(result.late, std::min({written, scan(block, SchedulingPolicy::LoadsLate),
-                                          scan(block, SchedulingPolicy::OnDemand)}));
-    const bool loads = llvm::any_of(block, llvm::IsaPred<llvm::LoadInst>);
-    result.early =
-        std::max({result.early, written, loads ? scan(block, SchedulingPolicy::LoadsEarly) : 0});
-    if (remat == RematPolicy::None)
-      result.earlyGlobal = std::max({result.earlyGlobal, written,
-                                     loads ? scan(block, SchedulingPolicy::GlobalLoadsEarly) : 0});
+    unsigned peak = written;
+    if (remat == RematPolicy::Full && written > result.rescheduled)
+      peak = std::min({written, scan(block, SchedulingPolicy::LoadsLate),
+                       scan(block, SchedulingPolicy::OnDemand)});
+    else if (remat == RematPolicy::None && llvm::any_of(block, llvm::IsaPred<llvm::LoadInst>))
+      peak = std::max(written, scan(block, SchedulingPolicy::LoadsEarly));
+    result.rescheduled = std::max(result.rescheduled, peak);
   }
 
   /// Walks the block backwards and returns its peak. Only the written order updates the function's
@@ -130,9 +125,7 @@ private:
     registers = 0;
     for (const unsigned number : liveOut[&block])
       makeLive(number);
-    result.acrossBlocks = std::max(result.acrossBlocks, registers);
-    result.inLoops =
-        std::max(result.inLoops, loop != nullptr && loop->isLoopLatch(&block) ? registers : 0);
+
     unsigned blockPeak = 0;
     const auto note = [&](PressurePoint point) {
       blockPeak = std::max(blockPeak, point.registers);

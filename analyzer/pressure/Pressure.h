@@ -39,16 +39,10 @@ struct FunctionPressure {
   PressurePoint peak;
   /// The same for the code under each setmaxnreg count.
   std::map<unsigned, PressurePoint> branches;
-  /// The peak if each block has the SchedulingPolicy that needs the fewest registers. This and
-  /// `early` are not computed for RematPolicy::NoUniformRegisters.
-  unsigned late = 0;
-  /// The peak under SchedulingPolicy::LoadsEarly, or as written if that is higher.
-  unsigned early = 0;
-  /// The same for SchedulingPolicy::GlobalLoadsEarly. It is computed only for RematPolicy::None.
-  unsigned earlyGlobal = 0;
-  /// The largest live-out set of any block, and of any loop latch. Scheduling changes neither.
-  unsigned acrossBlocks = 0;
-  unsigned inLoops = 0;
+  /// The peak if ptxas reorders each block. Under RematPolicy::Full, when registers are scarce, the
+  /// order is the one that needs the fewest. Otherwise it is SchedulingPolicy::LoadsEarly, unless
+  /// the written order needs more.
+  unsigned rescheduled = 0;
   /// The pressure at each instruction as written. It is recorded only for RematPolicy::Full.
   std::vector<std::pair<const llvm::Instruction *, unsigned>> trace;
 };

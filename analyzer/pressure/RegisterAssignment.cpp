@@ -169,7 +169,7 @@ void RegisterAssignment::classify(const llvm::Instruction &instruction, bool uni
     const bool fitsUniformRegister =
         arch.hasUniformRegisters() && instruction.getType()->isIntOrPtrTy();
     if (readsUniformSpecialRegister(&instruction) || readsConstantBank(&instruction) ||
-        (fitsUniformRegister && remat == RematPolicy::Full))
+        (fitsUniformRegister && rematerialises))
       return;
   }
   if (isFolded(instruction) || (rematerialises && isCheapInteger(instruction))) {

@@ -17,8 +17,7 @@ enum class RematPolicy : uint8_t {
   /// Addresses and other cheap integer results are recomputed at each use, and uniform integers are
   /// kept in uniform registers.
   Full,
-  /// Like Full, but the uniform registers are not used.
-  NoUniformRegisters,
+
   /// Registers are plentiful, so whatever the optimiser has hoisted stays live.
   None,
 };

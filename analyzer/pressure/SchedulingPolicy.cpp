@@ -82,11 +82,11 @@ public:
   }
 
   /// Hoists each selected load, with the computation of its address, as far as it can go.
-  Instructions hoisted(llvm::function_ref<bool(const llvm::LoadInst &)> shouldMove) const {
+  Instructions hoisted() const {
     std::vector<bool> moving(all.size());
     for (size_t at = all.size(); at-- > 0;) {
-      const auto *load = llvm::dyn_cast<llvm::LoadInst>(all[at]);
-      moving[at] = !isPinned(*all[at]) && (moving[at] || (load != nullptr && shouldMove(*load)));
+
+      moving[at] = !isPinned(*all[at]) && (moving[at] || llvm::isa<llvm::LoadInst>(all[at]));
       for (const llvm::Value *operand : all[at]->operand_values())
         if (const auto source = moving[at] ? positionOf(operand) : std::nullopt)
           moving[*source] = true;
@@ -166,10 +166,7 @@ Instructions scheduleBlock(const llvm::BasicBlock &block, SchedulingPolicy polic
       return policy == SchedulingPolicy::OnDemand ||
              llvm::isa<llvm::LoadInst, llvm::GetElementPtrInst, llvm::CastInst>(each);
     });
-  return dependences.hoisted([&](const llvm::LoadInst &load) {
-    return policy == SchedulingPolicy::LoadsEarly ||
-           memorySpaceOf(*load.getPointerOperand()) == MemorySpace::Global;
-  });
+  return dependences.hoisted();
 }
 
 } // namespace cuspill

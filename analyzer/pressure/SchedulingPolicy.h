@@ -18,8 +18,7 @@ enum class SchedulingPolicy : uint8_t {
   OnDemand,
   /// Each load is hoisted as far as its address and earlier stores allow.
   LoadsEarly,
-  /// Only loads from global memory are hoisted, since theirs is the latency worth hiding.
-  GlobalLoadsEarly,
+
 };
 
 /// The block's instructions in the policy's order, without its phis.

@@ -1,15 +1,26 @@
-// nvcc fully unrolls a much larger loop than usual if that makes the indices of a local array
-// constant. The pass UnrollForArrays marks such loops so that LLVM's unroller does the same.
+// Unrolls loops where and as far as nvcc does. LLVM's own choices differ in most loops with a
+// run-time trip count, and each copy of a load that ptxas can hoist costs registers.
 #pragma once
 
-#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/IR/PassManager.h>
 
 namespace cuspill {
 
-struct UnrollForArrays : llvm::PassInfoMixin<UnrollForArrays> {
-  static llvm::PreservedAnalyses run(llvm::Loop &loop, llvm::LoopAnalysisManager &,
-                                     llvm::LoopStandardAnalysisResults &results,
-                                     llvm::LPMUpdater &);
+/// A declaration with this attribute counts as that many instructions in a loop's size.
+constexpr const char *inlinedSizeAttribute = "cuspill-inlined-size";
+
+struct UnrollLikeNvcc : llvm::PassInfoMixin<UnrollLikeNvcc> {
+  enum class Stage : uint8_t {
+    /// Only the loops that then cease to be loops.
+    Full,
+    /// The loops that are left. It must run only once.
+    Partial,
+  };
+  Stage stage = Stage::Full;
+
+  explicit UnrollLikeNvcc(Stage stage) : stage(stage) {}
+  llvm::PreservedAnalyses run(llvm::Function &function,
+                              llvm::FunctionAnalysisManager &analyses) const;
 };
 
 } // namespace cuspill

@@ -52,8 +52,11 @@ bool noteCodeOption(const opt::Arg &arg, CodeOptions &options) {
       options.preciseDivision = options.preciseSqrt = true;
   } else if (isAny(arg, {OPT_fgpu_rdc, OPT_fno_gpu_rdc})) {
     options.relocatable = isAny(arg, {OPT_fgpu_rdc});
-  } else if (!isAny(arg, {OPT_O_Group, OPT_std_EQ, OPT_mllvm, OPT_ffp_contract,
-                          OPT_cuda_noopt_device_debug, OPT_fgpu_flush_denormals_to_zero})) {
+  } else if (isAny(arg, {OPT_fgpu_flush_denormals_to_zero})) {
+    options.flushesDenormals = true;
+  } else if (isAny(arg, {OPT_ffp_contract})) {
+    options.contracts = StringRef(arg.getValue()) != "off";
+  } else if (!isAny(arg, {OPT_O_Group, OPT_std_EQ, OPT_mllvm, OPT_cuda_noopt_device_debug})) {
     return false;
   }
   return true;

@@ -53,6 +53,11 @@ struct CodeOptions {
   /// Unset, these follow fastMath.
   std::optional<bool> preciseDivision;
   std::optional<bool> preciseSqrt;
+  std::optional<bool> flushesDenormals;
+  /// Whether a multiplication and an addition may be fused.
+  bool contracts = true;
+  /// Every pointer parameter of a kernel counts as __restrict__.
+  bool restrictsPointers = false;
   bool debug = false;
   bool relocatable = false;
   bool lto = false;

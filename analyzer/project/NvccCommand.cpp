@@ -127,6 +127,15 @@ private:
     case Role::PreciseSqrt:
       options.preciseSqrt = value != "false";
       break;
+    case Role::FlushDenormals:
+      options.flushesDenormals = value != "false";
+      break;
+    case Role::Contract:
+      options.contracts = value != "false";
+      break;
+    case Role::Restrict:
+      options.restrictsPointers = true;
+      break;
     case Role::Debug:
     case Role::DeviceOptimisation:
       optimised |= option.role == Role::DeviceOptimisation;

@@ -46,8 +46,10 @@ std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
     parts = {formatted("estimated {0} registers ({1} to {2})", estimate->registers, estimate->low,
                        estimate->high),
              estimate->spill ? "spill likely" : "spill unlikely"};
-    if (estimate->anchor != 0)
-      parts.front() += formatted(" from the last measured {0}", estimate->anchor);
+    if (estimate->method == EstimateMethod::Model)
+      parts.front().insert(0, "roughly ");
+    else if (estimate->spill)
+      parts.back() += formatted(" (about {0} bytes)", estimate->spillBytes);
     if (estimate->stackBytes != 0)
       parts.push_back(formatted("{0} bytes of stack", estimate->stackBytes));
     parts.push_back(occupancyText(kernel, facts, {.registers = estimate->registers}));

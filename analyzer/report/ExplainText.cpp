@@ -75,6 +75,12 @@ private:
     else if (facts.verdict() != nullptr)
       page.paragraph(formatted("It uses {0} on {1}, and does not spill.",
                                counted(facts.measured->registers, "register"), target()));
+    else if (facts.estimate && facts.estimate->method == EstimateMethod::Assembled)
+      page.paragraph(formatted(
+          "It is estimated to use {0} on {1}, and {2}.", estimatedUseOf(facts), target(),
+          facts.estimate->spill
+              ? formatted("to spill about {0} bytes per thread", facts.estimate->spillBytes)
+              : "not to spill"));
     else if (facts.estimate)
       page.paragraph(formatted("It is estimated to need {0} on {1}, so a spill is {2}.",
                                demandOf(facts), target(),

@@ -107,6 +107,8 @@ private:
     json.attribute("stack_bytes", estimate.stackBytes);
     json.attribute("spill", estimate.spill);
     json.attribute("demand", estimate.demand);
+    json.attribute("method", estimateMethodNames.at(static_cast<size_t>(estimate.method)));
+    json.attribute("spill_bytes", estimate.spillBytes);
   }
 
   void print(const Estimate &estimate) {

@@ -13,6 +13,10 @@ static auto storedOrder(CauseKind) {
   return std::array{LocalArray, UnrolledLoop, OutOfLineCall, PreciseMath, WideIndex};
 }
 
+static auto storedOrder(EstimateMethod) {
+  return std::array{EstimateMethod::Model, EstimateMethod::Assembled};
+}
+
 static auto storedOrder(MemoryReason) {
   using enum MemoryReason;
   return std::array{None, RunTimeIndex, PassedToCall, AddressEscapes, ChosenAtRunTime, Other};
@@ -192,6 +196,8 @@ static void mapKeys(JsonCodec &io, Estimate &v) {
   io.key("peakLoop", v.peakLoop);
   io.key("causes", v.causes);
   io.laterKey("budget", v.budget);
+  io.laterKey("spillBytes", v.spillBytes);
+  io.laterKey("method", v.method);
 }
 
 static void mapKeys(JsonCodec &io, ResourceUsage &v) {

@@ -28,7 +28,8 @@ const Context &moduleContext() {
 }
 
 OptionValues defaultOptions() {
-  OptionValues values{{"Measure", "false"}, {"Architectures", ""}, {"Nvcc", ""}};
+  OptionValues values{
+      {"Measure", "false"}, {"EstimateMethod", "assembled"}, {"Architectures", ""}, {"Nvcc", ""}};
   for (const auto &[name, threshold] : thresholdOptions)
     values[name] = "";
   return values;
@@ -46,6 +47,10 @@ Expected<CheckRequest> requestFor(const OptionValues &values,
   if (!wanted)
     return failure("the option Measure is '{0}'; use true or false", measure);
 
+  const std::string &method = values.at("EstimateMethod");
+  if (!llvm::is_contained(estimateMethodNames, method))
+    return failure("the option EstimateMethod is '{0}'; use assembled or model", method);
+
   if (const std::string &names = values.at("Architectures"); !names.empty()) {
     auto archs = Arch::parseList(names);
     if (!archs)
@@ -61,7 +66,8 @@ Expected<CheckRequest> requestFor(const OptionValues &values,
         !llvm::to_integer(text, selection->thresholds.emplace_back(threshold, 0).second, 10))
       return failure("the option {0} is '{1}'; use a whole number", name, text);
   return CheckRequest{std::move(*selection),
-                      {.measuring = *wanted ? Measuring::Compile : Measuring::None}};
+                      {.estimating = method == "model" ? Estimating::Model : Estimating::Assembled,
+                       .measuring = *wanted ? Measuring::Compile : Measuring::None}};
 }
 
 } // namespace cuspill::tidy

@@ -119,11 +119,13 @@ EstimateRequest estimateRequestFor(const Job &job, const Installation &installat
           .libdevice = job.toolchain.libdevice,
           .arch = job.target.arch,
           .math = {!options.fastMath, options.preciseDivision.value_or(!options.fastMath),
-                   options.preciseSqrt.value_or(!options.fastMath)},
+                   options.preciseSqrt.value_or(!options.fastMath),
+                   options.flushesDenormals.value_or(options.fastMath), options.contracts},
           .maxRegisters = options.maxRegisters,
           .ptxas = options.ptxas,
           .paths = job.paths,
           .impersonation = impersonationFor(job),
+          .restrictsPointers = options.restrictsPointers,
           .source = job.command.file};
 }
 

@@ -5,6 +5,7 @@
 #include "support/Log.h"
 #include "support/SourceSummary.h"
 #include "worker/ClangArguments.h"
+#include "worker/EditedFirst.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -34,8 +35,10 @@ std::optional<std::string> changedPath(const FileEstimate &answer, const Estimat
 std::string whyMissed(const Answers &answers, const EstimateRequest &request, const Cache &cache) {
   if (!cache.enabled())
     return "the cache is off";
-  if (!answers.empty())
-    return changedPath(answers.front(), request).value_or("a header") + " has changed";
+  if (!answers.empty()) {
+    const auto path = changedPath(answers.front(), request);
+    return path ? *path + " has changed" : "its kernels have not been assembled";
+  }
   return request.known.empty()
              ? "it has not been estimated with these flags and this build of cuspill"
              : "the source has changed";
@@ -51,6 +54,52 @@ std::vector<KnownKernel> merged(std::vector<KnownKernel> now, std::vector<KnownK
     if (now.size() < most && !keys.contains(known.key))
       now.push_back(std::move(known));
   return now;
+}
+
+/// Whether the answer has all that the options ask for.
+bool suffices(const FileEstimate &answer, const EstimateOptions &options) {
+  if (options.isHasty())
+    return true;
+  llvm::StringSet<> coded;
+  coded.insert_range(answer.code.kernels);
+  for (const auto [kernel, key] : llvm::zip(answer.kernels, answer.keys))
+    if (options.needsCode && !coded.contains(kernel.symbol) && options.needsCode(key))
+      return false;
+  return !answer.partial;
+}
+
+Expected<FileEstimate> askWorker(EstimateRequest request, std::optional<EditedFirst> shortcut,
+                                 const Job &job, WorkerPool &workers) {
+  const PhaseTimer timer("estimating " + describe(job));
+  if (shortcut) {
+    request.skipped = shortcut->skipped;
+    auto first = workers.estimate(request, job.timeLimit);
+    if (!first || !first->partial)
+      return first;
+    if (auto whole = std::move(*shortcut).complete(std::move(*first)))
+      return std::move(*whole);
+    vlog("the edit has added or removed a kernel, so all are estimated");
+    request.skipped.clear();
+  }
+  return workers.estimate(std::move(request), job.timeLimit);
+}
+
+/// The form in which other checkouts can use an answer. Its code is needed only once.
+FileEstimate portable(FileEstimate answer, const PathContext &paths) {
+  std::vector<Lookup> pinned;
+  const bool absolute = llvm::any_of(answer.lookups, [&](const Lookup &lookup) {
+    return !lookup.digest.empty() && includesFromRoot(lookup.path, paths.root);
+  });
+  for (Lookup &lookup : answer.lookups) {
+    if (absolute && isWithin(lookup.path, paths.root)) // any checkout would read this one's
+      pinned.push_back(lookup);
+    lookup.path = paths.portable(lookup.path);
+  }
+  llvm::append_range(answer.lookups, pinned);
+  answer.known.clear();
+  answer.chains.clear();
+  answer.code = {};
+  return answer;
 }
 
 } // namespace
@@ -69,47 +118,50 @@ std::string estimateKeyOf(const Job &job, EstimateDetail detail, const Installat
   return digest({buildId(), identityOf(portable.libdevice), job.target.label(), pack(portable)});
 }
 
-Expected<FileEstimate> estimateJob(const Job &job, EstimateDetail detail,
+Expected<FileEstimate> estimateJob(const Job &job, const EstimateOptions &options,
                                    llvm::ArrayRef<Buffer> buffers, const Cache &cache,
                                    WorkerPool &workers) {
   EstimateRequest request = estimateRequestFor(job, workers.installation);
-  request.detailed = detail == EstimateDetail::Profile;
+  request.detailed = options.detail == EstimateDetail::Profile;
   request.buffers = buffers;
-  const std::string jobKey = estimateKeyOf(job, detail, workers.installation);
+  request.keepsCode = static_cast<bool>(options.needsCode);
+  const std::string jobKey = estimateKeyOf(job, options.detail, workers.installation);
+  const std::string draftKey = digest({"draft", jobKey, job.paths.root});
+  auto draft =
+      options.pace == Pace::Batch ? std::nullopt : unpack<Draft>(cache.get(draftKey).value_or(""));
+  if (draft && suffices(draft->estimate, options) && !changedPath(draft->estimate, request)) {
+    vlog("estimate cache hit: {0}, from the editor's last estimate", describe(job));
+    return std::move(draft->estimate);
+  }
   const std::string key =
       digest({"estimate", jobKey, currentBytes(request.buffers, request.source).value_or("")});
   auto answers = cached<Answers>(cache, key);
   for (FileEstimate &answer : answers)
-    if (!changedPath(answer, request)) {
+    if (suffices(answer, options) && !changedPath(answer, request)) {
       vlog("estimate cache hit: {0}", describe(job));
       return std::move(answer);
     }
 
   const std::string knownKey = digest({"kernels", jobKey});
-  request.known = cached<std::vector<KnownKernel>>(cache, knownKey);
+  auto known = cached<std::vector<KnownKernel>>(cache, knownKey);
+  llvm::copy_if(known, std::back_inserter(request.known), [&](const KnownKernel &kernel) {
+    return options.isHasty() || !options.needsCode || !options.needsCode(kernel.key);
+  });
   if (isLogging())
     vlog("estimate cache miss: {0}: {1}", describe(job), whyMissed(answers, request, cache));
-  const PhaseTimer timer("estimating " + describe(job));
-  auto fresh = workers.estimate(request, job.timeLimit);
-  if (!fresh)
-    return fresh.takeError();
-  if (!cache.enabled())
+  auto shortcut =
+      draft && options.isHasty() ? EditedFirst::plan(std::move(*draft), request) : std::nullopt;
+  auto fresh = askWorker(request, std::move(shortcut), job, workers);
+  if (!fresh || !cache.enabled())
     return fresh;
-  cache.put(knownKey, pack(merged(std::exchange(fresh->known, {}), std::move(request.known))));
+  cache.put(knownKey, pack(merged(fresh->known, std::move(known))));
+  if (options.pace != Pace::Batch)
+    cache.put(draftKey, pack(Draft{*fresh, request.buffers}));
   if (!request.buffers.empty()) // or each keystroke would leave an entry
     return fresh;
-
-  std::vector<Lookup> pinned;
-  const bool absolute = llvm::any_of(fresh->lookups, [&](const Lookup &lookup) {
-    return !lookup.digest.empty() && includesFromRoot(lookup.path, job.paths.root);
-  });
-  for (Lookup &lookup : fresh->lookups) {
-    if (absolute && isWithin(lookup.path, job.paths.root)) // any checkout would read this one's
-      pinned.push_back(lookup);
-    lookup.path = job.paths.portable(lookup.path);
-  }
-  llvm::append_range(fresh->lookups, pinned);
-  answers.insert(answers.begin(), *fresh);
+  llvm::erase_if(answers,
+                 [&](const FileEstimate &answer) { return !changedPath(answer, request); });
+  answers.insert(answers.begin(), portable(*fresh, job.paths));
   answers.resize(std::min(answers.size(), answersPerEntry));
   cache.put(key, pack(std::move(answers)));
   return fresh;

@@ -29,8 +29,8 @@
 // The first request is the one that the parse started with, so it is not adopted.
 //
 // What each part guarantees.
-//   - WorkerPool sends one worker only requests that differ in nothing but `source`, `buffers` and
-//     `known`, and in `source` only if they have no buffers. Nothing here checks that. It has one
+//   - WorkerPool sends one worker only requests that differ in nothing but `source` and the members
+//     after it, and in `source` only if they have no buffers. Nothing here checks that. It has one
 //     request in progress on a worker, and discards a cancelled request's reply before it sends the
 //     next. It reads or discards the worker's standard error, since a full pipe blocks the worker.
 //   - The service never lets the paused process return into the lexer, so no request can affect the

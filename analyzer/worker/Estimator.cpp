@@ -20,7 +20,8 @@ Expected<FileEstimate> estimate(EstimateRequest request,
     pause([&](EstimateRequest next) {
       request.source = next.source;
       request.known = std::move(next.known);
-      return adopt({std::move(next.source), std::move(next.buffers)});
+      request.keepsCode = next.keepsCode;
+      return adopt({std::move(next.source), std::move(next.buffers), std::move(next.skipped)});
     });
     parseTimer.emplace(formatted("parsing {0} from the pause", request.source));
   };
@@ -32,22 +33,29 @@ Expected<FileEstimate> estimate(EstimateRequest request,
   // The context and the module are leaked, since freeing a large module would delay the reply.
   auto &context = *new llvm::LLVMContext;
   auto parsed = parse(request.arguments, request.impersonation, request.paths,
-                      {request.source, std::move(request.buffers)}, context,
-                      {.pause = pauseParse, .inspect = findChanges});
+                      {request.source, std::move(request.buffers), std::move(request.skipped)},
+                      context, {.pause = pauseParse, .inspect = findChanges});
   parseTimer.reset();
   if (!parsed)
     return parsed.takeError();
-  auto known =
-      estimateKernels(*parsed->module.release(), parsed->kernels, request.known, request.paths,
-                      {request.libdevice, request.arch, request.math, request.maxRegisters,
-                       request.detailed, request.ptxas});
+  auto known = estimateKernels(
+      *parsed->module.release(), parsed->kernels, request.known, request.paths,
+      {request.libdevice, request.arch, request.math, request.maxRegisters, request.detailed,
+       request.ptxas, request.restrictsPointers, request.keepsCode});
   if (!known)
     return known.takeError();
 
-  FileEstimate result{std::move(parsed->kernels), std::move(parsed->lookups),
-                      std::move(*known),          pack(std::move(parsed->outline)),
-                      std::move(parsed->errors),  parsed->launchesArePartial};
+  FileEstimate result{.kernels = std::move(parsed->kernels),
+                      .lookups = std::move(parsed->lookups),
+                      .known = std::move(known->kernels),
+                      .outline = pack(std::move(parsed->outline)),
+                      .errors = std::move(parsed->errors),
+                      .launchesArePartial = parsed->launchesArePartial,
+                      .chains = std::move(parsed->chains),
+                      .partial = parsed->partial,
+                      .code = std::move(known->code)};
   for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
+    result.keys.push_back(estimated.key);
     kernel.estimate = estimated.estimate;
     changes.attachTo(kernel);
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "frontend/Impersonation.h"
+#include "frontend/Instantiation.h"
 #include "frontend/Lookup.h"
 #include "model/Estimate.h"
 #include "model/Target.h"
@@ -27,16 +28,23 @@ struct EstimateRequest {
   /// Whether to fill in each estimate's profile, with its rewrites.
   bool detailed = false;
   Impersonation impersonation = Impersonation::None;
+  /// As in CodeOptions.
+  bool restrictsPointers = false;
 
   // The requests that one worker serves may differ only in the members below.
   std::string source;
   std::vector<Buffer> buffers;
   /// Earlier estimates, which are reused for the kernels that have not changed.
   std::vector<KnownKernel> known;
+  /// Whether to return the code of the kernels that are optimised.
+  bool keepsCode = false;
+  /// As in SourceInput.
+  Instantiations skipped;
 };
 inline auto fields(EstimateRequest &v) {
   return std::tie(v.arguments, v.libdevice, v.arch, v.math, v.maxRegisters, v.ptxas, v.paths,
-                  v.detailed, v.impersonation, v.source, v.buffers, v.known);
+                  v.detailed, v.impersonation, v.restrictsPointers, v.source, v.buffers, v.known,
+                  v.keepsCode, v.skipped);
 }
 
 struct FileEstimate {
@@ -47,12 +55,18 @@ struct FileEstimate {
   std::vector<KnownKernel> known;
   /// The file's Outline. It stays packed, since most runs never read it.
   std::string outline;
-  /// These two are as in ParsedFile.
+  /// These four are as in ParsedFile.
   std::string errors;
   bool launchesArePartial = false;
+  std::vector<Instantiations> chains;
+  bool partial = false;
+  /// For each kernel, KnownKernel::key.
+  Strings keys;
+  OptimisedCode code;
 };
 inline auto fields(FileEstimate &v) {
-  return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors, v.launchesArePartial);
+  return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors, v.launchesArePartial,
+                  v.chains, v.partial, v.keys, v.code);
 }
 
 /// Asks a paused estimate to answer another request instead, and returns whether it can.

@@ -13,10 +13,10 @@ namespace {
 using Worker = WorkerPool::Worker;
 
 std::string keyOf(const EstimateRequest &request) {
-  return digest({pack(EstimateRequest{request.arguments, request.libdevice, request.arch,
-                                      request.math, request.maxRegisters, request.ptxas,
-                                      request.paths, request.detailed, request.impersonation,
-                                      request.buffers.empty() ? "" : request.source})});
+  return digest({pack(EstimateRequest{
+      request.arguments, request.libdevice, request.arch, request.math, request.maxRegisters,
+      request.ptxas, request.paths, request.detailed, request.impersonation,
+      request.restrictsPointers, request.buffers.empty() ? "" : request.source})});
 }
 
 /// A worker that has ended declines. One that fails for good is let go.
