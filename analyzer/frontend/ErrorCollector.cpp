@@ -48,7 +48,7 @@ void ErrorCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   DiagnosticConsumer::HandleDiagnostic(level, info);
   places.push_back(info.getLocation());
   refused |= info.getID() == clang::diag::err_pp_hash_error;
-  allTolerated &= fixupFor(info.getID()) == FixupKind::AssemblyOperand;
+
   llvm::SmallString<128> message;
   info.FormatDiagnostic(message);
   std::string place;

@@ -25,8 +25,6 @@ public:
   bool fixedUp = false;
   /// One is an #error, so this is not the code that the build compiles.
   bool refused = false;
-  /// Each is one that nvcc ignores in code that no kernel reaches.
-  bool allTolerated = true;
 
 private:
   SourceFiles &files;

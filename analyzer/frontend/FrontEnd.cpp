@@ -1,5 +1,6 @@
 #include "frontend/FrontEnd.h"
 
+#include "frontend/CastAlignment.h"
 #include "frontend/ErrorRecovery.h"
 #include "frontend/FindOrigin.h"
 #include "frontend/FindOutline.h"
@@ -163,6 +164,7 @@ protected:
     });
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(ownedFilter));
+    consumers.push_back(std::make_unique<CastAlignment>());
     consumers.push_back(std::make_unique<ErrorRecovery>(*generator, errors));
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
@@ -260,9 +262,7 @@ Expected<ParsedFile> parse(const Strings &arguments, Impersonation impersonation
       DeviceCodeAction action(context, paths, *files, errors, callbacks, result);
       compiler.ExecuteAction(action);
     }
-    if (result.module && errors.allTolerated)
-      errors.text.clear();
-    const bool canGoFurther = errors.fixedUp && !errors.text.empty() && attempt < maxAttempts;
+    const bool canGoFurther = errors.fixedUp && attempt < maxAttempts;
     if (result.module && !canGoFurther) {
       if (result.needsHostSide)
         takeHostSideLaunches(arguments, paths, files, result);

@@ -109,14 +109,57 @@ bool maskRegisterNames(std::string &text, size_t quote, StringRef ends) {
   return changed;
 }
 
-/// This runs before the first parse, because CUDA 12.0's own headers need it for every file.
+/// The number of operands of the asm whose first string starts at `quote`, counting one that is
+/// both read and written twice. Nothing if a macro or a directive may hide some.
+std::optional<unsigned> operandCountOf(StringRef text, size_t quote) {
+  unsigned count = 0;
+  unsigned depth = 0;
+  for (StringRef rest = text.drop_front(quote); !rest.empty(); rest = rest.drop_front()) {
+    if (rest.starts_with("//")) {
+      rest = rest.drop_until([](char c) { return c == '\n'; });
+    } else if (rest.front() == '"') {
+      count += depth == 0 && rest.starts_with("\"+") ? 1 : 0;
+      rest = rest.drop_front().drop_until([](char c) { return c == '"'; });
+    } else if (rest.front() == '(') {
+      count += depth++ == 0 ? 1 : 0;
+    } else if (rest.front() == ')' && depth-- == 0) {
+      return count;
+    } else if (depth == 0 && !StringRef(" \t\r\n:,)").contains(rest.front())) {
+      break;
+    }
+    if (rest.empty())
+      break;
+  }
+  return std::nullopt;
+}
+
+/// Masks each reference to an operand that the asm does not have.
+void maskMissingOperands(std::string &text, size_t quote) {
+  const auto count = operandCountOf(text, quote);
+  bool inLiteral = false;
+  for (size_t at = quote; count > 0U && (inLiteral || !StringRef(":)").contains(text[at])); ++at) {
+    unsigned number = 0;
+    if (StringRef digits = StringRef(text).drop_front(at + 1); text[at] == '"')
+      inLiteral = !inLiteral;
+    else if (inLiteral && text[at] == '%' && !digits.consumeInteger(10, number) && number >= *count)
+      text[at] = '_';
+    else if (!inLiteral && StringRef(text).drop_front(at).starts_with("//"))
+      at = text.find('\n', at);
+  }
+}
+
+/// This runs before the first parse, since a second one would double the time of each edit. CUDA
+/// 12.0's own headers need it for every file.
 void fixAssemblyStatements(std::string &text) {
   constexpr StringRef keyword = "asm";
   for (size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1)) {
     StringRef rest = StringRef(text).drop_front(at + keyword.size()).ltrim("_ \t\r\n");
     rest.consume_front("volatile");
-    if (rest = rest.ltrim("_ \t\r\n"); rest.consume_front("(") && rest.ltrim().starts_with("\""))
-      maskRegisterNames(text, rest.ltrim().data() - text.data(), ":;");
+    if (rest = rest.ltrim("_ \t\r\n"); rest.consume_front("(") && rest.ltrim().starts_with("\"")) {
+      const size_t quote = rest.ltrim().data() - text.data();
+      maskRegisterNames(text, quote, ":;");
+      maskMissingOperands(text, quote);
+    }
   }
 }
 

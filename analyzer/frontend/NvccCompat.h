@@ -30,7 +30,7 @@ enum class FixupKind : uint8_t {
 };
 
 /// Fixes up what can be found without parsing: launch brackets that are spelt with spaces, `class`
-/// for `typename`, and register names in asm statements.
+/// for `typename`, and the register names and missing operands in asm statements.
 void applyUnconditionalFixups(std::string &text);
 
 /// The fixups hide the percent sign of a register's name in an asm. This gives it back to the PTX.

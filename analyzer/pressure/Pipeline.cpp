@@ -1,10 +1,12 @@
 #include "pressure/Pipeline.h"
 
+#include "pressure/Addresses.h"
 #include "pressure/Copies.h"
 #include "pressure/Libdevice.h"
 #include "pressure/LlvmOptions.h"
 #include "pressure/MathCost.h"
 #include "pressure/Nvptx.h"
+#include "pressure/Rematerialise.h"
 #include "pressure/Unrolling.h"
 #include "support/Log.h"
 
@@ -39,18 +41,18 @@ constexpr const char *pipeline =
     "ipsccp,globalopt,"
     "cgscc(devirt<4>(inline,function-attrs,function(sroa,early-cse," COMBINE "simplifycfg))),"
     "globaldce,"
-    "function(sroa,early-cse<memssa>," SIMPLIFY COMBINE "tailcallelim,"
+    "function(sroa,simplify-addresses,early-cse<memssa>," SIMPLIFY COMBINE "tailcallelim,"
       // Loops with constant bounds go, and their arrays move to registers.
       "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,"
         "licm<allowspeculation>,simple-loop-unswitch<trivial>)," SIMPLIFY COMBINE
       "loop(indvars,loop-deletion),unroll-fully,sroa,"
-      "gvn,sccp,bdce," COMBINE "adce,memcpyopt,dse," HOIST SIMPLIFY COMBINE
+      "simplify-addresses,gvn,sccp,bdce," COMBINE "adce,memcpyopt,dse," HOIST SIMPLIFY COMBINE
       // That may have made more bounds constant.
       "loop(loop-rotate,indvars,loop-deletion),unroll-fully,sroa,"
       "lower-constant-intrinsics,infer-alignment,vector-copies,sroa," COMBINE SIMPLIFY
       "unroll-partly," COMBINE HOIST "div-rem-pairs," SIMPLIFY
       // Addresses get their memory space, and the form base + constant.
-      "sroa,infer-address-spaces," COMBINE "separate-const-offset-from-gep,early-cse,dce),"
+      "sroa,infer-address-spaces," COMBINE "separate-const-offset-from-gep,early-cse,rematerialise,dce),"
     // A __restrict__ parameter that is only read is loaded through the read-only cache.
     "cgscc(function-attrs)";
 // clang-format on
@@ -67,6 +69,10 @@ bool addOwnPass(StringRef name, llvm::FunctionPassManager &passes,
     passes.addPass(UnrollLikeNvcc(UnrollLikeNvcc::Stage::Partial));
   else if (name == "store-initialisers")
     passes.addPass(StoreInitialisers());
+  else if (name == "simplify-addresses")
+    passes.addPass(SimplifyAddresses());
+  else if (name == "rematerialise")
+    passes.addPass(Rematerialise());
   else if (name == "vector-copies")
     passes.addPass(VectorCopies());
   else

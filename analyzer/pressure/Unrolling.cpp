@@ -17,9 +17,11 @@ namespace cuspill {
 namespace {
 
 // The limits are what nvcc does to loops of rising size. They count instructions after unrolling.
-constexpr uint64_t fullLimit = 220;
-constexpr uint64_t partialLimit = 100;
-constexpr uint64_t pragmaLimit = 16384;
+constexpr uint64_t fullLimit = 450;
+constexpr uint64_t partialLimit = 200;
+constexpr uint64_t pragmaLimit = 32768;
+constexpr unsigned loadSize = 3;
+constexpr unsigned storeSize = 2;
 /// A loop that indexes a local array gets the limit once for each element, up to this many.
 constexpr uint64_t mostArrayFactor = 6;
 /// With a pragma, a loop that can leave early is unrolled if it has at most this many iterations.
@@ -110,15 +112,11 @@ private:
                  : 1;
     }
 
-    // nvcc has fused a multiplication with the addition that uses it by then.
-    if (instruction.getOpcode() == llvm::Instruction::FMul && instruction.hasOneUse() &&
-        instruction.hasAllowContract() &&
-        llvm::is_contained({llvm::Instruction::FAdd, llvm::Instruction::FSub},
-                           instruction.user_back()->getOpcode()))
-      return 0;
+    if (const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
+        address != nullptr && !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
+      return llvm::isa<llvm::LoadInst>(instruction) ? loadSize : storeSize;
     return llvm::isa<llvm::PHINode, llvm::BranchInst, llvm::GetElementPtrInst, llvm::BitCastInst,
-                     llvm::TruncInst, llvm::FreezeInst, llvm::ExtractValueInst,
-                     llvm::AddrSpaceCastInst>(instruction)
+                     llvm::TruncInst, llvm::FreezeInst, llvm::AddrSpaceCastInst>(instruction)
                ? 0
                : 1;
   }
@@ -193,7 +191,7 @@ private:
   /// Whether nvcc computes the trip count before the loop starts. LLVM can for more loops, since it
   /// assumes that a loop ends.
   bool hasKnownTripCount(const llvm::Loop &loop, uint64_t size) const {
-    constexpr uint64_t largestWithUnknownStride = 17;
+    constexpr uint64_t largestWithUnknownStride = 33;
     llvm::ICmpInst *test = loop.getLatchCmpInst();
     if (test == nullptr || loop.getExitingBlock() == nullptr ||
         llvm::isa<llvm::SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
