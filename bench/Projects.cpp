@@ -34,7 +34,7 @@ Selection selectionFor(const std::string &path, Selection selection) {
 std::string definitionOf(const Kernel &kernel) {
   const std::string &file = kernel.location.file;
   return formatted("{0}/{1}:{2}", fileNameOf(parentOf(file)), fileNameOf(file),
-                   unqualifiedName(kernel.id.name));
+                   kernel.familyName());
 }
 
 Expected<Analysed> analyseProject(const Context &context, StringRef operand,

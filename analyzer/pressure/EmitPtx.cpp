@@ -27,7 +27,8 @@ constexpr unsigned newestIsa = 90;
 /// Inlines the math routines, which have been calls so far, and tidies up after them.
 constexpr const char *mathPasses =
     "globaldce,nvvm-reflect,always-inline,globaldce,function(sroa,early-cse,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate),instcombine<no-verify-fixpoint>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate,indvars),instcombine<no-verify-"
+    "fixpoint>,"
     "simplifycfg)";
 
 /// nvcc seldom replaces an index with a pointer that steps through the loop, and LLVM nearly

@@ -22,7 +22,8 @@ constexpr uint64_t partialLimit = 200;
 constexpr uint64_t pragmaLimit = 32768;
 constexpr unsigned loadSize = 3;
 constexpr unsigned storeSize = 2;
-/// A loop that indexes a local array gets the limit once for each element, up to this many.
+/// A loop that indexes a local array gets this limit for each element, up to that many.
+constexpr uint64_t limitPerElement = 400;
 constexpr uint64_t mostArrayFactor = 6;
 /// With a pragma, a loop that can leave early is unrolled if it has at most this many iterations.
 constexpr unsigned mostBoundedTrips = 64;
@@ -46,6 +47,21 @@ struct Pragma {
         asks(llvm::hasUnrollTransformation(&loop) == llvm::TM_ForcedByUser),
         count(llvm::getIntLoopAttribute(&loop, "llvm.loop.unroll.count")) {}
 };
+
+using VectorBases = llvm::SmallDenseSet<std::pair<const llvm::Value *, unsigned>>;
+
+/// Whether the instruction is a later part of a vector access, which counts as one instruction.
+bool joinsVector(const llvm::Instruction &instruction, VectorBases &bases) {
+  constexpr uint64_t vectorBytes = 16;
+  const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
+  if (address == nullptr)
+    return false;
+  const std::pair base(address->stripInBoundsConstantOffsets(), instruction.getOpcode());
+  if (llvm::getLoadStoreAlignment(&instruction).value() < vectorBytes)
+    return bases.contains(base);
+  bases.insert(base);
+  return false;
+}
 
 class Unroller {
 public:
@@ -75,10 +91,16 @@ public:
   }
 
   void unrollPartly() {
-    for (llvm::Loop *loop : innermostFirst())
-      if (const Pragma pragma(*loop);
-          !pragma.forbids && (pragma.count > 1 || pragma.asks || loop->isInnermost()))
-        unrollPartly(*loop, pragma);
+    for (llvm::Loop *loop : innermostFirst()) {
+      const auto [count, isFinal] = partialUnrollOf(*loop);
+      if (count < 2)
+        continue;
+      const bool needsRemainder = evolution.getSmallConstantTripCount(loop) == 0 &&
+                                  evolution.getSmallConstantTripMultiple(loop) % count != 0;
+      const auto result = unroll(*loop, count, needsRemainder, /*force=*/Pragma(*loop).count != 0);
+      if (result == llvm::LoopUnrollResult::PartiallyUnrolled && isFinal)
+        loop->setLoopAlreadyUnrolled();
+    }
   }
 
 private:
@@ -123,9 +145,12 @@ private:
 
   uint64_t sizeOf(const llvm::Loop &loop, bool afterFullUnroll) const {
     uint64_t size = 0;
+    VectorBases vectors;
     for (llvm::BasicBlock *block : loop.blocks())
       for (llvm::Instruction &instruction : *block)
-        size += afterFullUnroll && foldsAway(instruction, loop) ? 0 : sizeOf(instruction);
+        if (!joinsVector(instruction, vectors) &&
+            !(afterFullUnroll && foldsAway(instruction, loop)))
+          size += sizeOf(instruction);
     return std::max<uint64_t>(size, 1);
   }
 
@@ -157,17 +182,32 @@ private:
       trips = most;
     if (trips == 0 || (pragma.count != 0 && pragma.count < trips))
       return 0;
-    const uint64_t limit = pragma.asks ? pragmaLimit : fullLimit * arrayFactorOf(loop);
-    return trips * sizeOf(loop, /*afterFullUnroll=*/true) <= limit ? trips : 0;
+    const uint64_t limit =
+        pragma.asks ? pragmaLimit : std::max(fullLimit, limitPerElement * arrayFactorOf(loop));
+    uint64_t size = sizeOf(loop, /*afterFullUnroll=*/true);
+    // nvcc has unrolled the inner loops by then.
+    for (const llvm::Loop *inner : loop.getLoopsInPreorder())
+      if (const unsigned count = inner == &loop ? 0 : partialUnrollOf(*inner).count; count > 1)
+        size +=
+            (count > usualCount ? 2 * count : count) * sizeOf(*inner, /*afterFullUnroll=*/false);
+    return trips * size <= limit ? trips : 0;
   }
 
-  void unrollPartly(llvm::Loop &loop, const Pragma &pragma) {
+  struct PartialUnroll {
+    unsigned count = 0;
+    /// ptxas unrolls a short loop further, unless the PTX forbids that.
+    bool isFinal = false;
+  };
+
+  PartialUnroll partialUnrollOf(const llvm::Loop &loop) const {
+    const Pragma pragma(loop);
+    if (pragma.forbids || (!pragma.asks && !loop.isInnermost()))
+      return {};
     // The counter's increment and its test are not copied.
     const uint64_t size = std::max<uint64_t>(sizeOf(loop, /*afterFullUnroll=*/false), 3) - 2;
     const auto fitting = [&](uint64_t limit) { return llvm::bit_floor<unsigned>(limit / size); };
     const unsigned trips = evolution.getSmallConstantTripCount(&loop);
     unsigned count = pragma.count;
-    // ptxas unrolls a short loop further, unless the PTX forbids that.
     bool isFinal = pragma.asks;
     if (count == 0 && trips != 0) {
       count = std::min(fitting(pragma.asks ? pragmaLimit : partialLimit),
@@ -178,14 +218,7 @@ private:
       count = std::min(fitting(partialLimit), goesFurther ? usualCount * usualCount : usualCount);
       isFinal |= goesFurther && count >= usualCount;
     }
-    if (count < 2 || (trips != 0 && count >= trips))
-      return;
-    const bool needsRemainder =
-        trips == 0 && evolution.getSmallConstantTripMultiple(&loop) % count != 0;
-    if (unroll(loop, count, needsRemainder, /*force=*/pragma.count != 0) ==
-            llvm::LoopUnrollResult::PartiallyUnrolled &&
-        isFinal)
-      loop.setLoopAlreadyUnrolled();
+    return {trips != 0 && count >= trips ? 0 : count, isFinal};
   }
 
   /// Whether nvcc computes the trip count before the loop starts. LLVM can for more loops, since it

@@ -1,5 +1,4 @@
 #include "bench/Collect.h"
-#include "bench/Fit.h"
 #include "bench/Score.h"
 #include "tests/support/Snippets.h"
 
@@ -19,41 +18,33 @@ TEST(Accuracy, TheCommittedCorpusIsEstimatedAsWellAsEver) {
   Samples samples;
   ASSERT_EQ(llvm::toString(readSamples(sandbox.path("samples.tsv"), samples)), "");
   EXPECT_THAT(samples.files.at("corpus"), testing::Pair(6, 6));
-  std::array<std::vector<Scored>, 2> scored;
+  std::array<std::vector<Sample>, 2> scored;
   for (const Sample &sample : samples.all)
-    scored.at(sample.capped).push_back({sample, predict(sample.features)});
-  SCOPED_TRACE(scoreTable(scored[0], samples));
+    scored.at(sample.capped).push_back(sample);
+  SCOPED_TRACE(scoreTable(samples));
   const Score built = scoreOf(scored[0]);
   EXPECT_GE(built.definitions, 35U);
-  EXPECT_LE(built.medianError, 0.135);
-  EXPECT_LE(built.tailError, 0.5);
-  EXPECT_GE(built.inRange, 0.84);
-  EXPECT_LE(built.medianWidth, 0.6);
+  EXPECT_EQ(built.assembled, 1);
+  EXPECT_LE(built.medianError, 0.06);
+  EXPECT_LE(built.tailError, 0.3);
+  EXPECT_GE(built.inRange, 0.75);
+  EXPECT_LE(built.medianWidth, 0.32);
   EXPECT_GE(built.memoryPrecision, 0.9);
   EXPECT_GE(built.memoryRecall, 0.9);
   const Score capped = scoreOf(scored[1]);
-  EXPECT_GE(capped.spillPrecision, 0.68);
+  EXPECT_GE(capped.spillPrecision, 0.8);
   EXPECT_GE(capped.spillRecall, 0.7);
 }
 
-TEST(Accuracy, TheCoefficientsAreWhatTheSavedSamplesGive) {
-  Samples samples;
-  ASSERT_EQ(llvm::toString(readSamples(sourcePath("bench/samples.tsv"), samples)), "");
-  const Model refitted = fit(samples.all);
-  std::vector<Scored> differences; // another compiler may round otherwise
-  for (Sample sample : samples.all) {
-    sample.registers = predict(sample.features).registers;
-    differences.push_back({sample, predict(sample.features, refitted)});
-  }
-  EXPECT_LE(scoreOf(differences).tailError, 0.05);
-}
-
 TEST(Score, ATemplateWeighsAsMuchAsAPlainKernel) {
-  std::vector<Scored> scored(300, {{.definition = "template", .registers = 100, .spillBytes = 4},
-                                   {.registers = 150, .spill = true}});
+  std::vector<Sample> scored(300, {.definition = "template",
+                                   .registers = 100,
+                                   .spillBytes = 4,
+                                   .estimate = {.registers = 150, .spill = true}});
   for (const char *name : {"one", "other"})
-    scored.push_back({{.definition = name, .registers = 100},
-                      {.registers = 110, .low = 90, .high = 130, .spill = true}});
+    scored.push_back({.definition = name,
+                      .registers = 100,
+                      .estimate = {.registers = 110, .low = 90, .high = 130, .spill = true}});
   const Score score = scoreOf(scored);
   EXPECT_NEAR(score.medianError, 0.1, 1e-6);
   EXPECT_NEAR(score.tailError, 0.5, 1e-6);
@@ -96,8 +87,8 @@ TEST(Speed, TheBenchmarkRunsOnACopy) {
           sandbox.path()));
   const std::string before = sandbox.listing();
   EXPECT_THAT(sandbox.shell("\"$CUSPILL-bench\" speed . k.cu"),
-              AllOf(HasSubstr("| cold check |"), HasSubstr("| editor, k.cu (8 kernels) |"),
-                    Not(HasSubstr("nan"))));
+              AllOf(HasSubstr("| cold check |"),
+                    HasSubstr("| editor, assembled, k.cu (8 kernels) |"), Not(HasSubstr("nan"))));
   EXPECT_EQ(sandbox.listing(), before);
 }
 

@@ -91,11 +91,12 @@ TEST(Cache, AParseThatIsResumedForEachEditGivesWhatAWholeOneGives) {
   const Context context(settings);
   const CheckRequest request{{.overrides = {.archs = {Arch{90}}}}, {.measuring = Measuring::None}};
   const auto estimates = [&](const std::string &file, std::vector<Buffer> buffers) {
-    std::vector<std::tuple<std::string, unsigned, std::vector<unsigned>>> found;
+    std::vector<std::tuple<std::string, unsigned, unsigned, unsigned>> found;
     const FileCheck checked = checkFile(context, request, {.buffers = std::move(buffers)}, file);
     for (const Kernel &kernel : checked.report.kernels)
       found.emplace_back(kernel.id.name, kernel.location.line,
-                         kernel.targets.front().estimate->features);
+                         kernel.targets.front().estimate->demand,
+                         kernel.targets.front().estimate->registers);
     return found;
   };
   std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): the test is to be repeatable

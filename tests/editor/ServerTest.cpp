@@ -119,25 +119,6 @@ TEST(Server, ShowsALensAndAFindingAtEachLambda) {
   EXPECT_THAT(lensesOf(client, "step.cu"), AllOf(SizeIs(6), Contains(R"(step: "advect")")));
 }
 
-TEST(Server, ANewLambdaTakesNoOtherLambdasMeasurement) {
-  const Sandbox sandbox;
-  sandbox.shell(formatted("cp -r '{0}/.' .", sourcePath("tests/cases/frameworks")));
-  sandbox.write(".cuspill.yaml", "flags: --extended-lambda\n");
-  ASSERT_EQ(sandbox.check("step.cu --arch 90").status, 0);
-  Client client(sandbox);
-  client.open("step.cu");
-  ASSERT_THAT(lensesOf(client, "step.cu"), SizeIs(6));
-  client.change(
-      "step.cu",
-      replaceAll(
-          sandbox.read("step.cu"), "int steps) {",
-          R"(int steps) { loops::forall("clear", n, [=] __device__(int i) { p[i] = 0; });)"));
-  const auto anchored = HasSubstr("from the last measured");
-  EXPECT_THAT(lensesOf(client, "step.cu"),
-              ElementsAre(HasSubstr("clear"), Not(anchored), HasSubstr("advect"), anchored,
-                          HasSubstr("diffuse"), anchored, HasSubstr("react"), anchored));
-}
-
 TEST(Server, TheVerboseSettingTurnsOnTheLogAndAWrongSettingIsNamed) {
   const Sandbox sandbox;
   sandbox.write("k.cu", indexed);

@@ -1,4 +1,4 @@
--- Opens a file, mends it and saves it as a user would, and prints as JSON what is shown each time.
+-- Opens a file, edits it and saves it as a user would, and prints as JSON what is shown each time.
 -- nvim --headless -u integration/editors/neovim/cuspill.lua -l edit.lua FILE COMMAND
 local file, command = arg[1], arg[2]
 
@@ -21,7 +21,7 @@ local function await(estimated)
   local ready = vim.wait(120000, function()
     vim.api.nvim__redraw({ flush = true, valid = false })
     local lenses = table.concat(shown().lenses)
-    return lenses:find("registers") ~= nil and (lenses:find("estimated") ~= nil) == estimated
+    return lenses:find("registers") ~= nil and lenses:find("roughly") == nil and (lenses:find("estimated") ~= nil) == estimated
   end, 100)
   assert(ready, "still shown: " .. vim.json.encode(shown()))
   table.insert(states, shown())

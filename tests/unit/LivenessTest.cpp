@@ -19,9 +19,7 @@ struct Setting {
 /// The figures of a FunctionPressure, without its pointers into the module.
 struct Registers {
   unsigned peak = 0;
-  unsigned late = 0;
-  unsigned early = 0;
-  unsigned inLoops = 0;
+  unsigned rescheduled = 0;
 };
 
 /// The pressure in the IR's function @k.
@@ -35,7 +33,7 @@ Registers registersIn(StringRef ir, Setting setting = {}) {
   }
   PressureAnalysis analysis(architectureOf(Arch{setting.arch}), setting.math);
   const FunctionPressure &pressure = analysis.of(*module->getFunction("k"), setting.remat);
-  return {pressure.peak.registers, pressure.late, pressure.early, pressure.inLoops};
+  return {pressure.peak.registers, pressure.rescheduled};
 }
 
 unsigned peakIn(StringRef ir, Setting setting = {}) { return registersIn(ir, setting).peak; }
@@ -67,13 +65,15 @@ TEST(Liveness, AValueIsLiveFromItsDefinitionToItsLastUse) {
 }
 
 TEST(Liveness, SchedulingMovesLoadsButNotAcrossAStore) {
-  EXPECT_EQ(registersIn(kernel(loadsFirst)).late, 2U);
-  EXPECT_EQ(registersIn(kernel(loadsWhenNeeded)).early, 3U);
+  EXPECT_EQ(registersIn(kernel(loadsFirst)).rescheduled, 2U);
+  EXPECT_EQ(registersIn(kernel(loadsWhenNeeded), {.remat = RematPolicy::None}).rescheduled, 3U);
   const auto withStoreBefore = [](const std::string &value, StringRef body) {
     return kernel(replaceAll(body, value + " = ", "store float 0.0, ptr %q\n" + value + " = "));
   };
-  EXPECT_EQ(registersIn(withStoreBefore("%ab", loadsFirst)).late, 3U);      // c cannot sink
-  EXPECT_EQ(registersIn(withStoreBefore("%c", loadsWhenNeeded)).early, 2U); // c cannot rise
+  EXPECT_EQ(registersIn(withStoreBefore("%ab", loadsFirst)).rescheduled, 3U); // c cannot sink
+  EXPECT_EQ(
+      registersIn(withStoreBefore("%c", loadsWhenNeeded), {.remat = RematPolicy::None}).rescheduled,
+      2U); // c cannot rise
 }
 
 TEST(Liveness, AValueFillsOneRegisterForEach32Bits) {
@@ -140,10 +140,8 @@ TEST(Liveness, AValueThatIsUsedAfterALoopIsLiveAcrossIt) {
   const std::string after = replaceAll(ir, ";after", "store float %kept, ptr %r");
   EXPECT_EQ(peakIn(after), 3U);                               // kept, sum, x; i is uniform
   EXPECT_EQ(peakIn(after, {.remat = RematPolicy::None}), 4U); // kept, sum, x, i
-  EXPECT_EQ(registersIn(after).inLoops, 2U);                  // kept, more
   const std::string before = replaceAll(ir, ";before", "store float %kept, ptr %r");
-  EXPECT_EQ(peakIn(before), 2U);              // sum, x
-  EXPECT_EQ(registersIn(before).inLoops, 1U); // more
+  EXPECT_EQ(peakIn(before), 2U); // sum, x
 }
 
 TEST(Liveness, UniformIntegersLiveInUniformRegisters) {
@@ -157,7 +155,6 @@ TEST(Liveness, UniformIntegersLiveInUniformRegisters) {
   EXPECT_EQ(peakIn(ir), 0U);
   EXPECT_EQ(peakIn(replaceAll(ir, "ctaid.y", "tid.y")), 1U); // b, then y
   EXPECT_EQ(peakIn(ir, {.arch = 70}), 2U);                   // Volta has no uniform registers.
-  EXPECT_EQ(peakIn(ir, {.remat = RematPolicy::NoUniformRegisters}), 2U);
 }
 
 TEST(Liveness, AnAddressIsRematerialisedFromItsOneVaryingInput) {

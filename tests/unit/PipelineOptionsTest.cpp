@@ -53,7 +53,7 @@ bool keepsLargeCallee(StringRef attributes) {
     return false;
   }
   // An empty file is a valid module, and stands in for libdevice.
-  EXPECT_EQ(llvm::toString(optimise(*module, "/dev/null")), "");
+  EXPECT_EQ(llvm::toString(optimise(*module, "/dev/null", {})), "");
   return module->getFunction("large") != nullptr;
 }
 

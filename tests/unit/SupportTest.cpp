@@ -73,6 +73,8 @@ TEST(Archive, CarriesEveryMemberOfAnEstimateAndRejectsAPart) {
        6,
        7,
        true,
+       8,
+       EstimateMethod::Assembled,
        at,
        at,
        {24, at},
