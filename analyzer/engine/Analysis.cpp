@@ -65,11 +65,7 @@ public:
         remarks.addNotice(
             formatted("not every launch in {0} is checked, since its host code has too many paths",
                       unit.source));
-      if (outcome.unassembled > 0)
-        remarks.addNotice(
-            formatted("some kernels of {0} have only the model's rougher estimate, since "
-                      "Clang's code for them cannot be assembled; --verbose says why",
-                      unit.source));
+      noteUnassembled(outcome.unassembled);
       results.push_back(std::move(outcome.result));
     }
 
@@ -114,6 +110,18 @@ private:
     for (const auto &[message, targets] : unestimated)
       remarks.addProblem(unit.source, Problem::Step::Estimate,
                          formatted(pattern, listed(targets), message), fatal);
+  }
+
+  void noteUnassembled(const Strings &symbols) {
+    if (symbols.empty())
+      return;
+    remarks.addNotice(formatted(
+        "{0}: '{1}'{2} could not be assembled, which leaves only the model's rougher estimate; "
+        "--verbose says why",
+        unit.source, unqualifiedName(KernelName::ofSymbol(symbols.front()).name),
+        symbols.size() == 1
+            ? ""
+            : " and " + counted(static_cast<int64_t>(symbols.size()) - 1, "more kernel")));
   }
 
   /// Code that is compiled only when the program runs has no figures before that.

@@ -80,10 +80,8 @@ Error assembleTogether(const Context &context, const Job &job, const std::string
   auto emitted = requestPtx(job, bitcode, kernels, isa, context.settings.installation);
   if (!emitted)
     return emitted.takeError();
-  for (const auto &[kernel, missing] : emitted->incomplete) {
-    vlog("{0} keeps the model's figures, since {1} is not defined here", kernel, missing);
-    found[kernel] = {};
-  }
+  for (const auto &[kernel, missing] : emitted->incomplete)
+    found[kernel] = {.reason = missing + " is not defined here"};
   if (emitted->ptx.empty())
     return Error::success();
   auto log = assembleEstimate(job, emitted->ptx, context.cache);
@@ -111,10 +109,11 @@ FiguresBySymbol assembleAll(const Context &context, const Job &job, const std::s
   for (std::deque<llvm::ArrayRef<std::string>> batches{kernels}; isa && !batches.empty();
        batches.pop_front()) {
     const llvm::ArrayRef<std::string> batch = batches.front();
-    if (!logIfError(assembleTogether(context, job, bitcode, batch.vec(), *isa, found),
-                    "cannot assemble " +
-                        (batch.size() == 1 ? batch.front() : counted(batch.size(), "kernel"))))
+    Error error = assembleTogether(context, job, bitcode, batch.vec(), *isa, found);
+    if (!error)
       continue;
+    const std::string reason = llvm::toString(std::move(error));
+    vlog("cannot assemble {0} together: {1}", counted(batch.size(), "kernel"), reason);
     // That says nothing about the kernels, so the next run tries them again.
     if (interrupted() || std::chrono::steady_clock::now() >= deadline)
       break;
@@ -123,7 +122,7 @@ FiguresBySymbol assembleAll(const Context &context, const Job &job, const std::s
                      {batch.take_front(batch.size() / 2), batch.drop_front(batch.size() / 2)});
     else
       for (const std::string &kernel : batch)
-        found[kernel] = {};
+        found[kernel] = {.reason = reason};
   }
   return found;
 }
@@ -180,12 +179,15 @@ Expected<AssembledFile> estimateAssembled(const Context &context, const Job &job
     if (const auto found = fresh.find(kernel.symbol); found != fresh.end())
       store.add(key, found->second);
     const AssembledFigures *figures = store.find(key);
-    if (figures != nullptr && figures->registers != 0)
+    if (figures != nullptr && figures->registers != 0) {
       kernel.estimate = withAssembledFigures(std::move(kernel.estimate), *figures);
-    else if (figures == nullptr && options.isHasty())
+    } else if (figures == nullptr && options.isHasty()) {
       result.unfinished = true;
-    else
-      ++result.rejected;
+    } else {
+      vlog("{0} keeps the model's figures: {1}", kernel.symbol,
+           figures ? figures->reason : "its assembly did not finish");
+      result.rejected.push_back(kernel.symbol);
+    }
   }
   if (!fresh.empty())
     store.save(file->keys);

@@ -9,8 +9,8 @@ namespace cuspill {
 
 struct AssembledFile {
   FileEstimate file;
-  /// How many kernels keep the model's figures because LLVM or ptxas has rejected them.
-  unsigned rejected = 0;
+  /// The symbols of the kernels that keep the model's figures because they cannot be assembled.
+  Strings rejected;
   /// Some kernels have the model's figures only because of the pace.
   bool unfinished = false;
 };
@@ -34,9 +34,11 @@ struct AssembledFigures {
   unsigned cap = 0;
   /// The sizes of the stack frame's objects that are variables.
   unsigned variableBytes = 0;
+  /// Why it was rejected.
+  std::string reason;
 };
 inline auto fields(AssembledFigures &v) {
-  return std::tie(v.registers, v.stackBytes, v.spillBytes, v.cap, v.variableBytes);
+  return std::tie(v.registers, v.stackBytes, v.spillBytes, v.cap, v.variableBytes, v.reason);
 }
 
 Estimate withAssembledFigures(Estimate model, const AssembledFigures &figures);

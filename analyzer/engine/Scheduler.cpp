@@ -137,7 +137,7 @@ private:
     auto assembled = estimateAssembled(context, job, options, plan.snapshot.buffers);
     if (!assembled)
       return assembled.takeError();
-    work.outcome.unassembled = assembled->rejected;
+    work.outcome.unassembled = std::move(assembled->rejected);
     work.outcome.provisional = assembled->unfinished;
     return std::move(assembled->file);
   }

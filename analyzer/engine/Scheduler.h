@@ -30,7 +30,7 @@ struct JobOutcome {
   /// If so, it counts as measured, with no kernel.
   bool isOptixModule = false;
   /// As AssembledFile::rejected.
-  unsigned unassembled = 0;
+  Strings unassembled;
   /// As in Results.
   bool provisional = false;
 };

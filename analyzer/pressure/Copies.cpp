@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace cuspill {
 namespace {
@@ -22,7 +23,8 @@ bool expand(llvm::MemIntrinsic &call) {
   auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
   const auto *length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
   const auto *fill = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(1));
-  const llvm::Align to = call.getDestAlign().valueOrOne();
+  const llvm::Align to = std::max(call.getDestAlign().valueOrOne(),
+                                  llvm::getKnownAlignment(call.getRawDest(), call.getDataLayout()));
   const llvm::Align from = copy ? copy->getSourceAlign().valueOrOne() : to;
   const uint64_t widest = std::min({to.value(), from.value(), widestAccess});
   if (length == nullptr || (copy == nullptr && (fill == nullptr || !fill->isZero())) ||
@@ -96,6 +98,12 @@ llvm::PreservedAnalyses rewriteEach(llvm::Function &function, bool (*rewrite)(Ca
 
 llvm::PreservedAnalyses VectorCopies::run(llvm::Function &function,
                                           llvm::FunctionAnalysisManager &) {
+  // nvcc aligns an array for vector accesses, and ptxas turns no array that has one into selects.
+  for (llvm::Instruction &instruction : function.getEntryBlock())
+    if (auto *array = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+      if (const auto size = array->getAllocationSize(array->getDataLayout());
+          size && *size % widestAccess == 0)
+        array->setAlignment(std::max(array->getAlign(), llvm::Align(widestAccess)));
   return rewriteEach(function, expand);
 }
 

@@ -7,7 +7,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -18,8 +17,10 @@ namespace cuspill {
 namespace {
 
 /// The functions that ptxas or the passes below provide.
-constexpr StringRef systemCalls[] = {"vprintf",      "malloc",         "free",
-                                     "__assertfail", "__nvvm_reflect", "__cxa_pure_virtual"};
+constexpr StringRef systemCalls[] = {"vprintf", "malloc", "free", "__assertfail", "__nvvm_reflect"};
+
+/// The C++ runtime, which Clang refers to and nvcc does not.
+constexpr StringRef runtimeFunctions[] = {"__cxa_pure_virtual", "__cxa_atexit"};
 
 /// The newest PTX ISA that this LLVM knows.
 constexpr unsigned newestIsa = 90;
@@ -31,9 +32,11 @@ constexpr const char *mathPasses =
     "fixpoint>,"
     "simplifycfg)";
 
-/// nvcc seldom replaces an index with a pointer that steps through the loop, and LLVM nearly
-/// always.
-constexpr LlvmOption backEndOptions[] = {{"disable-lsr", "true"}};
+constexpr LlvmOption lateOptions[] = {
+    // nvcc seldom replaces an index with a pointer that steps through the loop.
+    {"disable-lsr", "true"},
+    // The end of one math routine would sink past the next, and keep its inputs live across that.
+    {"instcombine-code-sinking", "false"}};
 
 bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
@@ -61,10 +64,22 @@ StringRef missingFunctionOf(const llvm::Function &kernel) {
   return "";
 }
 
+void defineRuntimeAsEmpty(llvm::Module &module) {
+  for (const StringRef name : runtimeFunctions)
+    if (llvm::Function *function = module.getFunction(name);
+        function && function->isDeclaration()) {
+      llvm::Type *result = function->getReturnType();
+      function->addFnAttr(llvm::Attribute::AlwaysInline);
+      llvm::ReturnInst::Create(module.getContext(),
+                               result->isVoidTy() ? nullptr : llvm::Constant::getNullValue(result),
+                               llvm::BasicBlock::Create(module.getContext(), "", function));
+    }
+}
+
 /// Leaves only the wanted kernels visible, so that all that they do not reach is dropped.
 void keepOnly(llvm::Module &module, const llvm::StringSet<> &wanted) {
-  for (const StringRef list : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations",
-                               "llvm.global_ctors", "llvm.global_dtors"})
+  for (const StringRef list :
+       {"llvm.used", "llvm.compiler.used", "llvm.global_ctors", "llvm.global_dtors"})
     if (llvm::GlobalVariable *variable = module.getNamedGlobal(list))
       variable->eraseFromParent();
   for (llvm::Function &function : module) {
@@ -74,9 +89,7 @@ void keepOnly(llvm::Module &module, const llvm::StringSet<> &wanted) {
     else if (!isKernel(function) && !function.isDeclaration())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
-  if (llvm::Function *pure = module.getFunction("__cxa_pure_virtual");
-      pure && pure->isDeclaration())
-    llvm::IRBuilder<>(llvm::BasicBlock::Create(module.getContext(), "", pure)).CreateUnreachable();
+
   constexpr unsigned sharedSpace = 3;
   for (llvm::GlobalVariable &variable : module.globals()) {
     variable.setComdat(nullptr);
@@ -110,6 +123,7 @@ Expected<EmittedPtx> emitPtx(const PtxRequest &request) {
   llvm::Module &module = **parsed;
   if (Error error = linkLibdevice(module, request.libdevice, request.math))
     return error;
+  defineRuntimeAsEmpty(module);
   EmittedPtx result;
   llvm::StringSet<> wanted;
   for (const std::string &symbol : request.kernels)
@@ -125,7 +139,7 @@ Expected<EmittedPtx> emitPtx(const PtxRequest &request) {
   auto machine = targetMachineFor(module);
   if (!machine)
     return machine.takeError();
-  if (Error error = setLlvmOptions(backEndOptions))
+  if (Error error = setLlvmOptions(lateOptions))
     return error;
   module.setDataLayout((*machine)->createDataLayout());
   if (Error error = runPasses(module, **machine, [](llvm::PassBuilder &builder, auto &passes) {

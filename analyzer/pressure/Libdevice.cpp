@@ -3,6 +3,7 @@
 #include "pressure/LlvmOptions.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IRReader/IRReader.h>
@@ -15,6 +16,26 @@ namespace {
 /// The functions that --use_fast_math replaces with their intrinsics.
 constexpr StringRef approximated[] = {"sinf", "cosf",   "tanf",   "sincosf", "logf", "log2f",
                                       "expf", "exp10f", "log10f", "powf",    "tanhf"};
+
+/// Clang makes an intrinsic of __builtin_expf and its kin, which the back end cannot lower.
+void replaceIntrinsics(llvm::Module &module, const llvm::Module &libdevice) {
+  using enum llvm::Intrinsic::IndependentIntrinsics;
+  constexpr llvm::Intrinsic::ID unsupported[] = {exp,  exp2,  exp10, log,  log2, log10,
+                                                 pow,  sin,   cos,   tan,  asin, acos,
+                                                 atan, atan2, sinh,  cosh, tanh};
+  for (llvm::Function &intrinsic : llvm::make_early_inc_range(module)) {
+    const llvm::Type *type = intrinsic.getReturnType();
+    if (!llvm::is_contained(unsupported, intrinsic.getIntrinsicID()) ||
+        !(type->isFloatTy() || type->isDoubleTy()))
+      continue;
+    const std::string name = formatted(
+        "__nv_{0}{1}", llvm::Intrinsic::getBaseName(intrinsic.getIntrinsicID()).split('.').second,
+        type->isFloatTy() ? "f" : "");
+    if (libdevice.getFunction(name) != nullptr)
+      intrinsic.replaceAllUsesWith(
+          module.getOrInsertFunction(name, intrinsic.getFunctionType()).getCallee());
+  }
+}
 
 void useFastFunctions(llvm::Module &module, const llvm::Module &libdevice) {
   for (const StringRef name : approximated) {
@@ -51,6 +72,7 @@ Error linkLibdevice(llvm::Module &module, const std::string &path, const MathMod
     return failure("cannot read {0}: {1}", path, problem.getMessage());
   libdevice->setTargetTriple(module.getTargetTriple());
   libdevice->setDataLayout(module.getDataLayout());
+  replaceIntrinsics(module, *libdevice);
   if (!math.preciseFunctions)
     useFastFunctions(module, *libdevice);
   if (llvm::Linker::linkModules(module, std::move(libdevice), llvm::Linker::LinkOnlyNeeded))

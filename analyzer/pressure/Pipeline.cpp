@@ -13,7 +13,9 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Passes/PassBuilder.h>
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace cuspill {
 namespace {
@@ -49,7 +51,7 @@ constexpr const char *pipeline =
       "simplify-addresses,gvn,sccp,bdce," COMBINE "adce,memcpyopt,dse," HOIST SIMPLIFY COMBINE
       // That may have made more bounds constant.
       "loop(loop-rotate,indvars,loop-deletion),unroll-fully,sroa,"
-      "lower-constant-intrinsics,infer-alignment,vector-copies,sroa," COMBINE SIMPLIFY
+      "lower-constant-intrinsics,infer-alignment,vector-copies,sroa,infer-alignment," COMBINE SIMPLIFY
       "unroll-partly," COMBINE HOIST "div-rem-pairs," SIMPLIFY
       // Addresses get their memory space, and the form base + constant.
       "sroa,infer-address-spaces," COMBINE "separate-const-offset-from-gep,early-cse,rematerialise,dce),"
@@ -110,26 +112,39 @@ void makePure(llvm::Function &function) {
 
 /// LLVM cannot count the iterations of a loop with an asm statement or a barrier, since either may
 /// never return. nvcc can.
-void assumeThatCallsReturn(llvm::Function &function) {
-  for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction); call && !call->doesNotReturn())
+void prepareCalls(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    // Clang's vector atomics are asm statements that claim to have no effect.
+    const auto *assembly =
+        call ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
+    if (assembly != nullptr && assembly->getAsmString().starts_with("atom.")) {
+      call->setMemoryEffects(llvm::MemoryEffects::unknown());
+      call->setCalledOperand(
+          llvm::InlineAsm::get(assembly->getFunctionType(), assembly->getAsmString(),
+                               assembly->getConstraintString(), /*hasSideEffects=*/true));
+    }
+    if (call != nullptr && !call->doesNotReturn())
       call->addFnAttr(llvm::Attribute::WillReturn);
+  }
 }
 
 /// Removes internal linkage, which would let the optimiser specialise a function for its callers. A
 /// kernel's code then does not depend on which other kernels the module has.
 void prepareFunctions(llvm::Module &module) {
+  if (llvm::GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations"))
+    annotations->eraseFromParent();
   for (llvm::GlobalVariable &variable : module.globals())
     if (variable.hasLocalLinkage() && !variable.isConstant())
       variable.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
   for (llvm::Function &function : module) {
-    assumeThatCallsReturn(function);
+    prepareCalls(function);
+    function.setComdat(nullptr);
     if (isCostedByTable(function.getName())) {
       makePure(function);
     } else if (!function.isDeclaration() &&
                function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
       function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
-      function.setComdat(nullptr);
       function.addFnAttr("function-inline-threshold", inlineThreshold);
     } else if (!function.isDeclaration()) {
       function.setLinkage(llvm::GlobalValue::ExternalLinkage);
@@ -152,7 +167,8 @@ Error optimise(llvm::Module &module, const std::string &libdevice, const MathMod
     return error;
   prepareFunctions(module);
   // Shared memory has 32-bit addresses, so an index into it needs no widening.
-  module.setDataLayout(module.getDataLayoutStr() + "-p3:64:64:64:32");
+  module.setDataLayout((*machine)->createDataLayout().getStringRepresentation() +
+                       "-p3:64:64:64:32");
   return runPasses(module, **machine,
                    [](llvm::PassBuilder &builder, llvm::ModulePassManager &passes) {
                      builder.registerPipelineParsingCallback(addOwnPass);

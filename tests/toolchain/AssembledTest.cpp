@@ -1,3 +1,7 @@
+#include "commands/Request.h"
+#include "compile/Compile.h"
+#include "engine/AssembledEstimate.h"
+#include "engine/Plan.h"
 #include "tests/support/Snippets.h"
 
 namespace cuspill::test {
@@ -58,15 +62,15 @@ TEST(Assembled, HonoursSetmaxnreg) {
   const Snippet tight = analysed(source, "--estimate-only --arch 90a");
   EXPECT_EQ(tight.facts("pipeline").estimate->method, EstimateMethod::Assembled);
   EXPECT_TRUE(tight.facts("pipeline").estimate->spill);
-  const Snippet roomy =
-      analysed("#define LOW \"96\"\n#define HIGH \"200\"\n" + source, "--estimate-only --arch 90a");
+  const Snippet roomy = analysed(source, "--estimate-only --arch 90a -- -DMENDED");
   EXPECT_FALSE(roomy.facts("pipeline").estimate->spill);
 }
 
-TEST(Assembled, FollowsNvccWhereLlvmAloneWouldDiffer) {
-  constexpr const char *source = R"(
-__global__ void strided(const float *a, float *out, int n) {
-  float sum = 0;
+TEST(Assembled, LlvmsPtxHasTheAccessesOfNvccs) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", R"(
+__global__ void strided(const double *a, double *out, int n) {
+  double sum = 0;
   for (int i = threadIdx.x; i < n; i += 32) sum += a[i];
   out[threadIdx.x] = sum;
 }
@@ -77,9 +81,40 @@ __global__ void cast(const float *from, float *to) {
   __syncthreads();
   reinterpret_cast<float4 &>(to[4 * threadIdx.x]) = reinterpret_cast<float4 &>(tile[4 * threadIdx.y]);
 }
-__global__ void lane(unsigned *p) { asm("mov.u32 %0, %laneid;" : "=r"(p[0])); })";
-  expectExact(source, "--arch 80");
-  expectExact(source, "--arch 120");
+__global__ void offsets(float *p) {
+  for (int i = 0; i < 4; ++i) asm volatile("// %0" ::"r"(unsigned(__cvta_generic_to_shared(p + 64 * i))));
+}
+__global__ void unused(float4 *p, float4 x) { atomicAdd(p, x); })");
+  Settings settings = defaultSettings(executable());
+  settings.cacheFolder.clear();
+  const Context context(settings);
+  const Plan plan =
+      select(context, {.paths = {sandbox.path("k.cu")}, .overrides = {.archs = {Arch{90}}}});
+  const Job &job = plan.units.at(0).jobs.at(0);
+  const std::string ours = must(estimatedPtxOf(context, job)).first;
+  const std::string theirs = must(compile(job, context.cache)).ptx;
+  for (const StringRef instruction : {"ld.global", "ld.global.v4", "st.global.v4", "ld.shared.v4",
+                                      "st.shared.v4", "cvta.to.shared", "nounroll", "atom."})
+    EXPECT_EQ(StringRef(ours).count(instruction), StringRef(theirs).count(instruction))
+        << instruction.str();
+}
+
+TEST(Assembled, TakesTheBuiltinsThatOnlyNvccHas) {
+  const Snippet snippet = analysed(R"(#include <cooperative_groups.h>
+#include <cuda/barrier>
+__global__ void lane(unsigned *p) { asm("mov.u32 %0, %laneid;" : "=r"(p[0])); }
+__global__ void cluster(unsigned *p) { *p = cooperative_groups::this_cluster().block_rank(); }
+__global__ void wide(int4 *p) { p[1] = atomicCAS(p, p[2], atomicExch(p + 3, p[4])); }
+__global__ void builtins(float *p) { p[0] = __builtin_expf(p[1]) + __nv_bswap32(p[2]) + __isGridConstant(p); }
+__global__ void barrier() {
+  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
+  init(&gate, 1);
+  gate.arrive_and_wait();
+})",
+                                   "--estimate-only");
+  ASSERT_THAT(snippet.report.kernels, SizeIs(5));
+  for (const Kernel &kernel : snippet.report.kernels)
+    EXPECT_EQ(kernel.targets.front().estimate->method, EstimateMethod::Assembled) << kernel.id.name;
 }
 
 TEST(Assembled, PtxasDecidesWhichArraysAreInMemory) {
@@ -103,26 +138,29 @@ __device__ int elsewhere(int);
 __global__ void calls(int *p) { *p = elsewhere(*p); }
 __global__ void typo(int *p) { asm volatile("nonsense.b32 %0;" : "=r"(*p)); }
 __global__ void sound(int *p) { printf("%d", *p); })");
+  sandbox.check("k.cu --arch 90 --estimate-only -- -rdc=true"); // The cache must keep the reasons.
   const Result result = sandbox.check("k.cu --arch 90 --estimate-only --verbose -- -rdc=true");
   EXPECT_EQ(result.status, 0);
   for (const auto &[kernel, method] :
        {std::pair("calls", "model"), {"typo", "model"}, {"sound", "assembled"}})
     EXPECT_EQ(result.target(kernel)["estimate"]["method"].text(), method) << kernel;
-  EXPECT_THAT(result.out, HasSubstr("only the model's rougher estimate"));
+  EXPECT_THAT(result.out, HasSubstr("'calls' and 1 more kernel could not be assembled"));
   EXPECT_THAT(result.err,
               AllOf(HasSubstr("_Z9elsewherei is not defined here"), HasSubstr("nonsense")));
 }
 
 TEST(Assembled, OnlyWhatHasChangedIsAssembledAndOnlyWhereNothingIsMeasured) {
   const Sandbox sandbox;
-  sandbox.write("k.cu", math);
+  sandbox.write("k.cu", "template <int> __global__ void __maxnreg__(32) capped() {}\ntemplate "
+                        "__global__ void capped<1>();" +
+                            std::string(math));
   const auto logOf = [&](const std::string &options, const char *method) {
     const Result result = sandbox.check("k.cu --arch 90 --verbose " + options);
     EXPECT_EQ(result.target("root")["estimate"]["method"].text(), method) << options;
     return result.err;
   };
   EXPECT_THAT(logOf("", "model"), Not(HasSubstr("internal-ptx")));
-  EXPECT_THAT(logOf("--estimate-only", "assembled"), HasSubstr("assembling 3 estimates"));
+  EXPECT_THAT(logOf("--estimate-only", "assembled"), HasSubstr("assembling 4 estimates"));
   EXPECT_THAT(logOf("--estimate-only", "assembled"), Not(HasSubstr("internal-")));
   logOf("--estimate-only --estimate-method model", "model");
   sandbox.edit("k.cu", "sqrtf(p[1])", "sqrtf(p[2])");

@@ -207,7 +207,7 @@ TEST(Clang, AcceptsLooseUnrollPragmasAndKeepsTheOthers) {
       fill<2>(p); fill<4>(p);
       p[0] = a[3];
     })",
-                                   "--estimate-only");
+                                   "--estimate-only --estimate-method=model");
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 1"));
 }
 

@@ -120,10 +120,22 @@ std::string fixedUp(std::string text) {
   return text;
 }
 
+TEST(NvccCompat, MasksOnlyTheOperandsThatAnAsmSurelyLacks) {
+  const auto fixedUp = [](std::string text) {
+    applyUnconditionalFixups(text);
+    return text;
+  };
+  EXPECT_EQ(fixedUp("asm(\"a %1, %2\" // %7\n : \"=r\"(f(x)) : \"r\"(y) : \"memory\");"),
+            "asm(\"a %1, _2\" // %7\n : \"=r\"(f(x)) : \"r\"(y) : \"memory\");");
+  for (const char *sound : {R"(asm("a %1" : "+r"(x));)", R"(asm("a %2" : "=r"(x) : MORE(y));)",
+                            R"(asm("a %2" : "=r"(x) : "r"(y))"})
+    EXPECT_EQ(fixedUp(sound), sound);
+}
+
 TEST(NvccCompat, ChangesRegisterNamesInTheTextOfAnAsmAlone) {
   EXPECT_EQ(
       fixedUp(R"(__asm__ __volatile__ ("a %0, %p; b %%tid, %_q" "\"%r" : "r"(i %n)); f("%d");)"),
-      R"(__asm__ __volatile__ ("a %0, _p; b %%tid, __q" "\"_r" : "r"(i %n)); f("%d");)");
+      R"(__asm__ __volatile__ ("a %0, `p; b %%tid, `_q" "\"`r" : "r"(i %n)); f("%d");)");
   EXPECT_EQ(fixedUp(R"(plasma("%d", i %n);)"), R"(plasma("%d", i %n);)");
 }
 

@@ -25,7 +25,7 @@ TEST(Cost, LeavesOutRuntimeFrames) {
 
 TEST(Cost, ComesFromTheEstimateOnlyIfNothingWasMeasured) {
   TargetFacts facts =
-      estimatedAs({.registers = 255, .demand = 300, .spill = true, .locals = {{.bytes = 64}}});
+      estimatedAs({.registers = 255, .spill = true, .spillBytes = 300, .locals = {{.bytes = 64}}});
   EXPECT_EQ(costOf(facts), (Cost{.spill = 300, .stackBytes = 64, .registers = 255}));
   facts.measured = measuredAs({.registers = 200}).measured;
   EXPECT_EQ(costOf(facts), Cost{.registers = 200});

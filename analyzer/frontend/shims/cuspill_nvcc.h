@@ -94,6 +94,52 @@ CUSPILL_BUILTIN float __tanhf(float x) {
 #pragma pop_macro("__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__")
 #endif
 
+// Cooperative groups take Clang for a compiler without clusters, though it has these builtins.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
+extern "C" {
+inline __device__ unsigned short __nv_bswap16_impl(unsigned short x) {
+  return __builtin_bswap16(x);
+}
+inline __device__ unsigned __nv_bswap32_impl(unsigned x) { return __builtin_bswap32(x); }
+inline __device__ unsigned long long __nv_bswap64_impl(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+inline __device__ unsigned __nv_isGridConstant_impl(const void *p) {
+  unsigned is;
+  asm("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is) : "l"(p));
+  return is;
+}
+}
+
+// The atomics on 16 bytes, from sm_90.
+template <bool> struct __cuspill_if {};
+template <> struct __cuspill_if<true> {
+  typedef int type;
+};
+#define CUSPILL_WIDE                                                                               \
+  template <class T, typename __cuspill_if<sizeof(T) == 16>::type = 0> CUSPILL_BUILTIN T
+#define CUSPILL_WIDE_ATOMICS(scope)                                                                \
+  CUSPILL_WIDE atomicCAS##scope(T *p, CUSPILL_VALUE(T) expected, CUSPILL_VALUE(T) value) {         \
+    asm volatile("{ .reg .b128 e, v; mov.b128 e, {%0, %1}; mov.b128 v, {%3, %4};"                  \
+                 "atom.cas.b128 e, [%2], e, v; mov.b128 {%0, %1}, e; }"                            \
+                 : "+l"(((long *)&expected)[0]), "+l"(((long *)&expected)[1])                      \
+                 : "l"(p), "l"(((long *)&value)[0]), "l"(((long *)&value)[1])                      \
+                 : "memory");                                                                      \
+    return expected;                                                                               \
+  }                                                                                                \
+  CUSPILL_WIDE atomicExch##scope(T *p, CUSPILL_VALUE(T) value) {                                   \
+    asm volatile("{ .reg .b128 v; mov.b128 v, {%0, %1}; atom.exch.b128 v, [%2], v;"                \
+                 "mov.b128 {%0, %1}, v; }"                                                         \
+                 : "+l"(((long *)&value)[0]), "+l"(((long *)&value)[1])                            \
+                 : "l"(p)                                                                          \
+                 : "memory");                                                                      \
+    return value;                                                                                  \
+  }
+CUSPILL_WIDE_ATOMICS()
+CUSPILL_WIDE_ATOMICS(_block)
+CUSPILL_WIDE_ATOMICS(_system)
+
 // Packed single-precision arithmetic, from sm_100.
 #define CUSPILL_PACKED(mode)                                                                       \
   CUSPILL_BUILTIN float2 __fadd2_##mode(float2 a, float2 b) {                                      \
@@ -159,6 +205,8 @@ CUSPILL_ATOMIC(max)
 #define __nv_atomic_thread_fence(...) __threadfence()
 
 #undef CUSPILL_ATOMIC
+#undef CUSPILL_WIDE_ATOMICS
+#undef CUSPILL_WIDE
 #undef CUSPILL_PACKED
 #undef CUSPILL_VALUE
 #undef CUSPILL_BUILTIN

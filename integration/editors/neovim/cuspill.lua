@@ -8,13 +8,13 @@ vim.lsp.config("cuspill", {
     local function show_lenses()
       if not vim.lsp.codelens.enable then -- before 0.12
         vim.lsp.codelens.refresh({ bufnr = buffer })
-      elseif not vim.bo[buffer].modified then
-        -- After an edit 0.12 ignores a server's request to refresh, and a measurement is no edit.
+      elseif vim.fn.mode() ~= "i" then
+        -- After an edit 0.12 ignores a server's request to refresh, though better figures follow.
         vim.lsp.codelens.enable(false, { bufnr = buffer })
         vim.lsp.codelens.enable(true, { bufnr = buffer })
       end
     end
-    vim.api.nvim_create_autocmd("DiagnosticChanged", { buffer = buffer, callback = show_lenses })
+    vim.api.nvim_create_autocmd({ "DiagnosticChanged", "InsertLeave" }, { buffer = buffer, callback = show_lenses })
   end,
 })
 vim.lsp.enable("cuspill")
