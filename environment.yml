@@ -13,6 +13,9 @@ dependencies:
   - ninja
   - ccache
   - yaml-cpp
+  - libarchive
+  - lz4-c
+  - zstd
   - gtest
   - gmock
   - cuda-version=13.2

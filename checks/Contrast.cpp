@@ -21,7 +21,7 @@ unsigned gapBetween(const TargetFacts &worse, const TargetFacts &better, const P
   constexpr unsigned spillWeight = 256;
   const Measurement *high = worse.verdict();
   const Measurement *low = better.verdict();
-  if (high == nullptr || low == nullptr ||
+  if (high == nullptr || low == nullptr || high->spillsUnknown || low->spillsUnknown ||
       high->instructions > largestCodeRatio * low->instructions)
     return 0;
   // If unequal caps explain the difference, the author chose it, and cuspill-register-spill reports

@@ -53,6 +53,12 @@ Findings groupFindings(Findings findings) {
     group.targets.erase(llvm::unique(group.targets), group.targets.end());
     if (const Strings names = distinctLabels(group.kernels); names.size() > 1)
       group.notes.insert(group.notes.begin(), othersNote(group, names));
+    else if (const auto variants = std::ranges::count(
+                 group.kernels, true, [](const KernelId &kernel) { return kernel.isVariant; });
+             variants > 1)
+      group.notes.insert(
+          group.notes.begin(),
+          {formatted("that is the worst of {0} such variants", variants), group.location});
   }
   return groups;
 }

@@ -177,6 +177,9 @@ Findings overdrawnBudgets(const Kernel &kernel) {
 } // namespace
 
 Findings checkLaunchFailure(const Kernel &kernel, const Policy & /*policy*/) {
+  // Triton opts in to its shared memory, and its autotuner skips a variant that cannot start.
+  if (!kernel.variant.empty())
+    return {};
   Findings findings = oversizedFrame(kernel);
   llvm::append_range(findings, overdrawnBudgets(kernel));
   for (const KernelLaunch &launch : kernel.launches) {

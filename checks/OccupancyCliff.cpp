@@ -20,12 +20,16 @@ std::optional<Cliff> cliffOf(const TargetFacts &facts, const KernelLaunch &launc
                              const Policy &policy) {
   const Measurement *measured = facts.verdict();
   if (measured == nullptr || measured->stage != Stage::Final || facts.spillBytes() > 0 ||
-      occupancyOf(facts, *measured, launch).upperBound || !blockFits(launch, facts, *measured))
+      measured->spillsUnknown || occupancyOf(facts, *measured, launch).upperBound ||
+      !blockFits(launch, facts, *measured))
     return std::nullopt;
   const Architecture &arch = architectureOf(facts.target.arch);
   Cliff cliff{.now = occupancyOf(arch, *measured, launch)};
   // Stay silent if the author has asked for a minimum number of blocks, and ptxas honoured it.
-  const bool asked = facts.bounds.minBlocks != 0 && !measured->minBlocksIgnored;
+  // A binary shows that only as a cap.
+  const bool asked =
+      (facts.bounds.minBlocks != 0 && !measured->minBlocksIgnored) ||
+      (measured->frameUnknown && facts.cap.origin == RegisterCap::Origin::MaxRRegCount);
   if (cliff.now.blocks == 0 || cliff.now.percent > highestOccupancyPercent || asked)
     return std::nullopt;
   ResourceUsage fewer = *measured;
@@ -78,8 +82,9 @@ Findings checkOccupancyCliff(const Kernel &kernel, const Policy &policy) {
         {"it is as near a step on " + labelsOf(kernel, llvm::ArrayRef(targets).drop_front()),
          kernel.location});
   finding.notes.push_back(
-      {formatted("__launch_bounds__({0}, {1}) asks ptxas for that, at the risk of a spill",
-                 launch.threads, cliff.then.blocks),
+      {(kernel.variant.empty() ? LaunchBounds{launch.threads, cliff.then.blocks}.spelling()
+                               : formatted("maxnreg={0}", cliff.registers)) +
+           " asks ptxas for that, at the risk of a spill",
        kernel.location});
   if (launch.location.known())
     finding.notes.push_back({"the block size comes from here", launch.location});

@@ -19,6 +19,12 @@ Level levelOf(const Finding &finding, const Rule &rule, const Config &config) {
 }
 
 void placeNotes(Finding &finding, const Kernel &kernel) {
+  if (!kernel.variant.empty())
+    finding.notes.insert(finding.notes.begin(),
+                         {"this is its variant with " + kernel.variant, kernel.location});
+  // Without a line, only the name tells one definition from another.
+  if (!finding.location.known())
+    finding.topic += " " + kernel.familyName();
   for (Note &note : finding.notes)
     note.location = note.location.known() ? note.location : finding.location;
   if (!kernel.location.library || !finding.location.library)

@@ -21,6 +21,8 @@ std::string sizeOf(uint64_t bytes) {
 std::string costOf(const UnboundedStack &stack, const Measurement &measured) {
   const std::string limit =
       formatted("the default cudaLimitStackSize of {0} bytes", defaultStackLimit);
+  if (stack.kind == Kind::Unexplained)
+    return formatted("all its calls must fit in {0}; the source tells which they are", limit);
   if (stack.kind == Kind::Alloca)
     return formatted("what it takes comes on top of the frame, within {0}; raise that limit, or "
                      "use a fixed size",

@@ -57,10 +57,18 @@ Note capOrigin(const Kernel &kernel, const TargetFacts &facts) {
   };
   switch (cap.origin) {
   case RegisterCap::Origin::LaunchBounds:
+    if (!kernel.variant.empty())
+      return {"num_warps caps it", kernel.location};
+    if (facts.measured && facts.measured->frameUnknown)
+      return byAttribute(formatted("its launch bound of {0} threads", facts.bounds.maxThreads));
     return byAttribute(facts.bounds.spelling());
   case RegisterCap::Origin::MaxNReg:
+    if (!kernel.variant.empty())
+      return {"maxnreg caps it", kernel.location};
     return byAttribute(formatted("__maxnreg__({0})", facts.bounds.maxRegisters));
   case RegisterCap::Origin::MaxRRegCount:
+    if (facts.measured && facts.measured->frameUnknown)
+      return {"an attribute or a flag of its build caps it", kernel.location};
     return {"-maxrregcount caps it", kernel.location};
   case RegisterCap::Origin::PtxasBounds: {
     Strings options;
@@ -133,9 +141,11 @@ std::string estimatedUseOf(const TargetFacts &facts) {
 }
 
 std::string summaryOf(const ResourceUsage &figures) {
-  return formatted(
-      "{0} registers, {1} bytes spilled, {2} bytes of stack, {3} bytes of shared memory",
-      figures.registers, figures.spillStoreBytes, figures.stackBytes, figures.sharedBytes);
+  return formatted("{0} registers, {1}, {2} bytes of stack, {3} bytes of shared memory",
+                   figures.registers,
+                   figures.spillsUnknown ? "spills unknown"
+                                         : formatted("{0} bytes spilled", figures.spillStoreBytes),
+                   figures.stackBytes, figures.sharedBytes);
 }
 
 std::string describeCause(const Cause &cause, const PeakCauses &found) {
@@ -171,6 +181,8 @@ std::string causeWithShare(const Cause &cause, const PeakCauses &found) {
 }
 
 std::string describeUnbounded(const UnboundedStack &stack) {
+  if (stack.kind == UnboundedStack::Kind::Unexplained)
+    return "the linker could not compute its size, as under recursion";
   if (stack.kind == UnboundedStack::Kind::Recursion)
     return formatted("'{0}' is recursive", shortened(stack.function));
   return stack.kind == UnboundedStack::Kind::Alloca
@@ -208,7 +220,7 @@ Note capNote(const Kernel &kernel, const TargetFacts &facts) {
   if (cap == facts.cap && !cap.options.fastCompile && measured->registers + 8 <= cap.registers) {
     note.message +=
         formatted(", but ptxas chose to stop at {0} to fit more blocks", measured->registers);
-    if (facts.bounds.minBlocks == 0)
+    if (facts.bounds.minBlocks == 0 && !measured->frameUnknown && kernel.variant.empty())
       note.message += "; a minimum of 1 block in __launch_bounds__ lets it take more";
   } else if (code != nullptr && code->demand > cap.registers && !cap.options.fastCompile) {
     note.message += formatted("; it needs {0}", code->demand);

@@ -1,4 +1,4 @@
-# LLVM and Clang 22, yaml-cpp, and the nvcc to fall back on when none is on PATH.
+# LLVM and Clang 22, yaml-cpp, libarchive, LZ4, zstd, and the nvcc to fall back on.
 
 find_program(CUSPILL_LLVM_CONFIG NAMES llvm-config-22 llvm-config HINTS /usr/lib/llvm-22/bin
              DOC "llvm-config of LLVM 22" REQUIRED)
@@ -26,6 +26,15 @@ find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8 the target has no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
+
+# For wheels and conda packages, and for the compressed code in fatbins.
+add_library(cuspill_unpackers INTERFACE)
+foreach(name archive lz4 zstd)
+  find_library(CUSPILL_LIB_${name} ${name} REQUIRED)
+  find_path(CUSPILL_INCLUDE_${name} ${name}.h REQUIRED)
+  target_include_directories(cuspill_unpackers SYSTEM INTERFACE ${CUSPILL_INCLUDE_${name}})
+  target_link_libraries(cuspill_unpackers INTERFACE ${CUSPILL_LIB_${name}})
+endforeach()
 
 find_program(CUSPILL_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin
              DOC "The nvcc that cuspill uses when it finds no other")

@@ -26,6 +26,9 @@ requirements:
     - libclang-cpp 22.*
     - llvmdev 22.*
     - yaml-cpp
+    - libarchive
+    - lz4-c
+    - zstd
   run:
     - ${{ pin_compatible("clang-tools", upper_bound="x.x") }}
     - libllvm22

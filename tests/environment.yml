@@ -8,6 +8,7 @@ dependencies:
   - cuda-version=12.8
   - cuda-nvcc-impl
   - cuda-nvdisasm
+  - cuda-cuobjdump
   - cuda-cudart-dev
   - cuda-cccl
   - cutlass

@@ -41,6 +41,7 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
   putIf(out, "stack_bytes", figures.stackBytes);
   putIf(out, "spill_store_bytes", figures.spillStoreBytes);
   putIf(out, "spill_load_bytes", figures.spillLoadBytes);
+  putIf(out, "spills_unknown", figures.spillsUnknown);
   if (record.spillsInLoops)
     put(out, "spill_instructions_in_loops", *record.spillsInLoops);
   putIf(out, "shared_bytes", figures.sharedBytes);
@@ -55,6 +56,8 @@ void print(YAML::Emitter &out, const TargetRecord &record) {
   putIf(out, "warpgroup_budgets", record.budgets);
   putIf(out, "unbounded_stack", record.unboundedStack);
   putIf(out, "compiler_warnings", record.warnings);
+  putIf(out, "binary", record.fromBinary);
+  putIf(out, "frame_unknown", record.frameUnknown);
   putIf(out, "unattributed", !record.attributed);
   putIf(out, "in_memory", record.inMemory);
   putIf(out, "in_memory_bytes", record.inMemoryBytes);
@@ -135,6 +138,9 @@ TargetRecord readTarget(const YAML::Node &node) {
                           "warpgroup_budgets",
                           "unbounded_stack",
                           "compiler_warnings",
+                          "spills_unknown",
+                          "binary",
+                          "frame_unknown",
                           "fingerprint"});
   const auto integer = [&](const char *key) { return node[key] ? yaml::integer(node[key]) : 0; };
   const auto flag = [&](const char *key) { return node[key] && node[key].as<bool>(); };
@@ -144,7 +150,7 @@ TargetRecord readTarget(const YAML::Node &node) {
                       .figures = {yaml::natural(yaml::required(node, "registers")),
                                   naturalOr(node["stack_bytes"]), naturalOr(node["shared_bytes"]),
                                   integer("spill_store_bytes"), integer("spill_load_bytes"),
-                                  naturalOr(node["barriers"])},
+                                  naturalOr(node["barriers"]), flag("spills_unknown")},
                       .stage = readStage(node["stage"]),
                       .calleeStackBytes = naturalOr(node["callee_stack_bytes"]),
                       .runtimeFrameBytes = naturalOr(node["runtime_frame_bytes"]),
@@ -165,6 +171,8 @@ TargetRecord readTarget(const YAML::Node &node) {
   for (const YAML::Node &budget : yaml::elements(node["warpgroup_budgets"]))
     record.budgets.push_back(yaml::natural(budget));
   record.unboundedStack = flag("unbounded_stack");
+  record.fromBinary = flag("binary");
+  record.frameUnknown = flag("frame_unknown");
   record.warnings = yaml::texts(node["compiler_warnings"]);
   if (node["fingerprint"])
     record.fingerprint = yaml::text(node["fingerprint"]);

@@ -126,6 +126,8 @@ private:
 
   /// A revision is measured for this very run, so it has every target that the run has.
   bool isRevision() const { return reference.kind == BaselineKind::Revision; }
+  /// Only a baseline file can be written again.
+  bool isFile() const { return reference.kind == BaselineKind::File; }
 
   bool mayHaveMoved(const RecordRef &record) const {
     return results.analysedSources.contains(record.unit->source) ||
@@ -196,7 +198,7 @@ private:
           tolerances);
       FlagsThatCount flags =
           before.target->figures == measured ? FlagsThatCount::AllButMacros : FlagsThatCount::All;
-      if (isRevision() || match.additional ||
+      if (!isFile() || match.additional || measured.fromBinary || before.target->fromBinary ||
           reference.indifferentToFlags.contains(kernel.kernel->id))
         flags = FlagsThatCount::None;
       Mismatch mismatch = mismatchOf(now, before, flags);
@@ -231,7 +233,7 @@ private:
       comparison.regressions.push_back(RegressionKind::NewWarning);
     if (comparison.regressions.empty())
       return comparison;
-    if (!isRevision() && !recordedGpus.contains(kernel.id.source))
+    if (isFile() && !recordedGpus.contains(kernel.id.source))
       diff.remarks.addNotice(formatted("the baseline has nothing of {0}, so its kernels are new; "
                                        "if they are not, add it with 'cuspill baseline'",
                                        kernel.id.source));
@@ -242,7 +244,11 @@ private:
     if (!comparison.mismatch.empty())
       diff.remarks.addNotice(comparison.mismatch +
                              (comparison.excused ? ", so differences from it are not errors" : "") +
-                             (isRevision() ? "" : "; write it again"));
+                             (isFile() ? "; write it again" : ""));
+    if (comparison.before && comparison.before->figures.spillsUnknown)
+      diff.remarks.addNotice(
+          "where the baseline does not record a kernel's spills, only its stack, "
+          "registers and shared memory are compared");
     if (!comparison.regressions.empty())
       comparison.changedLines = editedLinesOf(kernel, facts);
     if (auto change = changeOf(kernel, facts, comparison))

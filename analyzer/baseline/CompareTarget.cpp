@@ -24,8 +24,14 @@ int ownStack(const TargetRecord &r) {
 void compareMemory(const TargetPair &pair, const Tolerances &tolerances, Comparison &comparison) {
   const int stores = spillOf(pair.now) - spillOf(pair.before);
   const int loads = spillLoadsOf(pair.now) - spillLoadsOf(pair.before);
-  const int spill = stores == 0 || loads == 0 ? stores + loads : std::max(stores, loads);
-  const int stack = wholeStack(pair.now) - wholeStack(pair.before);
+  int spill = stores == 0 || loads == 0 ? stores + loads : std::max(stores, loads);
+  if (pair.now.figures.spillsUnknown || pair.before.figures.spillsUnknown)
+    spill = 0;
+  // A binary does not tell the frames that ptxas leaves out of a kernel's stack.
+  const int stack =
+      pair.now.fromBinary || pair.before.fromBinary
+          ? static_cast<int>(pair.now.figures.stackBytes - pair.before.figures.stackBytes)
+          : wholeStack(pair.now) - wholeStack(pair.before);
   const int own = std::min(stack, ownStack(pair.now) - ownStack(pair.before));
   // A spill that is tolerated needs room on the stack.
   const int64_t stackTolerance =
@@ -58,6 +64,10 @@ void compareLoops(const TargetPair &pair, const Tolerances &tolerances, Comparis
 
 /// It must run last, since figures that have shrunk because code was dropped are no improvement.
 void compareWarnings(const TargetPair &pair, Comparison &comparison) {
+  comparison.newlyUnbounded = pair.now.unboundedStack && !pair.before.unboundedStack &&
+                              (!pair.before.frameUnknown || pair.now.frameUnknown);
+  if (pair.before.fromBinary || pair.now.fromBinary)
+    return;
   const bool recorded = !pair.before.fingerprint.empty();
   const bool edited = pair.before.fingerprint != pair.now.fingerprint;
   for (const CompilerWarning &warning : pair.measured.warnings)
@@ -70,7 +80,6 @@ void compareWarnings(const TargetPair &pair, Comparison &comparison) {
   comparison.improved &= comparison.newWarnings.empty() &&
                          std::ranges::count(pair.measured.warnings, CompilerWarning::Kind::HostCall,
                                             &CompilerWarning::kind) == 0;
-  comparison.newlyUnbounded = pair.now.unboundedStack && !pair.before.unboundedStack;
 }
 
 /// Without Clang the launches are not seen, and the recorded ones stand in.
@@ -155,8 +164,9 @@ std::multiset<unsigned> sizesOfUnaccounted(const TargetPair &pair, bool bothName
 
 void compareVariables(const TargetPair &pair, const Tolerances &tolerances,
                       Comparison &comparison) {
-  if (!pair.now.fingerprint.empty() && pair.now.fingerprint == pair.before.fingerprint &&
-      pair.now.figures == pair.before.figures)
+  if (pair.before.frameUnknown ||
+      (!pair.now.fingerprint.empty() && pair.now.fingerprint == pair.before.fingerprint &&
+       pair.now.figures == pair.before.figures))
     return;
   const bool bothNamed = pair.before.attributed && pair.now.attributed;
   std::multiset<unsigned> unaccounted = sizesOfUnaccounted(pair, bothNamed);
@@ -224,12 +234,13 @@ Comparison comparisonOf(const TargetPair &pair, const Tolerances &tolerances) {
   compareCauses(pair, comparison);
   compareWarnings(pair, comparison);
   llvm::sort(comparison.regressions);
-  comparison.launchesChanged = pair.before.maxThreads != pair.now.maxThreads ||
-                               pair.before.minBlocks != pair.now.minBlocks ||
-                               pair.before.budgets != pair.now.budgets ||
-                               llvm::any_of(pair.kernelNow.launches, [&](const auto &launch) {
-                                 return !llvm::is_contained(pair.former.kernel->launches, launch);
-                               });
+  comparison.launchesChanged =
+      pair.before.maxThreads != pair.now.maxThreads ||
+      (!pair.before.frameUnknown && !pair.now.frameUnknown &&
+       (pair.before.minBlocks != pair.now.minBlocks || pair.before.budgets != pair.now.budgets)) ||
+      llvm::any_of(pair.kernelNow.launches, [&](const auto &launch) {
+        return !llvm::is_contained(pair.former.kernel->launches, launch);
+      });
   return comparison;
 }
 

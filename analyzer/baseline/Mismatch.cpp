@@ -33,7 +33,9 @@ Mismatch mismatchOf(const RecordRef &now, const RecordRef &before, FlagsThatCoun
   Strings reasons;
   const Target &was = before.target->target;
   const Target &is = now.target->target;
-  if (was.toolkit != is.toolkit)
+  // A binary and a JSON result have only the release.
+  const bool releaseOnly = was.toolkit == was.release() || is.toolkit == is.release();
+  if (releaseOnly ? was.release() != is.release() : was.toolkit != is.toolkit)
     reasons.push_back(
         formatted("is from another toolkit (CUDA {0}, now {1})", was.toolkit, is.toolkit));
 

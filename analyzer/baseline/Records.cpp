@@ -31,6 +31,8 @@ TargetRecord recordOf(const TargetFacts &facts, const Measurement &measured) {
   record.warnings.assign(warnings.begin(), warnings.end());
   record.unboundedStack = !measured.unbounded.empty();
   record.budgets = measured.warpgroupBudgets;
+  record.fromBinary = measured.fromBinary;
+  record.frameUnknown = measured.frameUnknown;
   std::multimap<std::string, unsigned> variables;
   for (const LocalVariable &variable : facts.inMemory)
     variables.emplace(memoryKey(variable), variable.bytes);

@@ -1,12 +1,12 @@
 #include "binary/Cubin.h"
 
+#include "binary/CubinAttributes.h"
 #include "support/Log.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/DWARF/DWARFDebugLine.h>
 #include <llvm/Object/ELF.h>
-#include <llvm/Support/DataExtractor.h>
 
 namespace cuspill {
 namespace {
@@ -20,53 +20,31 @@ template <class Value> std::optional<Value> readable(Expected<Value> part) {
   return valueOrLog(std::move(part), "cannot read part of a cubin, so spill lines may be missing");
 }
 
-/// The payloads of a .nv.info section's records with that id, or none if it is damaged. A record is
-/// a format byte, an id byte and two bytes that for format 4 give the size of a payload.
-std::vector<StringRef> payloadsIn(StringRef section, uint8_t wanted) {
-  constexpr uint8_t sizedFormat = 0x04;
-  const llvm::DataExtractor data(section, /*IsLittleEndian=*/true, 8);
+/// The payloads of a .nv.info section's attributes with that id, or none if it is damaged.
+std::vector<StringRef> payloadsIn(StringRef section, CubinAttribute::Id wanted) {
   std::vector<StringRef> payloads;
-  for (uint64_t at = 0; data.isValidOffsetForDataOfSize(at, 4);) {
-    const uint8_t format = data.getU8(&at);
-    const uint8_t id = data.getU8(&at);
-    const uint16_t size = data.getU16(&at);
-    if (format != sizedFormat)
-      continue;
-    if (at + size > section.size())
-      return {};
-    if (id == wanted)
-      payloads.push_back(section.substr(at, size));
-    at += size;
-  }
+  for (const CubinAttribute &each : attributesIn(section).value_or(std::vector<CubinAttribute>()))
+    if (each.id == wanted)
+      payloads.push_back(each.payload);
   return payloads;
 }
 
 std::vector<uint32_t> markedOffsets(StringRef section) {
-  constexpr uint8_t annotationsId = 0x55;
-  constexpr uint32_t spillKind = 1;
-  std::vector<uint32_t> offsets;
-  for (StringRef pairs : payloadsIn(section, annotationsId))
-    for (; !pairs.empty(); pairs = pairs.drop_front(8)) {
-      // Another kind may have another length.
-      if (pairs.size() < 8 || llvm::support::endian::read32le(pairs.begin()) != spillKind)
-        return {};
-      offsets.push_back(llvm::support::endian::read32le(pairs.begin() + 4));
-    }
-  return offsets;
+  return markedSpills(attributesIn(section).value_or(std::vector<CubinAttribute>()))
+      .value_or(std::vector<uint32_t>());
 }
 
 /// After four bytes, one record has the start and the size of all parameters, and one for each
 /// parameter has its position and its offset.
 std::map<unsigned, unsigned> parameterOffsets(StringRef section) {
-  constexpr uint8_t bankId = 0x0a;
-  constexpr uint8_t parameterId = 0x17;
+
   const auto field = [](StringRef payload, size_t offset) -> unsigned {
     return payload.size() < offset + 2 ? 0
                                        : llvm::support::endian::read16le(payload.begin() + offset);
   };
   std::map<unsigned, unsigned> positions;
-  for (const StringRef bank : payloadsIn(section, bankId)) {
-    for (const StringRef parameter : payloadsIn(section, parameterId))
+  for (const StringRef bank : payloadsIn(section, CubinAttribute::ParameterBank)) {
+    for (const StringRef parameter : payloadsIn(section, CubinAttribute::Parameter))
       positions[field(bank, 4) + field(parameter, 6)] = field(parameter, 4) + 1;
     positions[field(bank, 4) + field(bank, 6)] = 0;
   }
@@ -122,37 +100,52 @@ struct CubinLines::Table {
   /// Every function's code starts at address zero, so each is given a range of its own, as a linker
   /// would. These are the ranges' starts.
   std::map<std::string, uint64_t> starts;
-  LineTable rows;
+  /// A linked cubin has one for each of its objects.
+  std::vector<LineTable> units;
+  /// A row's file has its unit's position in the bits above these.
+  static constexpr unsigned fileBits = 16;
 };
 
 std::optional<CubinLines::Row> CubinLines::at(const std::string &function, uint32_t offset) const {
   const auto start = table->starts.find(function);
   if (start == table->starts.end())
     return std::nullopt;
-  const LineTable &rows = table->rows;
-  const uint32_t row =
-      rows.lookupAddress({start->second + offset, llvm::object::SectionedAddress::UndefSection});
-  if (row == rows.UnknownRowIndex)
-    return std::nullopt;
-  return Row{rows.Rows[row].File, rows.Rows[row].Line};
+  for (const auto [unit, rows] : llvm::enumerate(table->units))
+    if (const uint32_t row = rows.lookupAddress(
+            {start->second + offset, llvm::object::SectionedAddress::UndefSection});
+        row != rows.UnknownRowIndex)
+      return Row{static_cast<unsigned>(unit << Table::fileBits) + rows.Rows[row].File,
+                 rows.Rows[row].Line};
+  return std::nullopt;
+}
+
+Strings CubinLines::paths() const {
+  Strings all;
+  for (const auto [unit, rows] : llvm::enumerate(table->units))
+    for (size_t file = 1; file <= rows.Prologue.FileNames.size(); ++file)
+      all.push_back(pathOf((unit << Table::fileBits) + file));
+  return all;
 }
 
 std::string CubinLines::pathOf(unsigned file) const {
   std::string path;
-  table->rows.getFileNameByIndex(
-      file, "", llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
+  if (const unsigned unit = file >> Table::fileBits; unit < table->units.size())
+    table->units[unit].getFileNameByIndex(
+        file % (1U << Table::fileBits), "",
+        llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
   return path;
 }
 
 std::string Cubin::forNvdisasm() const {
-  constexpr uint8_t registerCountId = 0x2f;
+
   constexpr uint32_t refused = 255;
   std::string copy = bytes.str();
   const auto elf = readable(Elf::create(bytes));
   for (const Elf::Elf_Shdr &section : elf ? sectionsOf(*elf) : Elf::Elf_Shdr_Range())
     if (nameOf(*elf, section) == ".nv.info")
       // The function's symbol comes before the count.
-      for (const StringRef record : payloadsIn(contentsOf(*elf, section), registerCountId))
+      for (const StringRef record :
+           payloadsIn(contentsOf(*elf, section), CubinAttribute::RegisterCount))
         if (record.size() == 8 && llvm::support::endian::read32le(record.begin() + 4) == refused)
           llvm::support::endian::write32le(&copy[record.begin() + 4 - bytes.begin()], refused - 1);
   return copy;
@@ -207,9 +200,16 @@ std::optional<CubinLines> Cubin::linesIn(StringRef section) const {
   };
   const auto context = llvm::DWARFContext::create({}, 8, /*isLittleEndian=*/true, ignore, ignore);
   llvm::DWARFDataExtractor data(table->bytes, /*IsLittleEndian=*/true, 8);
-  uint64_t at = 0;
-  if (logIfError(table->rows.parse(data, &at, *context, nullptr, ignore),
-                 "cannot read a cubin's line table"))
+  for (uint64_t at = 0; data.isValidOffset(at);) {
+    const uint64_t start = at;
+    LineTable rows;
+    if (logIfError(rows.parse(data, &at, *context, nullptr, ignore),
+                   "cannot read a cubin's line table") ||
+        at <= start)
+      break;
+    table->units.push_back(std::move(rows));
+  }
+  if (table->units.empty())
     return std::nullopt;
   CubinLines lines;
   lines.table = std::move(table);

@@ -22,6 +22,7 @@ public:
   std::optional<Row> at(const std::string &function, uint32_t offset) const;
   /// Empty if the table has no such file.
   std::string pathOf(unsigned file) const;
+  Strings paths() const;
 
 private:
   friend class Cubin;

@@ -27,6 +27,9 @@ bool isRoutine(const SassFunction &function) {
 struct Module {
   Cubin cubin;
   std::optional<CubinLines> ptxLines;
+  /// Only if there is no PTX, as for a binary that has none.
+  std::optional<CubinLines> sourceLines;
+  PathContext paths;
   std::map<std::string, PtxDefinitions> ptx;
   /// The functions that keep variables or arguments on the stack.
   std::set<std::string> withFrame;
@@ -148,6 +151,8 @@ private:
   /// ptxas supplies has only those.
   unsigned definitionOf(Reached &function, unsigned at) {
     constexpr unsigned noLine = ~0U;
+    if (module.sourceLines)
+      return definitionWithoutPtx(function, at);
     const unsigned own =
         function.ptx ? function.ptx->at(function.ptxLines[at]).value_or(noLine) : noLine;
     if (own == noLine && function.caller == nullptr)
@@ -163,6 +168,21 @@ private:
     }
     trace.definitions.push_back(std::move(definition));
     return function.definitions[own] = trace.definitions.size() - 1;
+  }
+
+  /// It has only the innermost line, and says nothing of the value.
+  unsigned definitionWithoutPtx(const Reached &function, unsigned at) {
+    const auto row =
+        module.sourceLines->at(function.code->section, function.code->instructions[at].offset);
+    if (!row || row->line == 0)
+      return 0;
+    const auto [entry, added] = byRow.try_emplace({row->file, row->line}, trace.definitions.size());
+    if (added) {
+      Location location = module.paths.locate(module.sourceLines->pathOf(row->file));
+      location.line = row->line;
+      trace.definitions.push_back({.origin = {location}, .hasResult = true});
+    }
+    return entry->second;
   }
 
   void addInstructions(Reached &function) {
@@ -351,6 +371,7 @@ private:
   /// The accesses in loops, and all of them.
   std::map<unsigned, std::pair<unsigned, unsigned>> spillsByBudget;
   std::map<std::tuple<unsigned, Operation, unsigned>, unsigned> corrected;
+  std::map<std::pair<unsigned, unsigned>, unsigned> byRow;
   KernelTrace trace;
 };
 
@@ -358,7 +379,9 @@ private:
 
 std::map<std::string, KernelTrace> traceKernels(const Strings &kernels, const DeviceCode &code,
                                                 llvm::ArrayRef<SassFunction> sass) {
-  Module module{.cubin = Cubin::read(code.cubin), .sass = sass};
+  Module module{.cubin = Cubin::read(code.cubin), .paths = code.paths, .sass = sass};
+  if (code.ptx.empty())
+    module.sourceLines = module.cubin.sourceLines();
   module.ptxLines = module.cubin.ptxLines();
   std::set<std::string> wanted;
   for (const SassFunction &function : sass)

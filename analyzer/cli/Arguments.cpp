@@ -88,6 +88,9 @@ Error expectComplete(const Arguments &arguments) {
   const bool plain = format == "text" || format == "json";
   if (arguments.command == Command::Baseline && arguments.output.main.file.empty())
     return failure("'cuspill baseline' needs the file to write: -o FILE");
+  if (arguments.command == Command::Diff && arguments.request.selection.paths.size() != 2)
+    return failure("'cuspill diff' needs OLD and NEW, each a compiled file, a folder of them, a "
+                   "baseline or a JSON result");
   if (arguments.command == Command::Merge && arguments.request.selection.paths.empty())
     return failure("'cuspill merge' needs the JSON results to join");
   if (arguments.command == Command::Bisect &&

@@ -11,6 +11,7 @@ enum class Command : uint8_t {
   Explain,
   Suggest,
   Bisect,
+  Diff,
   Merge,
   Hook,
   Launch,

@@ -72,6 +72,8 @@ int dispatch(const Arguments &arguments) {
     return runSuggest(context, arguments);
   case Command::Bisect:
     return runBisect(context, arguments);
+  case Command::Diff:
+    return runDiff(context, arguments);
   case Command::Merge:
     return runMerge(context, arguments);
   case Command::Hook:

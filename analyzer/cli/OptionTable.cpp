@@ -90,13 +90,14 @@ SearchGoal &goalOf(Arguments &arguments) {
 }
 
 constexpr CommandName commands[] = {
-    {"check", Command::Check, "[PATH...]", "analyse files, headers or folders"},
+    {"check", Command::Check, "[PATH...]", "analyse sources, headers, folders or compiled files"},
     {"baseline", Command::Baseline, "[PATH...] -o FILE", "record today's figures"},
     {"explain", Command::Explain, "PATH [--kernel NAME]",
      "show what holds a kernel's registers and stack"},
     {"suggest", Command::Suggest, "PATH [--kernel NAME]", "find changes that ptxas confirms"},
     {"bisect", Command::Bisect, "[PATH...] --good REV --kernel NAME",
      "find the commit that made a kernel worse"},
+    {"diff", Command::Diff, "OLD NEW", "compare two builds, baselines or JSON results"},
     {"merge", Command::Merge, "RESULT.json...", "join the results of a run's shards"},
     {"hook", Command::Hook, "[FILE...]", "check what is staged, against HEAD"},
     {"launch", Command::Launch, "NVCC ARGUMENTS...",
@@ -110,13 +111,16 @@ constexpr CommandName commands[] = {
     {"--version", Command::Version, "", "show the version"}};
 
 constexpr Command comparing[] = {Command::Check, Command::Hook};
-constexpr Command reporting[] = {Command::Check, Command::Hook, Command::Merge};
+constexpr Command reporting[] = {Command::Check, Command::Hook, Command::Merge, Command::Diff};
+constexpr Command showingKnown[] = {Command::Check, Command::Hook, Command::Diff};
+constexpr Command readingBinaries[] = {Command::Check, Command::Baseline, Command::Explain};
 constexpr Command formatting[] = {Command::Check,   Command::Hook,    Command::Merge,
-                                  Command::Explain, Command::Suggest, Command::Bisect};
+                                  Command::Explain, Command::Suggest, Command::Bisect,
+                                  Command::Diff};
 constexpr Command estimating[] = {Command::Check, Command::Hook, Command::Lsp, Command::Explain};
 constexpr Command writing[] = {Command::Check,   Command::Hook,    Command::Merge,
                                Command::Explain, Command::Suggest, Command::Baseline,
-                               Command::Compdb,  Command::Bisect};
+                               Command::Compdb,  Command::Bisect,  Command::Diff};
 constexpr Command choosing[] = {Command::Explain, Command::Suggest, Command::Bisect};
 constexpr Command bisecting[] = {Command::Bisect};
 constexpr Command searching[] = {Command::Check, Command::Suggest, Command::Lsp};
@@ -128,6 +132,12 @@ constexpr Command serving[] = {Command::Lsp};
 constexpr Option options[] = {
     {"-p", "BUILD_DIR", "take the compile commands from this build",
      [](Arguments &a, StringRef v) { return set(a.selection().database.path, v); }},
+    {"--binaries", "DIR", "read all device code under this folder, JIT caches too",
+     [](Arguments &a, StringRef v) {
+       a.selection().binaryFolders.push_back(v.str());
+       return Error(Error::success());
+     },
+     readingBinaries},
     {"--arch", "sm_90,sm_120", "check these architectures instead of the build's",
      [](Arguments &a, StringRef v) { return addArchs(a.overrides().archs, v); }},
     {"--nvcc", "PATH", "use this toolkit; give it twice to compare two",
@@ -158,7 +168,7 @@ constexpr Option options[] = {
     {"--no-baseline", "", "do not use the configuration's baseline",
      [](Arguments &a, StringRef) { return ignoreConfiguredBaseline(a); }, comparing},
     {"--show-known", "", "also show the findings that the baseline already has",
-     [](Arguments &a, StringRef) { return set(a.request.showKnown, true); }, comparing},
+     [](Arguments &a, StringRef) { return set(a.request.showKnown, true); }, showingKnown},
     {"--format", "FORMAT", "the report's format (default: text)",
      [](Arguments &a, StringRef v) { return setFormat(a.output.main, v); }, formatting},
     {"--report", "FORMAT=FILE", "also write the report in this format to this file", addReport,

@@ -31,6 +31,17 @@ Error update(const std::string &file, const Plan &plan, const Results &results) 
     for (const Job &job : unit.jobs)
       if (all.insert(job.target); results.analysedSources.contains(unit.source))
         measured[unit.source].insert(job.target);
+  // A binary has all its targets, unless --arch has chosen some.
+  for (const BinaryContents &binary : results.binaries)
+    if (results.analysedSources.contains(binary.file) && plan.selection.overrides.archs.empty())
+      llvm::erase_if(*old, [&](const UnitRecord &unit) { return unit.source == binary.file; });
+  for (const Kernel &kernel : results.kernels)
+    for (const TargetFacts &facts : kernel.targets)
+      if (facts.measured && facts.measured->fromBinary &&
+          results.analysedSources.contains(kernel.id.source)) {
+        measured[kernel.id.source].insert(facts.target);
+        all.insert(facts.target);
+      }
   // A source that is gone may have been renamed, so its figures for other targets still serve.
   for (const std::string &source : deletedSourcesOf(*old, plan))
     if (plan.inputs.covers(plan.inputs.absolute(source)))
@@ -48,8 +59,10 @@ Report record(const Context &context, const CheckRequest &request, const std::st
   selection.followDeviceLinks = true;
   Plan plan = select(context, selection);
   Error error = readStored(file).takeError();
-  if (error)
-    plan.units.clear(); // Nothing is compiled for a file that cannot be updated.
+  if (error) { // Nothing is compiled for a file that cannot be updated.
+    plan.units.clear();
+    plan.binaries.clear();
+  }
   Results results = analyze(context, plan, request.depth);
   const bool nothingMeasured = results.analysedSources.empty() && !results.remarks.problems.empty();
   if (!error && !nothingMeasured && pendingSignal() == 0)

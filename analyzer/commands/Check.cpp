@@ -37,10 +37,15 @@ Depth depthOf(const CheckRequest &request) {
 Report reportOf(const Context &context, const CheckRequest &request, const Plan &plan,
                 Results results, Diff diff, Findings findings) {
   std::optional<Suggestions> suggestions;
-  if (request.suggest)
+  if (request.suggest && !plan.binaries.empty()) {
+    suggestions.emplace();
+    results.remarks.addProblem(plan.binaries.front().path, Problem::Step::Input,
+                               "a suggestion is a change of the source, so name that instead");
+  } else if (request.suggest) {
     suggestions = suggestChanges(
         context, plan, results, findings,
         {*request.suggest, request.kernel, request.showKnown, request.searchIsRequired});
+  }
   Report report =
       joinStages(std::move(results), std::move(diff), std::move(findings), std::move(suggestions));
   if (const auto &shard = plan.selection.shard) {

@@ -8,7 +8,7 @@ namespace cuspill {
 using CommandFunction = ExitStatus(const Context &context, const Invocation &invocation);
 
 CommandFunction runCheck, runBaseline, runExplain, runSuggest, runMerge, runHook, runCompdb,
-    runInit, runDoctor, runBisect;
+    runInit, runDoctor, runBisect, runDiff;
 
 /// Runs the compile command, and returns the compiler's status.
 int runLaunch(const Context &context, const Strings &command);

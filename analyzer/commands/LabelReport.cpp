@@ -33,15 +33,19 @@ void updateReferences(Report &report) {
 }
 
 std::string lineOf(const Kernel &kernel) {
-  return formatted("{0}:{1}", kernel.location.file, kernel.location.line);
+  if (!kernel.variant.empty())
+    return kernel.variant;
+  return kernel.location.known() ? formatted("{0}:{1}", kernel.location.file, kernel.location.line)
+                                 : kernel.location.file;
 }
 
 /// Takes the first kind of place that differs for all of them.
 void addPlaces(llvm::ArrayRef<Kernel *> namesakes) {
   using Place = std::string (*)(const Kernel &);
   const Place both = [](const Kernel &kernel) {
-    return kernel.location.file == kernel.id.source ? lineOf(kernel)
-                                                    : lineOf(kernel) + " in " + kernel.id.source;
+    return kernel.location.file == kernel.id.source || !kernel.location.known()
+               ? lineOf(kernel)
+               : lineOf(kernel) + " in " + kernel.id.source;
   };
   const Place source = [](const Kernel &kernel) { return kernel.id.source; };
   for (const Place place : {&lineOf, source, both}) {
@@ -51,7 +55,7 @@ void addPlaces(llvm::ArrayRef<Kernel *> namesakes) {
       if (const unsigned count = ++counts[kernel->id.place]; count > 1)
         kernel->id.place += formatted(" #{0}", count);
     }
-    if (counts.size() == namesakes.size())
+    if (counts.size() == namesakes.size() || !namesakes.front()->variant.empty())
       return;
   }
 }

@@ -13,14 +13,18 @@ using Representatives = std::map<KernelId, KernelId>;
 /// Every source that includes a header compiles its kernels, mostly to the same code. This keeps
 /// the first of those that agree, and returns which kernel stands for each of the others.
 Representatives dropRepeats(std::vector<Kernel> &kernels) {
-  const auto definitionOf = [](const Kernel &k) { return std::tie(k.location, k.id.signature); };
+  // A kernel with no line is the same one in an object and in the library that has that object.
+  const Location nowhere;
+  const auto definitionOf = [&](const Kernel &k) {
+    return std::tie(k.location.known() ? k.location : nowhere, k.id.signature);
+  };
   const auto figuresOf = [](const TargetFacts &facts) {
     return std::tuple(facts.target,
                       facts.measured ? std::optional<ResourceUsage>(*facts.measured) : std::nullopt,
                       facts.estimate ? facts.estimate->registers : 0);
   };
-  std::ranges::stable_sort(kernels, {}, [](const Kernel &k) {
-    return std::tie(k.location, k.id.signature, k.id.source);
+  std::ranges::stable_sort(kernels, {}, [&](const Kernel &k) {
+    return std::tuple_cat(definitionOf(k), std::tie(k.id.source));
   });
   Representatives representatives;
   std::vector<Kernel> kept;
@@ -66,7 +70,8 @@ Report joinStages(Results results, Diff diff, Findings findings,
                 .findings = std::move(findings),
                 .problems = {remarks.problems.begin(), remarks.problems.end()},
                 .notices = std::move(remarks.notices),
-                .provisional = results.provisional};
+                .provisional = results.provisional,
+                .binaries = std::move(results.binaries)};
   if (diff.kind != BaselineKind::None)
     report.baseline = std::move(diff);
   if (suggestions) {

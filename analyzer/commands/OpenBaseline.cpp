@@ -65,7 +65,7 @@ void noteWhatIsGone(Reference &reference, const Plan &plan, const Results &resul
     if (reference.deletedSources.contains(unit.source) && reportsRemovals &&
         plan.inputs.covers(path))
       reference.selectedDeletedSources.insert(unit.source);
-    if (results.analysedSources.contains(unit.source) || !exists(path))
+    if (results.analysedSources.contains(unit.source) || !exists(path) || !plan.binaries.empty())
       continue;
     for (const KernelRecord &kernel : unit.kernels) {
       if (kernel.file.empty())
@@ -85,7 +85,8 @@ void noteWhatIsGone(Reference &reference, const Plan &plan, const Results &resul
 std::set<Omission> sourcesNotInDatabase(const Context &context, const Plan &plan,
                                         const Snapshot *revision) {
   const Inputs &inputs = plan.inputs;
-  if (inputs.databasePath.empty() || plan.selection.mode != SelectionMode::Explicit)
+  if (inputs.databasePath.empty() || plan.selection.mode != SelectionMode::Explicit ||
+      (plan.units.empty() && !plan.binaries.empty()))
     return {};
   Strings folders = inputs.paths.empty() ? Strings{inputs.root} : inputs.paths;
   llvm::erase_if(folders, std::not_fn(isFolder));
@@ -126,6 +127,11 @@ Reference referenceFrom(const BaselineIndex &file, const Context &context, const
   }
   reference = {BaselineKind::File, plan.inputs.relative(plan.baselineName), std::move(*records)};
   noteWhatIsGone(reference, plan, results);
+  // A binary may have the kernels of any source, or be another build of any recorded file.
+  if (!plan.binaries.empty())
+    for (const UnitRecord &unit : reference.records)
+      for (const KernelRecord &kernel : unit.kernels)
+        reference.vacated.emplace(kernel.file, kernel.id.name);
   reference.omissions = sourcesNotInDatabase(context, plan, nullptr);
   if (depth.compiles())
     reference.indifferentToFlags = kernelsIndifferentToFlags(
@@ -176,6 +182,7 @@ PlanWithBaseline openBaseline(Plan plan) {
   plan.remarks.addProblem(plan.baselineName, Problem::Step::Baseline,
                           llvm::toString(contents.takeError()));
   plan.units.clear();
+  plan.binaries.clear();
   return {std::move(plan), BaselineSource()};
 }
 

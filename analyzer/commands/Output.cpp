@@ -1,5 +1,6 @@
 #include "commands/Output.h"
 
+#include "artifacts/Formats.h"
 #include "baseline/BaselineFile.h"
 #include "model/Config.h"
 #include "report/Text.h"
@@ -37,6 +38,8 @@ StringRef kindOfInput(const std::string &file, OutputKind output) {
     return "";
   if (isSource(name) || isHeader(name))
     return "a source file";
+  if (formatOfFile(file) != BinaryFormat::None)
+    return "a compiled file";
   if (name == configFileName)
     return "cuspill's configuration";
   if (name == databaseName && output != OutputKind::Database)

@@ -5,7 +5,9 @@
 #include "engine/RunTimeCode.h"
 #include "engine/Scheduler.h"
 #include "engine/SourceSketch.h"
-#include "gpu/Occupancy.h"
+
+#include "engine/ApplyConfig.h"
+#include "engine/BinaryAnalysis.h"
 #include "model/KernelLabels.h"
 #include "model/KernelPattern.h"
 #include "model/TemplateArguments.h"
@@ -29,11 +31,6 @@ bool comesFrom(const Kernel &kernel, llvm::ArrayRef<std::string> headers) {
          });
 }
 
-bool isEstimated(const Kernel &kernel) {
-  return llvm::any_of(kernel.targets,
-                      [](const TargetFacts &facts) { return facts.estimate.has_value(); });
-}
-
 /// Whether an error in host code may have kept Clang from instantiating a kernel.
 bool mayLackKernels(const TargetResult &result) {
   return !result.measured || result.measured->size() > result.estimated->size();
@@ -42,9 +39,8 @@ bool mayLackKernels(const TargetResult &result) {
 /// Turns the outcomes of one unit's jobs into kernels and remarks.
 class UnitAnalysis {
 public:
-  UnitAnalysis(const Plan &plan, const Depth &depth, const Unit &unit, Remarks &remarks,
-               std::set<Omission> &omissions)
-      : plan(plan), depth(depth), unit(unit), remarks(remarks), omissions(omissions) {}
+  UnitAnalysis(const Plan &plan, const Depth &depth, const Unit &unit, Results &results)
+      : plan(plan), depth(depth), unit(unit), all(results) {}
 
   struct Result {
     std::vector<Kernel> kernels;
@@ -76,7 +72,7 @@ public:
                          "file that uses it, or the build with -p");
       complete = false;
     }
-    return {configured(std::move(kernels)), complete};
+    return {configured(std::move(kernels), *unit.config, all), complete};
   }
 
 private:
@@ -131,9 +127,10 @@ private:
                                   "registers OptiX allocates when it links a pipeline",
                                   unit.source));
     if (const auto line = lineOfNvrtcCall(plan.snapshot.read(unit.entry.file).value_or("")))
-      remarks.addNotice(formatted("{0}:{1} compiles kernels with NVRTC at run time, and those are "
-                                  "not checked; to check one, put its source in a .cu file",
-                                  unit.source, *line));
+      remarks.addNotice(formatted(
+          "{0}:{1} compiles kernels with NVRTC at run time, and those are "
+          "not checked; to check them, save what nvrtcGetCUBIN returns to a file and name that",
+          unit.source, *line));
   }
 
   void noteProvisionalFigures(const CompileCommand &command, const JobOutcome &outcome) {
@@ -178,7 +175,7 @@ private:
       const bool foreign = isExcluded(kernel.location);
       if (callable.known() && (isExcluded(callable.location) || (callable.incidental && !foreign)))
         callable = {};
-      if (!callable.known() && foreign && !isEstimated(kernel))
+      if (!callable.known() && foreign && !kernel.isEstimated())
         callable = firstLineOfProject(kernel);
       if (callable.known())
         kernel.launcher = std::exchange(kernel.location, callable.location);
@@ -214,38 +211,11 @@ private:
     return kernels;
   }
 
-  /// Drops the kernels that the configuration excludes, and gives the others its block sizes.
-  std::vector<Kernel> configured(std::vector<Kernel> kernels) {
-    const Config &config = *unit.config;
-    llvm::erase_if(kernels, [&](const Kernel &kernel) {
-      if (!isExcluded(kernel.location))
-        return false;
-      omissions.insert({Omission::Reason::Excluded, unit.source, kernel.id.name});
-      return true;
-    });
-    for (Kernel &kernel : kernels) {
-      for (const unsigned threads : config.blockSizesFor(kernel))
-        if (std::ranges::count(kernel.launches, threads, &KernelLaunch::threads) == 0)
-          kernel.launches.push_back({.threads = threads, .sharedUnknown = true});
-      if (config.policyFor(kernel).budget.occupancy &&
-          knownLaunches(kernel, kernel.targets.front()).empty())
-        remarks.addNotice(formatted("the occupancy budget of '{0}' is not checked, because no "
-                                    "block size is known; give it a 'block-size' in {1}",
-                                    kernel.familyName(), configFileName));
-      if (kernel.launcher.known() && !config.kernels.empty() && !isEstimated(kernel))
-        remarks.addNotice(
-            formatted("the names of the loops in {0} are not known without an estimate, "
-                      "so the entries of {1} that use one do not apply",
-                      unit.source, configFileName));
-    }
-    return kernels;
-  }
-
   const Plan &plan;
   const Depth &depth;
   const Unit &unit;
-  Remarks &remarks;
-  std::set<Omission> &omissions;
+  Results &all;
+  Remarks &remarks = all.remarks;
 };
 
 std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef pattern,
@@ -271,10 +241,8 @@ std::vector<Kernel> withUncappedRegisters(std::vector<Kernel> kernels, StringRef
   return kernels;
 }
 
-} // namespace
+Results analyzeSources(const Context &context, const Plan &plan, const Depth &depth) {
 
-Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
-  const PhaseTimer timer("analysis");
   Results results{.root = plan.inputs.root,
                   .sources = Sources(plan.inputs.root),
                   .remarks = plan.remarks,
@@ -296,8 +264,8 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
       leftovers[&job] = std::move(outcome.leftover);
       results.provisional |= outcome.provisional;
     }
-    auto [kernels, complete] = UnitAnalysis(plan, depth, unit, results.remarks, results.omissions)
-                                   .run(std::move(unitsOutcomes));
+    auto [kernels, complete] =
+        UnitAnalysis(plan, depth, unit, results).run(std::move(unitsOutcomes));
     (complete ? results.analysedSources : incomplete).insert(unit.source);
     std::ranges::move(kernels, std::back_inserter(results.kernels));
   }
@@ -314,6 +282,13 @@ Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
         withUncappedRegisters(std::move(results.kernels), *depth.liftCapsOf, context, plan);
   context.cache.prune();
   return results;
+}
+
+} // namespace
+
+Results analyze(const Context &context, const Plan &plan, const Depth &depth) {
+  const PhaseTimer timer("analysis");
+  return withBinaries(analyzeSources(context, plan, depth), context, plan, depth);
 }
 
 } // namespace cuspill

@@ -4,6 +4,7 @@
 #include "model/Kernel.h"
 #include "model/Policy.h"
 #include "worker/EstimateCache.h"
+#include <set>
 
 namespace cuspill {
 
@@ -41,6 +42,8 @@ struct Depth {
   /// Whether the machine code keeps its instructions.
   bool listsSass = false;
   Pace pace = Pace::Batch;
+  /// The SASS of a binary's kernel is not read if its code has one of these fingerprints.
+  std::set<std::string> unchangedCode;
 
   bool compiles() const { return measuring == Measuring::Compile; }
 };

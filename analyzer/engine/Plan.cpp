@@ -3,6 +3,7 @@
 #include "engine/Exposures.h"
 #include "engine/LinkUsers.h"
 #include "engine/RebaseToSnapshot.h"
+#include "engine/SelectBinaries.h"
 #include "project/SelectUnits.h"
 #include "support/Log.h"
 #include "support/Parallel.h"
@@ -136,6 +137,43 @@ void addBuildFlags(const Context &context, Plan &plan) {
                                    "cannot tell the build's own flags for " + unit.source);
 }
 
+/// The plan's inputs also have the compiled files and their folders, which count for its root.
+Plan planOfSources(const Context &context, const Selection &selection, const Snapshot &snapshot,
+                   const Strings &binaries) {
+  Selection sources = selection;
+  llvm::erase_if(sources.paths, [&](auto &path) { return llvm::is_contained(binaries, path); });
+  Selection all = selection;
+  llvm::append_range(all.paths, selection.binaryFolders);
+  const bool onlyBinaries = sources.paths.empty() && !all.paths.empty();
+  if (onlyBinaries && !all.overrides.flags)
+    all.overrides.flags.emplace(); // No database is looked for.
+  Plan plan{.selection = selection,
+            .snapshot = snapshot,
+            .inputs = readInputs(context, all, snapshot,
+                                 selection.mode == SelectionMode::OpenFile ? BuildSearch::First
+                                                                           : BuildSearch::Every)};
+  plan.remarks = Remarks(plan.inputs.root);
+  if (onlyBinaries)
+    return plan;
+  Strings paths = plan.inputs.paths;
+  if (sources.paths.size() != all.paths.size()) {
+    plan.inputs.paths.clear();
+    for (const std::string &path : sources.paths)
+      plan.inputs.paths.push_back(resolveFolderOf(path));
+  }
+  auto [units, remarks, omissions, missing] =
+      selectUnits(context, sources, snapshot, plan.inputs,
+                  [&](llvm::ArrayRef<Unit> likely, const Strings &changed) {
+                    return findExposures(context, likely, snapshot, changed);
+                  });
+  plan.inputs.paths = std::move(paths);
+  plan.units = std::move(units);
+  plan.remarks = std::move(remarks);
+  plan.omissions = std::move(omissions);
+  reportMissing(missing, plan);
+  return plan;
+}
+
 } // namespace
 
 const Unit &Plan::unitOf(const KernelId &kernel) const {
@@ -145,23 +183,12 @@ const Unit &Plan::unitOf(const KernelId &kernel) const {
 
 Plan select(const Context &context, const Selection &selection, const Snapshot &snapshot) {
   const PhaseTimer timer("selection");
-  Plan plan{.selection = selection,
-            .snapshot = snapshot,
-            .inputs = readInputs(context, selection, snapshot,
-                                 selection.mode == SelectionMode::OpenFile ? BuildSearch::First
-                                                                           : BuildSearch::Every)};
-  auto [units, remarks, omissions, missing] =
-      selectUnits(context, selection, snapshot, plan.inputs,
-                  [&](llvm::ArrayRef<Unit> likely, const Strings &paths) {
-                    return findExposures(context, likely, snapshot, paths);
-                  });
-  plan.units = std::move(units);
-  plan.remarks = std::move(remarks);
-  plan.omissions = std::move(omissions);
-  reportMissing(missing, plan);
+  const Strings binaries = namedBinaries(selection);
+  Plan plan = planOfSources(context, selection, snapshot, binaries);
   std::tie(plan.baselineKind, plan.baselineName) = resolve(selection.baseline, plan);
   plan.scope =
       plan.baselineKind == BaselineKind::None ? selection.scope : KernelScope::WholeSources;
+  addBinaries(context, binaries, plan);
   if (snapshot.mirror)
     moveToSnapshot(context, plan);
   plan.linkCandidates = std::bind_front(linkCandidatesOf, std::cref(context));

@@ -14,12 +14,24 @@ namespace cuspill {
 /// It sees a unit with real paths, because moving one to a snapshot costs a preprocessor run.
 using UnitFilter = llvm::function_ref<bool(const Unit &)>;
 
+/// A compiled file to read.
+struct SelectedBinary {
+  /// Absolute.
+  std::string path;
+  /// As the report names it.
+  std::string source;
+  /// The --binaries folder in which it was found. Empty if the user named the file.
+  std::string folder;
+};
+
 struct Plan {
   Selection selection;
   Snapshot snapshot;
   Inputs inputs;
   /// In the order of their sources. Their jobs have the snapshot's paths.
   std::vector<Unit> units;
+  /// In the order of their paths.
+  std::vector<SelectedBinary> binaries;
   Configs configs;
   KernelScope scope = KernelScope::SelectedFiles;
   /// The file or the revision to compare with.

@@ -15,6 +15,8 @@ enum class BaselineKind : uint8_t {
   File,
   /// A git revision, measured with this run's compile commands.
   Revision,
+  /// The old side of `cuspill diff`, whose flags may differ on purpose.
+  Build,
 };
 
 /// A way in which a kernel is worse than its record.

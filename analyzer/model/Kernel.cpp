@@ -71,7 +71,8 @@ const Spills *TargetFacts::spills() const {
 std::optional<unsigned> TargetFacts::spillsInLoops() const {
   if (const Spills *known = spills())
     return known->inLoops;
-  return verdict() != nullptr && spillBytes() == 0 ? std::optional(0U) : std::nullopt;
+  return verdict() != nullptr && spillBytes() == 0 && !measured->spillsUnknown ? std::optional(0U)
+                                                                               : std::nullopt;
 }
 
 std::optional<PeakCauses> TargetFacts::peakCauses() const {
@@ -105,6 +106,10 @@ RegisterCap TargetFacts::bindingCap() const {
       if (callee.ownCap != 0 && 2 * callee.storeBytes >= static_cast<int>(spillBytes()))
         return {callee.ownCap, RegisterCap::Origin::LocalMaxNReg, cap.options};
   return cap;
+}
+
+bool Kernel::isEstimated() const {
+  return llvm::any_of(targets, [](const TargetFacts &facts) { return facts.estimate.has_value(); });
 }
 
 std::string Kernel::familyName() const {

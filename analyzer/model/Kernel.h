@@ -66,7 +66,8 @@ struct TargetFacts {
 /// One instantiation of a kernel, as one compile command builds it.
 struct Kernel {
   KernelId id;
-  /// The author's line: that of the callable if it runs one, else its own definition.
+  /// The author's line: that of the callable if it runs one, else its own definition. For a binary
+  /// without line information it is that binary, with no line.
   Location location;
   /// The flags that affect code generation.
   Strings flags;
@@ -85,9 +86,13 @@ struct Kernel {
   KernelOrigin origin;
   /// The definition of the generic kernel that runs the callable. Unknown if there is no callable.
   Location launcher;
+  /// For a Triton kernel, the options that tell its variants apart: "num_warps=4, num_stages=3".
+  std::string variant;
 
   /// Where the __global__ function is.
   const Location &definition() const { return launcher.known() ? launcher : location; }
+  /// Whether it has an estimate on any target.
+  bool isEstimated() const;
   /// What all the instantiations of its definition, or of its callable, are called.
   std::string familyName() const;
   /// An identifier that the file at `location` has.

@@ -27,6 +27,8 @@ struct KernelId {
   std::string place;
   /// As Kernel::familyName() gives it. Only a report has it.
   std::string family;
+  /// It is one of the variants of a Triton kernel.
+  bool isVariant = false;
 
   /// The label for a message, whose location tells namesakes apart.
   std::string shortLabel() const;

@@ -33,6 +33,8 @@ struct ResourceUsage {
   int spillStoreBytes = 0;
   int spillLoadBytes = 0;
   unsigned barriers = 0;
+  /// They come from a binary that does not record spills, so the two counts of those say nothing.
+  bool spillsUnknown = false;
 
   /// The spill stores that are due to a lack of registers. A kernel spills if this is not zero.
   /// `abiSaveBytes` is the part of ptxas's figure that only saves registers around calls.
@@ -112,7 +114,13 @@ struct CompilerWarning {
 
 /// A reason why ptxas cannot compute a kernel's stack size.
 struct UnboundedStack {
-  enum class Kind : uint8_t { Recursion, IndirectCall, Alloca };
+  enum class Kind : uint8_t {
+    Recursion,
+    IndirectCall,
+    Alloca,
+    /// A linked binary says only that the linker could not compute it.
+    Unexplained
+  };
   Kind kind = Kind::Recursion;
   /// The calls, or the alloca.
   std::vector<Location> locations;
@@ -175,6 +183,13 @@ struct Measurement : ResourceUsage {
   std::vector<unsigned> warpgroupBudgets;
   /// Absent unless the SASS has been read.
   std::optional<MachineCode> sass;
+
+  /// It was read from a compiled file, which has neither its flags nor the compilers' warnings.
+  bool fromBinary = false;
+  /// There is no PTX to say what the stack holds, so `frame` and `unbounded` may lack something.
+  bool frameUnknown = false;
+  /// For a binary, how many spill stores and loads it marks.
+  unsigned markedSpills = 0;
 };
 
 /// An operator() whose code is part of a kernel.

@@ -43,6 +43,9 @@ struct TargetRecord {
   bool unboundedStack = false;
   /// The setmaxnreg count of each warpgroup, as in Measurement.
   std::vector<unsigned> budgets;
+  /// These two are as in Measurement.
+  bool fromBinary = false;
+  bool frameUnknown = false;
 
   unsigned spillBytes() const { return figures.spillBytes(abiSaveBytes); }
   bool operator==(const TargetRecord &) const = default;

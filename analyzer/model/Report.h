@@ -1,6 +1,7 @@
 // The complete result of a run, which is the input to every output format.
 #pragma once
 
+#include "model/BinaryContents.h"
 #include "model/Diff.h"
 #include "model/Finding.h"
 #include "model/Sources.h"
@@ -47,8 +48,9 @@ struct Report {
   std::optional<std::vector<Suggestion>> suggestions;
   /// How many trial compiles of that search failed.
   unsigned failedTrials = 0;
-  /// As in Results.
+  /// These two are as in Results.
   bool provisional = false;
+  std::vector<BinaryContents> binaries;
 
   /// Null if the kernel was not compared on that target.
   const Comparison *comparisonOf(const Kernel &kernel, const TargetFacts &facts) const {

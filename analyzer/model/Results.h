@@ -1,6 +1,7 @@
 // What the analysis found out about each kernel. No later stage changes it.
 #pragma once
 
+#include "model/BinaryContents.h"
 #include "model/Kernel.h"
 #include "model/Omission.h"
 #include "model/Remarks.h"
@@ -22,6 +23,8 @@ struct Results {
   std::set<Omission> omissions;
   /// A run at a slower Pace would check or improve some estimates.
   bool provisional = false;
+  /// The compiled files that were read and have kernels.
+  std::vector<BinaryContents> binaries;
 };
 
 } // namespace cuspill

@@ -1,16 +1,26 @@
 #include "model/Sources.h"
 
+#include "support/FileKinds.h"
 #include "support/Files.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace cuspill {
+namespace {
+
+bool isCode(const std::string &path) {
+  return (isSource(path) || isHeader(path) || path.ends_with(".py")) &&
+         llvm::sys::fs::is_regular_file(path);
+}
+
+} // namespace
 
 StringRef Sources::textOf(const std::string &file) const {
   const auto [entry, added] = texts.try_emplace(file);
-  if (added)
+  if (added && (!onlyCode || isCode(resolvePath(file, root))))
     entry->second = readIfPresent(joinPath(root, file)).value_or("");
   return entry->second;
 }

@@ -15,6 +15,8 @@ public:
   explicit Sources(std::string root) : root(std::move(root)) {}
 
   void replace(const std::string &file, std::string text) { texts[file] = std::move(text); }
+  /// From now on only sources, headers and Python files are read. A binary can name any file.
+  void readOnlyCode() { onlyCode = true; }
 
   /// Empty if the file cannot be read.
   StringRef textOf(const std::string &file) const;
@@ -30,6 +32,7 @@ public:
 
 private:
   std::string root;
+  bool onlyCode = false;
   mutable std::map<std::string, std::string> texts;
 };
 

@@ -19,7 +19,9 @@ StringRef majorOf(const Toolchain &toolchain) {
 Strings candidatesFor(const Toolchain &toolchain, const Installation &installation) {
   if (const char *chosen = std::getenv("CUSPILL_NVDISASM"); chosen != nullptr && *chosen != '\0')
     return {resolvePath(chosen)};
-  Strings folders{parentOf(toolchain.ptxas), parentOf(toolchain.nvcc)};
+  Strings folders;
+  if (!toolchain.ptxas.empty())
+    folders = {parentOf(toolchain.ptxas), parentOf(toolchain.nvcc)};
   for (const StringRef folder : llvm::split(StringRef(std::getenv("PATH")), ':'))
     if (folder.starts_with(
             "/")) // A relative one could lead into a folder that is only being viewed.

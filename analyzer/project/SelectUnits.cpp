@@ -234,7 +234,7 @@ private:
     if (sources.empty() && hasHeaders && wholeProject)
       headers.push_back({folder});
     else if (sources.empty() && !hasHeaders)
-      complain(folder, "it has no .cu file and no header");
+      complain(folder, "it has no .cu file and no header; for compiled files, give --binaries");
   }
 
   struct Candidates {
@@ -388,7 +388,9 @@ private:
         remarks.addNotice(formatted("{0} may have device code, but is not checked, because {1}",
                                     inputs.relative(header), reason));
     } else if (!isSource(header) && !isHeader(header) && !isFolder(header)) {
-      complain(header, "it is neither a CUDA source nor a header; name a build folder with -p");
+      complain(
+          header,
+          "it is neither a CUDA source, a header nor a compiled file; name a build folder with -p");
     } else if (databaseIsBinding()) {
       complain(header,
                formatted("{0} neither compiles it nor has a file that includes it; configure "

@@ -96,6 +96,8 @@ using ThresholdOverrides = std::vector<std::pair<unsigned Thresholds::*, unsigne
 struct Selection {
   SelectionMode mode = SelectionMode::Explicit;
   Strings paths;
+  /// The folders in which all device code is read, from --binaries.
+  Strings binaryFolders;
   /// If its path is empty, one is looked for.
   DatabaseChoice database;
   CommandOverrides overrides;

@@ -7,6 +7,12 @@
 namespace cuspill {
 namespace {
 
+std::string spillCellOf(const ResourceUsage &figures) {
+  return figures.spillsUnknown
+             ? "?"
+             : formatted("{0} / {1}", figures.spillStoreBytes, figures.spillLoadBytes);
+}
+
 std::string occupancyCell(const TargetFacts &target, const Explanation &steps) {
   if (!hasKnownLimits(target.target.arch))
     return "-";
@@ -43,8 +49,7 @@ Strings columnOf(const Kernel &kernel, const TargetFacts &target) {
                    : "-",
           std::to_string(target.cap.registers),
           uncapped ? std::to_string(*uncapped) : "-",
-          measured ? formatted("{0} / {1}", measured->spillStoreBytes, measured->spillLoadBytes)
-                   : spillVerdict,
+          measured ? spillCellOf(*measured) : spillVerdict,
           spills ? formatted("{0} of {1}", spills->inLoops, spills->instructions) : "-",
           formatted("{0}{1}", about, measured ? measured->stackBytes : estimate->stackBytes),
           measured ? std::to_string(measured->sharedBytes) : "-",

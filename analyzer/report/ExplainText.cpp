@@ -73,8 +73,10 @@ private:
       page.paragraph(
           formatted("It spills {0} bytes per thread on {1}.", facts.spillBytes(), target()));
     else if (facts.verdict() != nullptr)
-      page.paragraph(formatted("It uses {0} on {1}, and does not spill.",
-                               counted(facts.measured->registers, "register"), target()));
+      page.paragraph(formatted(
+          "It uses {0} on {1}, and {2}.", counted(facts.measured->registers, "register"), target(),
+          facts.measured->spillsUnknown ? "its cubin does not record whether it spills"
+                                        : "does not spill"));
     else if (facts.estimate && facts.estimate->method == EstimateMethod::Assembled)
       page.paragraph(formatted(
           "It is estimated to use {0} on {1}, and {2}.", estimatedUseOf(facts), target(),
@@ -121,7 +123,10 @@ private:
       return;
     page.section("Where it is stored and reloaded, in instructions");
     if (explanation.spills.empty())
-      page.paragraph("The cubin does not tell; its spill marks come with CUDA 12.8.", "  ");
+      page.paragraph(facts.measured->fromBinary
+                         ? "The cubin has no lines for it; build with -lineinfo."
+                         : "The cubin does not tell; its spill marks come with CUDA 12.8.",
+                     "  ");
     for (const auto &[line, depth] : llvm::ArrayRef(explanation.spills).take_front(most.sites)) {
       const std::string loop =
           depth == 0U ? "in no loop: " : formatted("loop depth {0}: ", depth.value_or(0));

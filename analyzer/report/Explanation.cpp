@@ -71,6 +71,8 @@ void addFrame(const TargetFacts &facts, Explanation &explanation) {
       add("printf", "printf's arguments", slot.bytes, slot.forcedAt);
     else if (slot.kind == FrameSlot::Kind::MathSlowPath)
       add("math", "the slow path of a precise math function", slot.bytes, slot.forcedAt);
+  if (facts.measured->frameUnknown)
+    add("other", "spill slots, variables or runtime frames; the binary does not say which", rest);
   add("calls", "registers saved around calls", facts.abiSaveBytes());
   if (facts.spillBytes() > 0)
     add("spill", "spill slots", rest);

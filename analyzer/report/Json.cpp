@@ -9,6 +9,11 @@ namespace {
 
 constexpr int formatVersion = 1;
 
+/// A place in a binary without line information has a file, but no line.
+std::optional<unsigned> lineOf(const Location &location) {
+  return location.known() || location.file.empty() ? std::optional(location.line) : std::nullopt;
+}
+
 class JsonPrinter {
 public:
   explicit JsonPrinter(llvm::json::OStream &json) : json(json) {}
@@ -18,6 +23,8 @@ public:
     objects("kernels", report.kernels);
     objects("findings", report.findings);
     printProblems(report);
+    if (!report.binaries.empty())
+      objects("binaries", report.binaries);
     if (report.baseline)
       json.attributeObject("baseline", [&] {
         text("name", report.baseline->name);
@@ -57,7 +64,7 @@ public:
       return;
     json.attributeObject("measured", [&] { print(*facts.measured); });
     text("stage", nameOf(facts.measured->stage));
-    json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
+    printRuntimeFrame(facts);
     json.attribute("largest_block", largestBlock(facts, *facts.measured));
     printMachineFacts(facts);
     object("occupancy", lowestOccupancy(kernel, facts));
@@ -89,8 +96,9 @@ private:
 
   void print(const Location &location) {
     text("file", location.file);
-    json.attribute("line", location.line);
-    json.attribute("column", std::max(location.column, 1U));
+    const auto line = lineOf(location);
+    json.attribute("line", line);
+    json.attribute("column", line ? std::optional(std::max(location.column, 1U)) : std::nullopt);
   }
 
   void print(const Target &target) {
@@ -127,8 +135,11 @@ private:
     json.attribute("registers", figures.registers);
     json.attribute("stack_bytes", figures.stackBytes);
     json.attribute("shared_bytes", figures.sharedBytes);
-    json.attribute("spill_store_bytes", figures.spillStoreBytes);
-    json.attribute("spill_load_bytes", figures.spillLoadBytes);
+    const auto ifKnown = [&](int bytes) {
+      return figures.spillsUnknown ? std::nullopt : std::optional(bytes);
+    };
+    json.attribute("spill_store_bytes", ifKnown(figures.spillStoreBytes));
+    json.attribute("spill_load_bytes", ifKnown(figures.spillLoadBytes));
   }
 
   void print(const Occupancy &occupancy) {
@@ -163,6 +174,38 @@ private:
     print(budget.location);
   }
 
+  void printBounds(const TargetFacts &facts) {
+    const auto &[threads, blocks, registers, location] = facts.bounds;
+    if (threads == 0)
+      json.attribute("launch_bounds", nullptr);
+    else
+      json.attributeObject("launch_bounds", [&] {
+        json.attribute("max_threads", threads);
+        json.attribute("min_blocks", blocks == 0 ? std::nullopt : std::optional(blocks));
+      });
+  }
+
+  /// It is null if the stack has bytes of which nothing is known.
+  void printRuntimeFrame(const TargetFacts &facts) {
+    json.attribute("runtime_frame_bytes",
+                   isFrameKnown(facts) ? std::optional(facts.runtimeFrameBytes()) : std::nullopt);
+  }
+  static bool isFrameKnown(const TargetFacts &facts) {
+    return !facts.measured->frameUnknown || facts.measured->stackBytes == 0;
+  }
+
+  void print(const BinaryContents &binary) {
+    text("file", binary.file);
+    texts("machine_code", namesOf(binary.machineCode));
+    Strings ptx;
+    llvm::transform(binary.ptx, std::back_inserter(ptx), std::mem_fn(&Arch::virtualName));
+    texts("ptx", ptx);
+    texts("runs_on", namesOf(binary.native));
+    texts("only_through_jit", namesOf(binary.onlyJit));
+    texts("cannot_run_on", namesOf(binary.unsupported));
+    texts("partly_on", namesOf(binary.partial));
+  }
+
   void printMachineFacts(const TargetFacts &facts) {
     const Spills none;
     const Spills *spills = facts.spillsInLoops() && !facts.spills() ? &none : facts.spills();
@@ -170,6 +213,7 @@ private:
     unsigned marked = 0;
     for (const SpillLine &line : facts.measured->spillLines)
       marked += line.instructions;
+    marked = std::max(marked, facts.measured->markedSpills);
     std::optional<unsigned> total = marked == 0 ? std::nullopt : std::optional(marked);
     json.attributeObject("spill_instructions", [&] {
       json.attribute("total", spills ? spills->instructions : total);
@@ -179,7 +223,10 @@ private:
       objects("spilled", spills->values);
     else
       json.attribute("spilled", nullptr);
-    json.attribute("stack_bounded", facts.measured->unbounded.empty());
+    const bool bounded = facts.measured->unbounded.empty();
+    json.attribute("stack_bounded",
+                   bounded && facts.measured->frameUnknown ? std::nullopt : std::optional(bounded));
+    printBounds(facts);
     if (!facts.measured->budgets.empty())
       objects("register_budgets", facts.measured->budgets);
     if (const MachineCode *code = facts.machineCode(); code != nullptr && code->causes)
@@ -195,8 +242,10 @@ private:
     if (!facts.measured)
       return;
     text("stage", nameOf(facts.measured->stage));
-    json.attribute("runtime_frame_bytes", facts.runtimeFrameBytes());
-    if (facts.verdict() != nullptr)
+    printRuntimeFrame(facts);
+    if (!isFrameKnown(facts))
+      json.attribute("in_memory", nullptr);
+    else if (facts.verdict() != nullptr)
       objects("in_memory", facts.inMemory);
     json.attribute("largest_block", largestBlock(facts, *facts.measured));
     printMachineFacts(facts);
@@ -207,9 +256,11 @@ private:
     text("name", kernel.id.name);
     text("signature", kernel.id.signature);
     text("file", kernel.definition().file);
-    json.attribute("line", kernel.definition().line);
+    json.attribute("line", lineOf(kernel.definition()));
     printLabel(kernel, json);
     text("source", kernel.id.source);
+    if (!kernel.variant.empty())
+      text("variant", kernel.variant);
     std::vector<KernelLaunch> launches;
     for (const KernelLaunch &launch : kernel.launches)
       if (const KernelLaunch shown{launch.location, launch.threads, launch.dynamicSharedBytes,
@@ -345,7 +396,7 @@ void printLabel(const Kernel &kernel, llvm::json::OStream &json) {
   json.attribute("label", validUtf8(kernel.id.uniqueLabel()));
   json.attributeObject("body", [&] {
     json.attribute("file", validUtf8(kernel.location.file));
-    json.attribute("line", kernel.location.line);
+    json.attribute("line", lineOf(kernel.location));
   });
 }
 

@@ -19,6 +19,8 @@ template <class Get> Transition transition(const Change &change, Get get) {
 
 /// ptxas's figure, marked if it is all registers that are saved around calls.
 std::string spillCell(const ResourceUsage &usage, unsigned abiSaveBytes) {
+  if (usage.spillsUnknown)
+    return "?";
   const bool onlySaves = abiSaveBytes > 0 && usage.spillBytes(abiSaveBytes) == 0;
   return formatted("{0}{1}", usage.spillStoreBytes, onlySaves ? " (calls)" : "");
 }

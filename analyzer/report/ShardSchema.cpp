@@ -207,6 +207,7 @@ static void mapKeys(JsonCodec &io, ResourceUsage &v) {
   io.key("spillStoreBytes", v.spillStoreBytes);
   io.key("spillLoadBytes", v.spillLoadBytes);
   io.key("barriers", v.barriers);
+  io.laterKey("spillsUnknown", v.spillsUnknown);
 }
 
 static void mapKeys(JsonCodec &io, FrameSlot &v) {

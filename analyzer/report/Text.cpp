@@ -55,9 +55,9 @@ public:
 
 private:
   void printPlace(const Location &location, Level level) {
-    printBold(out, Colors::SAVEDCOLOR,
-              formatted("{0}:{1}:{2}: ", shownPath(report, location.file), location.line,
-                        std::max(location.column, 1U)));
+    const std::string line =
+        location.known() ? formatted(":{0}:{1}", location.line, std::max(location.column, 1U)) : "";
+    printBold(out, Colors::SAVEDCOLOR, shownPath(report, location.file) + line + ": ");
     printLevel(out, level);
   }
 

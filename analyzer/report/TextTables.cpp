@@ -42,10 +42,13 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
   for (auto &[target, rows] : byTarget) {
     std::ranges::stable_sort(rows, std::greater(), &KernelRow::cost);
     // Keep one row for each definition, or one template's instantiations could fill the table.
-    std::set<Location> seen;
+    std::set<std::pair<Location, std::string>> seen;
     if (rows.size() > mostRows)
-      llvm::erase_if(
-          rows, [&](const KernelRow &row) { return !seen.insert(row.kernel->location).second; });
+      llvm::erase_if(rows, [&](const KernelRow &row) {
+        const Kernel &kernel = *row.kernel;
+        return !seen.emplace(kernel.location, kernel.location.known() ? "" : kernel.id.family)
+                    .second;
+      });
     std::vector<Strings> table{{"kernel", "registers", "spill", "stack", "shared", "occupancy"}};
     for (const KernelRow &row : rowsToShow(std::move(rows), mostRows)) {
       table.push_back({row.kernel->id.uniqueLabel()});

@@ -30,7 +30,7 @@ function annotatedSource(kernel, target) {
     kernel,
     ...findings.map((finding) => ({ ...finding, text: `${finding.level}: ${finding.check}` })),
     ...target.annotations.map((at) => data.annotations[at]),
-  ];
+  ].filter((place) => place.line > 0);
   return [...new Set(places.map((place) => place.file))].map((at) =>
     listing(data.files[at], places.filter((place) => place.file === at)));
 }

@@ -1,13 +1,14 @@
 /* global data, byId, element */
 /* exported figures, figureCell, setUpTable */
 
+// A figure that a binary does not record is null.
 const transition = (before, now, unit = "") =>
-  before === undefined || before === now ? `${now}${unit}` : `${before}${unit} → ${now}${unit}`;
+  before === undefined || before === now ? `${now ?? "?"}${unit}` : `${before ?? "?"}${unit} → ${now ?? "?"}${unit}`;
 
 function measuredFigure(title, key, more) {
   return {
     title,
-    value: (target) => target.measured[key],
+    value: (target) => target.measured[key] ?? 0,
     text: (target) => transition(target.before?.[key], target.measured[key]),
     ...more,
   };
