@@ -20,6 +20,12 @@ inputs:
   baseline:
     description: Compare with this baseline file instead
     default: ""
+  binaries:
+    description: A compiled file, or a folder of them, to check instead of sources. Nothing is compiled
+    default: ""
+  old-binaries:
+    description: What to compare those with - an earlier build's file or folder, a baseline or a JSON result
+    default: ""
   fail-on:
     description: The least measured level that fails the step - error, warning or never
     default: error
@@ -70,6 +76,8 @@ runs:
         INPUT_FLAGS: ${{ inputs.flags }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BINARIES: ${{ inputs.binaries }}
+        INPUT_OLD_BINARIES: ${{ inputs.old-binaries }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_EXECUTABLE: ${{ inputs.executable }}
       run: '"$GITHUB_ACTION_PATH/integration/github/check.sh"'

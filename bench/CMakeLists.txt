@@ -1,6 +1,6 @@
 cuspill_library(bench
-  SOURCES Causes.cpp Collect.cpp  KnownAnswers.cpp LargeProject.cpp Plot.cpp Projects.cpp
-          Samples.cpp Scaling.cpp Score.cpp Speed.cpp SpillCoverage.cpp Timing.cpp
+  SOURCES Binaries.cpp Causes.cpp Collect.cpp KnownAnswers.cpp LargeProject.cpp Plot.cpp
+          Projects.cpp Samples.cpp Scaling.cpp Score.cpp Speed.cpp SpillCoverage.cpp Timing.cpp
   LINKS cuspill_cli)
 target_compile_definitions(cuspill_bench PRIVATE CUSPILL_CLANG="${llvm_bindir}/clang++")
 

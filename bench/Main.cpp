@@ -18,6 +18,7 @@ constexpr const char *usage = R"(usage:
   cuspill-bench spills PROJECT...
   cuspill-bench names
   cuspill-bench speed DATABASE [SOURCE_TO_EDIT...] [--cold]
+  cuspill-bench binaries FILE...
   cuspill-bench scaling
   cuspill-bench large
 A project is [NAME=]PATH: a compile database, a build folder, a folder of sources, or for 'accuracy'
@@ -133,6 +134,8 @@ Expected<std::string> runBench(const std::string &folder, Strings words) {
     return failure("{0}", usage);
   if (command == "accuracy")
     return accuracy(context, request, operands, wanted);
+  if (command == "binaries")
+    return binariesTable(context, operands);
   if (command == "causes")
     return causes(context, request, operands);
   if (command == "spills")

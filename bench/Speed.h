@@ -1,4 +1,5 @@
-// The speed and scaling benchmarks: speedTable(), scalingTable() and largeProjectTable().
+// The speed and scaling benchmarks: speedTable(), binariesTable(), scalingTable() and
+// largeProjectTable().
 #pragma once
 
 #include "commands/Request.h"
@@ -10,6 +11,9 @@ namespace cuspill::bench {
 Expected<std::string> speedTable(const std::string &path, const Strings &sources,
                                  const Context &context, const CheckRequest &request,
                                  bool coldOnly);
+
+/// Markdown: listing each compiled file's figures, beside the cuobjdump on PATH.
+Expected<std::string> binariesTable(const Context &context, const Strings &files);
 
 /// Markdown: time at ten times the size, and memory over many edits, on generated kernels.
 Expected<std::string> scalingTable(const Context &context, const CheckRequest &request);

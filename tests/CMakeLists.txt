@@ -42,14 +42,15 @@ list(JOIN components "," components)
 set_source_files_properties(unit/StructureTest.cpp PROPERTIES
                             COMPILE_DEFINITIONS "CUSPILL_COMPONENTS=\"${components}\"")
 
-foreach(folder checks toolchain e2e gate advise bench editor review)
+foreach(folder checks toolchain e2e gate binaries advise bench editor review)
   cuspill_tests(${folder} cuspill_test_support)
   add_dependencies(${folder}_tests cuspill-tidy)
 endforeach()
 target_link_libraries(bench_tests PRIVATE cuspill_bench)
 add_dependencies(bench_tests cuspill-bench)
+file(GLOB binaries_sources binaries/*.cpp)
 set_source_files_properties(e2e/SetUpTest.cpp e2e/VerboseTest.cpp review/CMakeTest.cpp
-                            PROPERTIES COMPILE_DEFINITIONS
+                            ${binaries_sources} PROPERTIES COMPILE_DEFINITIONS
   "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 
 cuspill_library(fuzz SOURCES fuzz/Readers.cpp LINKS cuspill_commands PCH tests)

@@ -6,11 +6,27 @@ set -euo pipefail
 cuspill=${INPUT_EXECUTABLE:-$GITHUB_ACTION_PATH/build/bin/cuspill}
 reports=$(mktemp -d "$RUNNER_TEMP/cuspill-reports.XXXXXX")
 
+command=check
 selection=()
-while read -r path; do
-  [[ $path != -* ]] || path=./$path
-  [[ -z $path ]] || selection+=("$path")
-done <<<"$INPUT_PATHS"
+add_path() {
+  [[ -z $1 ]] || selection+=("${1/#-/./-}")
+}
+
+if [[ -n $INPUT_OLD_BINARIES ]]; then
+  command="diff"
+  add_path "$INPUT_OLD_BINARIES"
+  add_path "$INPUT_BINARIES"
+elif [[ -d $INPUT_BINARIES ]]; then
+  selection+=("--binaries=$INPUT_BINARIES")
+elif [[ -n $INPUT_BINARIES ]]; then
+  add_path "$INPUT_BINARIES"
+else
+  while read -r path; do
+    add_path "$path"
+  done <<<"$INPUT_PATHS"
+fi
+# A compiled file cannot be compared with a revision.
+[[ -z $INPUT_BINARIES$INPUT_OLD_BINARIES ]] || INPUT_AGAINST=
 [[ -z $INPUT_BUILD_DIR ]] || selection+=(-p "$INPUT_BUILD_DIR")
 [[ -z $INPUT_ARCH ]] || selection+=("--arch=$INPUT_ARCH")
 
@@ -30,7 +46,7 @@ read -r -a flags <<<"${INPUT_FLAGS//$'\n'/ }"
 # check OPTIONS...: runs cuspill and keeps the highest status.
 status=0
 check() {
-  "$cuspill" check "$@" "${selection[@]}" || status=$(($? > status ? $? : status))
+  "$cuspill" "$command" "$@" "${selection[@]}" || status=$(($? > status ? $? : status))
 }
 
 # Code scanning annotates only changed lines; the matcher marks errors wherever they are.
@@ -42,7 +58,7 @@ echo "::stop-commands::$token"
 verdict=("--fail-on=$INPUT_FAIL_ON" --report "markdown=$reports/summary.md")
 project=(--report "sarif=$reports/cuspill.sarif" --report "json=$reports/cuspill.json"
   --report "html=$reports/cuspill.html")
-if [[ -z $INPUT_BASELINE$INPUT_AGAINST ]]; then
+if [[ -z $INPUT_BASELINE$INPUT_AGAINST$INPUT_OLD_BINARIES ]]; then
   check "${verdict[@]}" "${project[@]}" 2>&1
 else
   # The verdict is about the change alone, but code scanning takes a finding that is missing from a

@@ -1,5 +1,6 @@
 // libFuzzer's entry to the readers. An input's first byte chooses one; the rest is its file.
 
+#include "artifacts/TritonMetadata.h"
 #include "baseline/BaselineFile.h"
 #include "binary/CompilerMessages.h"
 #include "binary/KernelTrace.h"
@@ -7,9 +8,11 @@
 #include "binary/PtxasLog.h"
 #include "binary/SpillMarks.h"
 #include "checks/Rules.h"
+#include "commands/StoredKernels.h"
 #include "project/CompileCommand.h"
 #include "project/ConfigFile.h"
 #include "support/Files.h"
+#include "tests/support/CompiledFiles.h"
 
 #include <fstream>
 
@@ -34,6 +37,9 @@ void readBaselineTwice(StringRef text) {
 void read(char reader, StringRef text) {
   const PathContext paths{"/", "/"};
   switch (reader) {
+  case 'a':
+    test::readCompiledFile(text);
+    return;
   case 'b':
     readBaselineTwice(text);
     return;
@@ -47,6 +53,10 @@ void read(char reader, StringRef text) {
     return;
   case 'e':
     readSpillLines(text.str(), paths); // a copy, to be aligned as a file's bytes are
+    return;
+  case 'j':
+    llvm::consumeError(parseStoredKernels(text.str(), "old.json").takeError());
+    llvm::consumeError(parseTritonMetadata(text).takeError());
     return;
   case 'l':
     llvm::consumeError(readPtxasLog(text).takeError());

@@ -151,5 +151,26 @@ TEST(Action, AShallowCheckoutIsToldWhatToChange) {
   EXPECT_THAT(run.log, HasSubstr("fetch-depth: 0"));
 }
 
+TEST(Action, GatesOnTheBuildsOwnArtifactsWithNoRepository) {
+  const Sandbox sandbox;
+  sandbox.write("small.cu", "__global__ void fill(float *p) { *p = 1; }");
+  sandbox.write("large.cu",
+                "__global__ void fill(float *p) {\n  float a[200];\n"
+                "  for (int i = 0; i < p[1]; ++i) a[i] = p[i];\n  *p = a[int(*p)];\n}\n");
+  sandbox.shell("mkdir old new && \"$NVCC\" -c -arch=sm_90 small.cu -o old/k.o && "
+                "\"$NVCC\" -c -arch=sm_90 large.cu -o new/k.o && rm small.cu large.cu");
+  const auto with = [&](const char *now, const char *old) {
+    return runAction(
+        sandbox, {{"executable", executable()}, {"binaries", now}, {"old-binaries", old}}, "main");
+  };
+  const ActionRun worse = with("new", "old");
+  EXPECT_EQ(worse.status, 1) << worse.log;
+  EXPECT_THAT(worse.summary, HasSubstr("fill"));
+  for (const ActionRun &run : {with("old", "new"), with("new", ""), with("new/k.o", "")}) {
+    EXPECT_EQ(run.status, 0) << run.log;
+    EXPECT_THAT(run.log, HasSubstr("1 kernel in 1 file"));
+  }
+}
+
 } // namespace
 } // namespace cuspill::test
