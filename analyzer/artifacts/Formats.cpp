@@ -1,12 +1,11 @@
 #include "artifacts/Formats.h"
 
-#include "support/Log.h"
-
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
+
+#include <fstream>
 
 namespace cuspill {
 namespace {
@@ -61,10 +60,10 @@ BinaryFormat formatOf(StringRef bytes) {
 BinaryFormat formatOfFile(const std::string &path) {
   if (!llvm::sys::fs::is_regular_file(path))
     return BinaryFormat::None;
-  // A slice that is read, and not mapped, is padded with zeros.
-  const auto head = llvm::MemoryBuffer::getFileSlice(path, sniffedBytes, 0, /*IsVolatile=*/true);
-  return logIfError(head.getError(), "cannot read " + path) ? BinaryFormat::None
-                                                            : formatOf((*head)->getBuffer());
+  std::string head(sniffedBytes, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(head.data(), sniffedBytes);
+  return formatOf(StringRef(head).take_front(file.gcount()));
 }
 
 } // namespace cuspill

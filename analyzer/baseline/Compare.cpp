@@ -153,8 +153,14 @@ private:
       if (records[match->former].unit->source != kernel->unit.source)
         diff.moved.push_back(idOf(records[match->former]));
     }
+    // A binary has one copy of a kernel fewer if one of its sources no longer uses it.
+    std::set<std::tuple<StringRef, StringRef, ResourceUsage>> copies;
+    for (const RecordRef &ref : refs)
+      if (ref.target->fromBinary)
+        copies.emplace(ref.unit->source, ref.kernel->id.signature, ref.target->figures);
     for (const auto [record, hasSuccessor] : llvm::zip(records, succeeded))
-      if (!hasSuccessor)
+      if (!hasSuccessor && !copies.contains({record.unit->source, record.kernel->id.signature,
+                                             record.target->figures}))
         noteRemoved(record, gpu);
   }
 
@@ -251,9 +257,21 @@ private:
           "registers and shared memory are compared");
     if (!comparison.regressions.empty())
       comparison.changedLines = editedLinesOf(kernel, facts);
-    if (auto change = changeOf(kernel, facts, comparison))
+    if (auto change = changeOf(kernel, facts, comparison);
+        change && !(facts.measured->fromBinary && isRepeated(*change)))
       diff.changes.push_back(std::move(*change));
     diff.comparisons[kernel.id][facts.target] = std::move(comparison);
+  }
+
+  /// Whether another copy of the kernel in its binary has changed in the same way.
+  bool isRepeated(const Change &change) {
+    const auto figuresOf = [](const std::optional<Change::Side> &side) {
+      return side ? side->figures : ResourceUsage();
+    };
+    return !shownChanges
+                .emplace(change.kernel.source, change.kernel.signature, change.target,
+                         figuresOf(change.before), figuresOf(change.after))
+                .second;
   }
 
   /// A source counts if one of its kernels was compared, or if it has none and nothing is amiss.
@@ -298,6 +316,7 @@ private:
   Diff diff;
   std::set<Omission> omissions;
   std::vector<Current> current;
+  std::set<std::tuple<std::string, std::string, Target, ResourceUsage, ResourceUsage>> shownChanges;
   /// The sources with a kernel that has only an estimate, and so cannot be matched.
   std::set<std::string> unmeasured;
   std::map<Gpu, std::vector<RecordRef>> former;

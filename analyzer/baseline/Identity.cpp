@@ -101,7 +101,8 @@ public:
   /// The same definition, compiled once more than before: with other flags, or from another source.
   void shareDefinitions() {
     const auto key = [](const RecordRef &r) {
-      return Strings{r.kernel->file, r.kernel->id.signature};
+      return Strings{r.target->fromBinary ? r.unit->source : r.kernel->file,
+                     r.kernel->id.signature};
     };
     std::map<Strings, std::vector<size_t>> definitions;
     for (size_t at = 0; at < former.size(); ++at)
@@ -112,11 +113,15 @@ public:
         continue;
       const UnitRecord &now = *current[at].unit;
       std::vector<size_t> known = same->second;
+      // One binary has a copy from each of its sources, and those may differ.
+      const bool isCopy = current[at].target->fromBinary;
       llvm::erase_if(known, [&](size_t then) {
-        return now.source == former[then].unit->source && now.flags == former[then].unit->flags;
+        return !isCopy && now.source == former[then].unit->source &&
+               now.flags == former[then].unit->flags;
       });
       if (known = worstFirst(known); !known.empty())
-        matches[at] = {known.front(), known, now.source != former[known.front()].unit->source};
+        matches[at] = {known.front(), known,
+                       isCopy || now.source != former[known.front()].unit->source};
     }
   }
 
@@ -227,6 +232,11 @@ matchKernels(llvm::ArrayRef<RecordRef> current, llvm::ArrayRef<RecordRef> former
   const auto byCode = [](const RecordRef &r) {
     return r.target->fingerprint.empty() ? Strings() : Strings{r.target->fingerprint};
   };
+
+  // Several members of a library may each have a kernel of one name.
+  matcher.pairBy(inOneSource([](const RecordRef &r) {
+    return r.target->fromBinary ? Strings{looseSignature(r), r.kernel->file} : Strings();
+  }));
 
   // A lambda's name is its label. The launcher may change with the size of what it captures.
   const auto byLabel = [](auto key) {

@@ -110,6 +110,7 @@ LaunchRecord recordOf(const KernelLaunch &launch) {
 
 KernelRecord recordOf(const Kernel &kernel) {
   KernelRecord record{.id = {kernel.id.name, kernel.id.signature}, .file = kernel.location.file};
+
   if (kernel.launcher.known())
     record.label = kernel.familyName();
   if (kernel.location.library) // its path names the machine's toolkit

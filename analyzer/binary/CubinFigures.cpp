@@ -72,14 +72,16 @@ public:
       if (Error error = name ? addSection(section, *name) : name.takeError())
         return error;
     }
-    if (result.stage == Stage::Final && !isLinked())
-      result.stage = Stage::BeforeLink;
+
     result.target = targetOfCubin(elf.getHeader(), notes, 0);
     if (result.target.arch.number < 10)
       return failure("it does not say which GPU it is for");
     for (const Function &function : llvm::make_second_range(functions))
       if (Error error = function.kernel ? addKernel(function, withFingerprints) : Error::success())
         return error;
+    // A hand-written cubin names no toolkit, and is loaded as it is.
+    if (result.stage == Stage::Final && !isLinked() && newestToolkit != 0)
+      result.stage = Stage::BeforeLink;
     result.target = targetOfCubin(elf.getHeader(), notes, newestToolkit);
     return std::move(result);
   }
@@ -106,7 +108,10 @@ private:
     if (!indices)
       return indices.takeError();
     for (const auto [index, symbol] : llvm::enumerate(*symbols)) {
-      if (symbol.getType() != llvm::ELF::STT_FUNC || !symbol.isDefined() || symbol.st_value != 0)
+      // A hand-written kernel may start after its section's first control word.
+      const bool kernel = (symbol.st_other & entryFlag) != 0;
+      if (symbol.getType() != llvm::ELF::STT_FUNC || !symbol.isDefined() ||
+          (symbol.st_value != 0 && !kernel))
         continue;
       auto name = symbol.getName(*names);
       auto text = name ? elf.getSection(symbol, *symbols, *indices) : name.takeError();
@@ -116,8 +121,7 @@ private:
       if (!code)
         return code.takeError();
       if (*text != nullptr)
-        byName[*name] =
-            &(functions[index] = {*name, (symbol.st_other & entryFlag) != 0, *text, *code});
+        byName[*name] = &(functions[index] = {*name, kernel, *text, *code});
     }
     return Error::success();
   }

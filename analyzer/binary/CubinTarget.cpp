@@ -38,7 +38,8 @@ Target targetOfCubin(const llvm::object::ELF64LE::Ehdr &header, const CubinNotes
       target.ptx.number = llvm::support::endian::read16le(notes.cuda.begin() + virtualArchAt);
     specific = (flags & elf::EF_CUDA_ACCELERATORS) != 0 || isArchSpecific(notes.compatibility);
   }
-  target.arch.suffix = specific ? 'a' : suffixInOptions(notes.tools, target.arch.number);
+  target.arch.suffix =
+      specific && target.arch.number >= 90 ? 'a' : suffixInOptions(notes.tools, target.arch.number);
   if (target.ptx.number < 10 || target.ptx.number >= target.arch.number)
     target.ptx = target.arch;
   target.toolkit = formatted("{0}.{1}", version / 10, version % 10);

@@ -55,6 +55,8 @@ void load(const Context &context, Side &side) {
         side.plan.configs.set(kernel.id.source, std::move(config));
   for (const std::string &source : stored->failedSources) {
     results.analysedSources.erase(source);
+    results.remarks.addProblem(side.path, Problem::Step::Input,
+                               formatted("the run that wrote it could not analyse {0}", source));
     results.omissions.insert({Omission::Reason::FailsNow, source});
   }
 }
@@ -108,15 +110,32 @@ std::string counterpartOf(const std::string &source, const Side &old, const Side
       now.results.root);
 }
 
-void noteDroppedGpus(Reference &reference, const Side &now) {
-  std::set<Arch> dropped;
-  for (const UnitRecord &unit : reference.records)
-    for (const KernelRecord &kernel : unit.kernels)
-      for (const TargetRecord &record : kernel.targets)
-        dropped.insert(record.target.arch);
+/// A build that has gone from sm_90 to sm_90a, or back, is still for the same GPU.
+void alignGpus(Reference &reference, const Side &now) {
+  std::set<Target> built;
   for (const Kernel &kernel : now.results.kernels)
     for (const TargetFacts &facts : kernel.targets)
-      dropped.erase(facts.target.arch);
+      built.insert(facts.target);
+  std::vector<Target *> recorded;
+  std::set<Arch> had;
+  for (UnitRecord &unit : reference.records)
+    for (KernelRecord &kernel : unit.kernels)
+      for (TargetRecord &record : kernel.targets) {
+        recorded.push_back(&record.target);
+        had.insert(record.target.arch);
+      }
+  std::set<Arch> dropped;
+  for (Target *target : recorded) {
+    if (llvm::any_of(built, [&](const Target &other) { return other.arch == target->arch; }))
+      continue;
+    const auto successor = llvm::find_if(built, [&](const Target &other) {
+      return other.arch.number == target->arch.number && !had.contains(other.arch);
+    });
+    if (successor == built.end())
+      dropped.insert(target->arch);
+    else
+      *target = {successor->arch, successor->ptx, target->jit, target->toolkit};
+  }
   if (!dropped.empty() && now.plan.selection.overrides.archs.empty())
     reference.remarks.addNotice(
         formatted("only {0} has code for {1}, so that is not compared", reference.name,
@@ -146,11 +165,13 @@ Reference referenceOf(const Side &old, const Side &now, std::string name) {
         !now.results.omissions.contains({Omission::Reason::Excluded, unit.source}))
       reference.deletedSources.insert(unit.source);
   }
-  reference.selectedDeletedSources = reference.deletedSources;
+  // A file that cannot be read may have any of the kernels that seem to be gone.
+  if (now.results.remarks.problems.empty())
+    reference.selectedDeletedSources = reference.deletedSources;
   if (now.stored || old.isResult())
     reference.remarks.addNotice("the figures are stored ones, so compiler warnings, variables in "
                                 "memory and spills in loops are not compared");
-  noteDroppedGpus(reference, now);
+  alignGpus(reference, now);
   return reference;
 }
 
@@ -188,6 +209,9 @@ ExitStatus runDiff(const Context &context, const Invocation &invocation) {
     reference.remarks.notices.clear();
   }
   Diff diff = compare(reference, now.results, now.plan.configs);
+  if (diff.kind != BaselineKind::None && diff.comparisons.empty())
+    diff.remarks.addProblem(paths.back(), Problem::Step::Baseline,
+                            "none of its kernels could be compared with " + paths.front());
   Findings findings = runChecks(now.results, diff, now.plan.configs);
   if (now.stored) // The other checks need more than is stored.
     llvm::erase_if(findings,

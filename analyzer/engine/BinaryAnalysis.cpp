@@ -76,9 +76,9 @@ Strings remarksOn(const SelectedBinary &binary, const BinaryReading &reading) {
   if (reading.kernels.empty())
     return remarks;
   if (hasStage(Stage::BeforeLink))
-    remarks.emplace_back("it has relocatable code, whose figures are marked 'before-link' and are "
-                         "not final; check the linked file");
-  else if (reading.hasFatbin)
+    remarks.emplace_back("it has relocatable code, whose figures are marked 'before-link' and "
+                         "leave out the callees in other objects; check the linked file");
+  if (reading.hasFatbin && hasStage(Stage::Final))
     remarks.push_back("it has " + coverageOf(reading.contents));
   if (hasStage(Stage::Debug))
     remarks.emplace_back(
@@ -105,6 +105,9 @@ public:
     for (const std::string &notice : reading.notices)
       results.remarks.addNotice(notice);
     addProblems(binary, reading.problems);
+    if (reading.hasLtoIr && reading.kernels.empty() && binary.folder.empty() && plan.records())
+      results.remarks.addProblem(binary.source, Problem::Step::Measure,
+                                 "LTO-IR has no figures to record or to compare");
     if (reading.hasLtoIr)
       results.omissions.insert({Omission::Reason::FailsNow, binary.source});
     hasResult[binary.folder] |= !reading.kernels.empty() || !reading.problems.empty();
@@ -145,10 +148,10 @@ private:
   void noteLackedTargets(const SelectedBinary &binary, BinaryReading &reading) {
     Strings lacks;
     if (!reading.lackedArchs.empty())
-      lacks.push_back(formatted("it has nothing to check for {0}: it has {1}",
+      lacks.push_back(formatted("there is nothing to check for {0}; the file has {1}",
                                 archList(reading.lackedArchs), codeOf(reading.contents)));
     if (!reading.lackedJit.empty())
-      lacks.push_back(formatted("it has no PTX that {0} can assemble: it has {1}",
+      lacks.push_back(formatted("there is no PTX that {0} can assemble; the file has {1}",
                                 archList(reading.lackedJit), codeOf(reading.contents)));
     for (std::string &lack : lacks)
       if (binary.folder.empty())

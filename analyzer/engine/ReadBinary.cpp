@@ -203,7 +203,8 @@ private:
       addKernel(std::move(each));
   }
 
-  /// Each source that instantiates a template has a copy of it. Those that agree are one kernel.
+  /// Each source that instantiates a template has a copy of it. Those that agree are one kernel,
+  /// unless they are compared: a copy that gets as bad as another has still got worse.
   void addKernel(ImageKernel found) {
     TargetFacts &facts = found.kernel.targets.front();
     std::optional<size_t> home;
@@ -212,7 +213,8 @@ private:
       const Kernel &kernel = result.kernels[at];
       const auto same = std::ranges::find(kernel.targets, facts.target, &TargetFacts::target);
       if (same != kernel.targets.end() &&
-          ((static_cast<const ResourceUsage &>(*same->measured) == *facts.measured &&
+          ((!plan.records() &&
+            static_cast<const ResourceUsage &>(*same->measured) == *facts.measured &&
             (!kernel.location.known() || kernel.location == found.kernel.location)) ||
            (facts.measured->stage == Stage::BeforeLink && same->measured->stage == Stage::Final)))
         return;

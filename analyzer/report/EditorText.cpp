@@ -12,6 +12,12 @@ namespace cuspill {
 
 namespace {
 
+std::string spillLabelOf(const TargetFacts &facts) {
+  if (facts.measured->spillsUnknown)
+    return "spills unknown";
+  return facts.spillBytes() == 0 ? "no spill" : formatted("spills {0} bytes", facts.spillBytes());
+}
+
 std::string occupancyText(const Kernel &kernel, const TargetFacts &facts,
                           const ResourceUsage &figures) {
   TargetFacts supposed{
@@ -30,9 +36,7 @@ std::string occupancyText(const Kernel &kernel, const TargetFacts &facts,
 std::string figuresText(const Kernel &kernel, const TargetFacts &facts) {
   Strings parts;
   if (const Measurement *measured = facts.verdict()) {
-    parts = {counted(measured->registers, "register"),
-             facts.spillBytes() == 0 ? "no spill"
-                                     : formatted("spills {0} bytes", facts.spillBytes())};
+    parts = {counted(measured->registers, "register"), spillLabelOf(facts)};
     if (const Spills *spills = facts.spills())
       parts.back() += spills->inLoops > 0 ? " in a loop" : " outside loops";
     if (!measured->unbounded.empty())

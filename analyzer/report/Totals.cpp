@@ -61,11 +61,12 @@ std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(S
 
 std::string totalsOf(const Report &report) {
   const Strings counts = countsByLevel(report.findings);
+  const char *clean = report.kernels.empty() ? "nothing to check" : "no findings";
   const bool nothing = report.files == 0 && report.kernels.empty();
   std::string totals = formatted("{0}{1}{2}: {3}", counted(report.kernels.size(), "kernel"),
                                  report.files == 0 ? "" : " in " + counted(report.files, "file"),
                                  isEstimateOnly(report) ? ", estimated only" : "",
-                                 counts.empty() ? "no findings" : llvm::join(counts, ", "));
+                                 counts.empty() ? clean : llvm::join(counts, ", "));
   if (nothing)
     totals = "nothing was analysed";
   if (report.knownFindings > 0)

@@ -62,20 +62,41 @@ TEST(Diff, FollowsARenamedFileAndReadsTheSassOnlyOfWhatChanged) {
   EXPECT_EQ(worse.finding("cuspill-regression")["file"].text(), "ring.cu");
 }
 
+TEST(Diff, EachCopyOfAKernelInALibraryIsCompared) {
+  const TwoBuilds project;
+  project.shell("cp old/ring.o fast.o; cp new/ring.o slow.o; ar rcs mixed.a fast.o slow.o; "
+                "ar rcs one.a slow.o; cp slow.o fast.o; ar rcs both.a fast.o slow.o");
+  const Result worse = project.diff("mixed.a both.a");
+  EXPECT_THAT(statusesIn(worse), ElementsAre("worse"));
+  EXPECT_EQ(worse.finding("cuspill-regression")["file"].text(), "both.a(fast.o)");
+  EXPECT_THAT(statusesIn(project.diff("both.a mixed.a")), ElementsAre("improved"));
+  EXPECT_THAT(statusesIn(project.diff("one.a both.a")), IsEmpty());
+  EXPECT_THAT(statusesIn(project.diff("both.a one.a")), IsEmpty());
+}
+
+TEST(Diff, AnArchitectureThatGainsASuffixIsStillCompared) {
+  const TwoBuilds project;
+  project.nvcc("-cubin -arch=sm_90a ring.cu");
+  EXPECT_EQ(project.diff("old/ring.o ring.cubin").status, 1);
+}
+
 TEST(Diff, WhatCannotBeComparedIsNeverClean) {
   const TwoBuilds project;
   project.write("cut.json", R"({"version": 1, "kernels": [)");
   project.write("deep.json", "{\"a\":" + std::string(100000, '['));
-  project.shell("mkdir empty; cp -r new damaged; head -c 3000 new/ring.o > damaged/ring.o");
-  for (const char *sides :
-       {"old", "old missing", "ring.cu new", "cut.json new", "new deep.json", "empty new",
-        "old empty", "damaged new", "old damaged", "/bin/sh new"}) {
+  project.shell(
+      "mkdir empty; cp -r new damaged; head -c 3000 new/ring.o > damaged/ring.o; touch blank");
+  project.check("--binaries damaged new/ring.o -o partial.json");
+  for (const char *sides : {"old", "old missing", "ring.cu new", "cut.json new", "new deep.json",
+                            "empty new", "old empty", "damaged new", "old damaged", "/bin/sh new",
+                            "blank new", "new partial.json"}) {
     const Result result = project.cuspill(std::string("diff ") + sides);
     EXPECT_EQ(result.status, 2) << sides;
     EXPECT_THAT(result.out, Not(HasSubstr("No kernel differs"))) << sides;
   }
   project.nvcc("-c -arch=sm_80 ring.cu -o other.o");
   const Result other = project.cuspill("diff other.o new/ring.o");
+  EXPECT_EQ(other.status, 2);
   EXPECT_THAT(other.err, HasSubstr("only other.o has code for sm_80"));
   EXPECT_THAT(other.out, HasSubstr("No kernel was compared"));
 }

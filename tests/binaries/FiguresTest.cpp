@@ -97,7 +97,7 @@ TEST(BinaryFigures, WhatAnOldCubinDoesNotRecordIsUnknown) {
   EXPECT_EQ(rowOf(result.target("tile")["measured"])[4], 400);
   EXPECT_THAT(result.err, HasSubstr("it may spill"));
   EXPECT_THAT(project.cuspill("explain ring.cubin --kernel ring").out,
-              HasSubstr("does not record whether it"));
+              AllOf(HasSubstr("does not record whether it"), Not(HasSubstr("no spill"))));
   ASSERT_EQ(project.cuspill("baseline ring.cubin -o base.yaml").status, 0);
   EXPECT_TRUE(project.check("ring.cubin --baseline base.yaml")
                   .json()["baseline"]["changes"]

@@ -25,7 +25,7 @@ TEST(StrangeBinaries, EachBadFileIsNamedAndTheOthersAreReported) {
   project.nvcc("-cubin -arch=sm_90 ring.cu");
   project.pack("k.whl", "ring.o ring.cubin");
   project.shell(
-      "mkdir in; cp ring.o in; head -c 2000 ring.cubin > in/cut.cubin; "
+      "mkdir in; cp ring.o in; touch in/stamp; head -c 2000 ring.cubin > in/cut.cubin; "
       "head -c 2000 k.whl > in/cut.whl; ar rcT in/thin.a ring.o; "
       "gzip -c ring.o > 1; for i in 1 2 3 4; do tar czf $((i + 1)) $i; done; mv 5 in/nested; "
       "truncate -s 1G zeros");

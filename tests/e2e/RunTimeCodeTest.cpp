@@ -43,6 +43,8 @@ TEST(RunTimeCode, ACallOfNvrtcIsNamedAndAMentionIsNot) {
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err,
               AllOf(HasSubstr("jit.cu:3 compiles kernels with NVRTC"), Not(HasSubstr("text.cu"))));
+  EXPECT_THAT(sandbox.cuspill("check jit.cu --arch sm_90 --measure-only").out,
+              HasSubstr("nothing to check"));
 }
 
 } // namespace
