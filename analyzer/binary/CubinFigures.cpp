@@ -110,8 +110,7 @@ private:
     for (const auto [index, symbol] : llvm::enumerate(*symbols)) {
       // A hand-written kernel may start after its section's first control word.
       const bool kernel = (symbol.st_other & entryFlag) != 0;
-      if (symbol.getType() != llvm::ELF::STT_FUNC || !symbol.isDefined() ||
-          (symbol.st_value != 0 && !kernel))
+      if (symbol.getType() != llvm::ELF::STT_FUNC || !symbol.isDefined())
         continue;
       auto name = symbol.getName(*names);
       auto text = name ? elf.getSection(symbol, *symbols, *indices) : name.takeError();
@@ -120,8 +119,12 @@ private:
       auto code = *text == nullptr ? StringRef() : contentsOf(**text);
       if (!code)
         return code.takeError();
-      if (*text != nullptr)
+      if (symbol.st_value != 0 && !kernel) {
+        if (name->starts_with("$__internal_") || name->starts_with("$__cuda_"))
+          routines[*text].emplace_back(symbol.st_value, symbol.st_size);
+      } else if (*text != nullptr) {
         byName[*name] = &(functions[index] = {*name, kernel, *text, *code});
+      }
     }
     return Error::success();
   }
@@ -198,7 +201,10 @@ private:
     for (const uint32_t offset : *marks) {
       if (function.code.substr(offset).size() < instructionBytes)
         return false;
-      addSpill(function.code.begin() + offset, kernel);
+      if (llvm::none_of(routines[function.text], [&](const auto &routine) {
+            return offset - routine.first < routine.second;
+          }))
+        addSpill(function.code.begin() + offset, kernel);
     }
     return true;
   }
@@ -271,6 +277,9 @@ private:
   /// By the position of its symbol.
   std::map<uint32_t, Function> functions;
   llvm::DenseMap<StringRef, Function *> byName;
+  /// The start and the size of each math routine that ptxas has added to a section. It marks their
+  /// spills, but does not count them.
+  std::map<const Elf::Elf_Shdr *, std::vector<std::pair<uint64_t, uint64_t>>> routines;
   CubinNotes notes;
   unsigned newestToolkit = 0;
   CubinFigures result;

@@ -55,6 +55,14 @@ TEST(BinaryFigures, EqualPtxasOnEachArchitectureAndToolkit) {
   }
 }
 
+TEST(BinaryFigures, LeaveOutTheSpillsOfMathRoutinesAsPtxasDoes) {
+  const RingProject project;
+  const std::vector<Row> expected =
+      ptxasRows(project, "-arch=sm_80 -maxrregcount=32 " + sourcePath("bench/corpus/physics.cu"));
+  project.shell("cp \"$TMPDIR/oracle.cubin\" k.cubin");
+  EXPECT_EQ(reportedRows(project.check("k.cubin"), "sm_80"), expected);
+}
+
 TEST(BinaryFigures, ADeviceLinkHasTheFiguresThatCuobjdumpPrints) {
   const RingProject project;
   project.write("leaf.cu", "__device__ float leaf(float *p, int n) {\n"
