@@ -51,6 +51,7 @@ TEST_F(Verbose, EveryCommandTakesIt) {
     const Result result =
         sandbox.cuspill(command.name.str() + " --verbose" +
                         (command.command == Command::Launch ? " true" : " -j1 k.cu --arch 90") +
+                        (command.command == Command::Diff ? " k.cu" : "") +
                         (command.command == Command::Baseline ? " -o base.yaml" : "") +
                         (command.command == Command::Bisect ? " --good HEAD --kernel k" : ""));
     EXPECT_THAT(result.err, HasSubstr("the whole command took")) << command.name.str();
