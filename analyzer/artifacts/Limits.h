@@ -19,7 +19,7 @@ public:
   Error spend(uint64_t bytes, uint64_t partBytes) {
     if (partBytes > largestPart)
       return failure("a part of it unpacks to more than the limit of {0} GiB", largestPart >> 30);
-    if ((spent += bytes) > limit)
+    if (spent.fetch_add(bytes) + bytes > limit)
       return failure("it unpacks to more than the limit of {0} MiB and {1} times its size",
                      baseBytes >> 20, largestRatio);
     return Error::success();
