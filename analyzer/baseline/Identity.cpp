@@ -113,8 +113,9 @@ public:
         continue;
       const UnitRecord &now = *current[at].unit;
       std::vector<size_t> known = same->second;
-      // One binary has a copy from each of its sources, and those may differ.
-      const bool isCopy = current[at].target->fromBinary;
+      // One binary has a copy from each of its sources, and those may differ. A new lambda is no
+      // copy of the one whose number it has taken.
+      const bool isCopy = current[at].target->fromBinary && !runsCallable(current[at]);
       llvm::erase_if(known, [&](size_t then) {
         return !isCopy && now.source == former[then].unit->source &&
                now.flags == former[then].unit->flags;

@@ -22,6 +22,7 @@ struct CubinAttribute {
     RegisterCount = 0x2f,
     CudaVersion = 0x37,
     Barriers = 0x4c,
+    ChangesRegisters = 0x54,
     Annotations = 0x55,
   };
   uint8_t id = 0;

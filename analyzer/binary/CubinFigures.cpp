@@ -51,6 +51,15 @@ void addSpill(const char *instruction, CubinKernel &kernel) {
   ++kernel.markedSpills;
 }
 
+void addBudgets(StringRef code, CubinKernel &kernel) {
+  constexpr uint32_t opcodeMask = 0xfff;
+  constexpr uint32_t setMaxRegisters = 0x9c8;
+  constexpr uint32_t countMask = 0x3ff;
+  for (; code.size() >= instructionBytes; code = code.drop_front(instructionBytes))
+    if ((read32le(code.begin()) & opcodeMask) == setMaxRegisters)
+      kernel.budgets.insert(read32le(code.begin() + 4) & countMask);
+}
+
 class Reader {
 public:
   explicit Reader(const Elf &elf) : elf(elf) {}
@@ -135,6 +144,9 @@ private:
   }
 
   Error addSection(const Elf::Elf_Shdr &section, StringRef name) {
+    // In relocatable code its name has a number, and a device link keeps one for each object.
+    if (name.starts_with(".nv_debug_ptx_txt.") && !isLinked())
+      name = ".nv_debug_ptx_txt";
     if (name == ".nv_debug_info_reg_sass")
       result.stage = Stage::Debug;
     result.hasLines |= name == ".debug_line" && section.sh_size > 0;
@@ -249,6 +261,8 @@ private:
       return failure("the registers or the stack of {0} are missing or impossible",
                      function.symbol);
     addLimits(*attributes, kernel);
+    const bool hasBudgets =
+        std::ranges::count(*attributes, Id::ChangesRegisters, &CubinAttribute::id) > 0;
 
     llvm::SetVector<const Function *> reached;
     reached.insert(&function);
@@ -257,6 +271,8 @@ private:
       const Function &each = *reached[at];
       reached.insert_range(each.callees);
       kernel.figures.spillsUnknown |= !addSpills(each, kernel);
+      if (hasBudgets)
+        addBudgets(each.code, kernel);
       kernel.instructions += each.code.size() / instructionBytes;
       hash += withFingerprint ? llvm::xxh3_64bits(each.code) : 0;
       if (at > 0)

@@ -5,6 +5,8 @@
 #include "model/Measurement.h"
 #include "model/Target.h"
 
+#include <set>
+
 namespace cuspill {
 
 struct CubinKernel {
@@ -21,6 +23,8 @@ struct CubinKernel {
   /// The linker could not compute its stack, so the figure is only its own frame.
   bool unboundedStack = false;
   bool mayHaveDynamicShared = false;
+  /// The counts of the setmaxnreg instructions that ptxas has kept.
+  std::set<unsigned> budgets;
   /// The functions that it reaches and that have sections of their own.
   Strings callees;
   /// As in CodeSummary.

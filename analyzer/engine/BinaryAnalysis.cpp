@@ -58,13 +58,19 @@ std::string coverageOf(const BinaryContents &contents) {
   return llvm::join(parts, "; ");
 }
 
+bool anyMeasurement(const BinaryReading &reading,
+                    llvm::function_ref<bool(const Measurement &)> holds) {
+  return llvm::any_of(reading.kernels, [&](const Kernel &kernel) {
+    return llvm::any_of(kernel.targets,
+                        [&](const TargetFacts &facts) { return holds(*facts.measured); });
+  });
+}
+
 /// What there is to say of a file, as the words after its name.
 Strings remarksOn(const SelectedBinary &binary, const BinaryReading &reading) {
   Strings remarks;
   const auto hasStage = [&](Stage stage) {
-    return llvm::any_of(reading.kernels, [&](const Kernel &kernel) {
-      return kernel.targets.front().measured->stage == stage;
-    });
+    return anyMeasurement(reading, [&](const Measurement &each) { return each.stage == stage; });
   };
   if (reading.hasLtoIr)
     remarks.emplace_back("it has LTO-IR, which is not checked, because only the device link turns "
@@ -80,14 +86,15 @@ Strings remarksOn(const SelectedBinary &binary, const BinaryReading &reading) {
                          "leave out the callees in other objects; check the linked file");
   if (reading.hasFatbin && hasStage(Stage::Final))
     remarks.push_back("it has " + coverageOf(reading.contents));
+  if (anyMeasurement(reading,
+                     [](auto &each) { return each.frameUnknown && !each.budgets.empty(); }))
+    remarks.emplace_back("it uses setmaxnreg, and whether the counts add up is checked only with "
+                         "-lineinfo and the PTX");
   if (hasStage(Stage::Debug))
     remarks.emplace_back(
         "it has unoptimised code (-G), whose figures are marked 'debug' and get no "
         "findings; check a release build");
-  if (llvm::any_of(reading.kernels, [](const Kernel &kernel) {
-        return llvm::any_of(kernel.targets,
-                            [](auto &facts) { return facts.measured->spillsUnknown; });
-      }))
+  if (anyMeasurement(reading, std::mem_fn(&Measurement::spillsUnknown)))
     remarks.emplace_back("where a kernel has a stack and its spill is shown as '?', it may spill; "
                          "only cubins of CUDA 12.8 or later, for sm_70 or later, record that");
   return remarks;

@@ -89,6 +89,13 @@ Kernel kernelOf(MeasuredKernel described, const CubinKernel &recorded, const Tar
   measured.markedSpills = recorded.markedSpills;
   measured.instructions = recorded.instructions;
   measured.code.fingerprint = recorded.fingerprint;
+  if (recorded.budgets.empty()) { // ptxas may have ignored those of the PTX.
+    measured.budgets.clear();
+    measured.warpgroupBudgets.clear();
+  } else if (measured.frameUnknown) {
+    for (const unsigned registers : recorded.budgets)
+      measured.budgets.push_back({registers, kernel.location});
+  }
   TargetFacts &facts =
       kernel.targets.emplace_back(TargetFacts{.target = target, .bounds = described.bounds});
   facts.bounds.maxThreads = recorded.maxThreads;

@@ -48,7 +48,8 @@ std::string placeOf(const Location &location) {
 }
 
 std::string placeOf(const Location &location, const Location &reader) {
-  return location.file == reader.file ? formatted("line {0}", location.line) : placeOf(location);
+  return location.known() && location.file == reader.file ? formatted("line {0}", location.line)
+                                                          : placeOf(location);
 }
 
 std::string fingerprintOf(const Strings &parts) {

@@ -74,6 +74,22 @@ TEST(Diff, EachCopyOfAKernelInALibraryIsCompared) {
   EXPECT_THAT(statusesIn(project.diff("both.a one.a")), IsEmpty());
 }
 
+TEST(Diff, ALambdaThatIsInsertedIsNewAndTheOthersAreUnchanged) {
+  const TwoBuilds project;
+  project.write("loops.cu",
+                R"(template <class Body> __global__ void each(Body body) { body(threadIdx.x); }
+void step(float *p) {
+#ifdef MORE
+  each<<<1, 32>>>([=] __device__(int i) { p[i] = 1; });
+#endif
+  each<<<1, 32>>>([=] __device__(int i) { p[i] = p[i + 1] / p[i + 2] + p[i + 3]; });
+})");
+  project.nvcc("-c -arch=sm_90 --extended-lambda loops.cu -o one.o");
+  project.nvcc("-c -arch=sm_90 --extended-lambda -DMORE loops.cu -o two.o");
+  const Result result = project.diff("one.o two.o");
+  EXPECT_THAT(statusesIn(result), ElementsAre("new"));
+}
+
 TEST(Diff, AnArchitectureThatGainsASuffixIsStillCompared) {
   const TwoBuilds project;
   project.nvcc("-cubin -arch=sm_90a ring.cu");

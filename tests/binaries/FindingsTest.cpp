@@ -44,6 +44,30 @@ TEST(BinaryFindings, BudgetsBaselinesAndEveryFormatWork) {
               HasSubstr("400 bytes of shared memory"));
 }
 
+TEST(BinaryFindings, SetmaxnregCountsOnlyIfTheMachineCodeHasIt) {
+  const RingProject project;
+  project.write("ignored.cu", caseText("machine-code/setmaxnreg_ignored.cu"));
+  project.write("kept.cu", caseText("machine-code/setmaxnreg_producer.cu"));
+  project.nvcc("-c -lineinfo -gencode 'arch=compute_90a,code=[sm_90a,compute_90a]' ignored.cu");
+  EXPECT_THAT(project.check("ignored.o").checks(), Not(Contains("cuspill-launch-failure")));
+  project.nvcc("-cubin -arch=sm_90a kept.cu");
+  EXPECT_THAT(project.cuspill("check kept.cubin").out,
+              HasSubstr("setmaxnreg caps its branches at 24 and 240 registers"));
+  EXPECT_THAT(project.cuspill("check kept.cubin --format sarif").out, Not(HasSubstr("line 0")));
+  project.nvcc("-cubin -lineinfo -arch=sm_90a kept.cu");
+  const Result traced = project.cuspill("check kept.cubin");
+  EXPECT_THAT(traced.out, HasSubstr("setmaxnreg caps this branch at 24 registers"));
+  EXPECT_THAT(traced.err, HasSubstr("whether the counts add up is checked only"));
+}
+
+TEST(BinaryFindings, RelocatableCodeWithLinesHasItsVariablesInMemory) {
+  const RingProject project;
+  project.write("bins.cu", "__global__ void count(int *p, int n) {\n  int bins[256] = {};\n"
+                           "  for (int i = 0; i < n; ++i) ++bins[p[i]];\n  *p = bins[n];\n}\n");
+  project.nvcc("-dc -lineinfo -arch=sm_90 bins.cu");
+  EXPECT_THAT(project.check("bins.o").checks(), Contains("cuspill-local-array"));
+}
+
 TEST(BinaryFindings, WhatNeedsASourceIsRefused) {
   const RingProject project;
   project.nvcc("-c -arch=sm_90 ring.cu");
