@@ -2,6 +2,7 @@
 
 #include "baseline/BaselineFile.h"
 #include "gpu/Architecture.h"
+#include "gpu/LaunchLimits.h"
 #include "support/ParseJson.h"
 
 namespace cuspill {
@@ -42,9 +43,8 @@ void addKernel(const KernelRecord &record, const std::string &source, unsigned l
                 .location = {record.file.empty() ? source : record.file, line},
                 .wording = record.wording};
   // The opt-ins are not stored, so the shared memory is held to what needs none.
-  constexpr unsigned sharedWithoutOptIn = 48 * 1024;
   for (const auto &[threads, shared, refused] : record.launches)
-    if (const bool known = shared && *shared <= sharedWithoutOptIn; threads != 0 && !refused)
+    if (const bool known = shared && *shared <= defaultSharedBytes; threads != 0 && !refused)
       kernel.launches.push_back(
           {.threads = threads, .dynamicSharedBytes = known ? *shared : 0, .sharedUnknown = !known});
   for (const TargetRecord &target : record.targets)

@@ -6,7 +6,6 @@
 #include "support/Log.h"
 #include "support/Parallel.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 

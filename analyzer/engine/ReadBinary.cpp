@@ -21,6 +21,8 @@ struct Task {
   Arch gpu;
   std::string nvcc;
   MeasuredImage measured;
+  /// It stays set when the kernels are moved out.
+  bool hasKernels = false;
   std::string problem;
 };
 
@@ -172,7 +174,7 @@ private:
     ModuleTargets targets;
     bool hasKernels = tasks.empty();
     for (const Task &task : tasks) {
-      hasKernels |= withKernels.contains(&task);
+      hasKernels |= task.hasKernels;
       if (task.image->arch.number != 0 || task.measured.target.ptx.number == 0)
         continue;
       hasKernels |= task.measured.target.arch.number == 0 && task.gpu.number != 0;
@@ -188,12 +190,10 @@ private:
       }
     if (hasKernels && targets != ModuleTargets() && !llvm::is_contained(targetsOfModules, targets))
       targetsOfModules.push_back(std::move(targets));
-    for (const Task &task : tasks)
-      withKernels.erase(&task);
   }
 
   void addKernels(Task &task) {
-    withKernels.insert(&task);
+    task.hasKernels = true;
     std::vector<ImageKernel> kernels = std::exchange(task.measured.kernels, {});
     const Target &target = task.measured.target;
     if (!target.jit && !isAskedFor(target.arch, asked.archs))
@@ -262,7 +262,6 @@ private:
   UnpackBudget budget;
   BinaryReading result;
   llvm::StringMap<std::vector<size_t>> bySignature;
-  std::set<const Task *> withKernels;
   std::set<unsigned> measuredGpus;
   /// Each distinct one once.
   std::vector<ModuleTargets> targetsOfModules;
