@@ -11,6 +11,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace cuspill {
@@ -37,10 +38,6 @@ constexpr LlvmOption lateOptions[] = {
     {"disable-lsr", "true"},
     // The end of one math routine would sink past the next, and keep its inputs live across that.
     {"instcombine-code-sinking", "false"}};
-
-bool isKernel(const llvm::Function &function) {
-  return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
-}
 
 /// The name of a function that the kernel refers to and that has no definition, or an empty one.
 StringRef missingFunctionOf(const llvm::Function &kernel) {
@@ -84,17 +81,17 @@ void keepOnly(llvm::Module &module, const llvm::StringSet<> &wanted) {
       variable->eraseFromParent();
   for (llvm::Function &function : module) {
     function.setComdat(nullptr);
-    if (isKernel(function) && !wanted.contains(function.getName()))
+    if (isDefinedKernel(function) && !wanted.contains(function.getName()))
       function.deleteBody();
-    else if (!isKernel(function) && !function.isDeclaration())
+    else if (!isDefinedKernel(function) && !function.isDeclaration())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 
-  constexpr unsigned sharedSpace = 3;
   for (llvm::GlobalVariable &variable : module.globals()) {
     variable.setComdat(nullptr);
     // Another file may define it. Where a variable is does not change a kernel's registers.
-    if (variable.isDeclaration() && variable.getAddressSpace() != sharedSpace)
+    if (variable.isDeclaration() &&
+        variable.getAddressSpace() != llvm::NVPTXAS::ADDRESS_SPACE_SHARED)
       variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
     if (!variable.isDeclaration())
       variable.setLinkage(llvm::GlobalValue::InternalLinkage);

@@ -21,6 +21,10 @@ bool shouldRunPass(StringRef pass, const llvm::Any &code) {
 
 } // namespace
 
+bool isDefinedKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
+}
+
 Expected<std::shared_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module) {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
@@ -31,9 +35,7 @@ Expected<std::shared_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Modu
       llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
   if (target == nullptr)
     return failure("this LLVM has no NVPTX back end: {0}", problem);
-  const auto kernel = llvm::find_if(module, [](const llvm::Function &function) {
-    return function.getCallingConv() == llvm::CallingConv::PTX_Kernel && !function.isDeclaration();
-  });
+  const auto kernel = llvm::find_if(module, isDefinedKernel);
   return std::shared_ptr<llvm::TargetMachine>(target->createTargetMachine(
       module.getTargetTriple(), kernel->getFnAttribute("target-cpu").getValueAsString(),
       kernel->getFnAttribute("target-features").getValueAsString(), {}, std::nullopt, std::nullopt,

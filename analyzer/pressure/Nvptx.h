@@ -14,6 +14,8 @@ class TargetMachine;
 
 namespace cuspill {
 
+bool isDefinedKernel(const llvm::Function &function);
+
 /// The target machine for the module's kernels, of which it must define one.
 Expected<std::shared_ptr<llvm::TargetMachine>> targetMachineFor(const llvm::Module &module);
 
