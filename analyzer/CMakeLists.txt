@@ -15,10 +15,11 @@ cuspill_component(worker USES frontend pressure rewrite project)
 cuspill_component(engine USES artifacts compile binary worker project vcs gpu)
 cuspill_component(baseline USES gpu)
 cuspill_component(checks USES gpu FOLDER ${PROJECT_SOURCE_DIR}/checks)
-cuspill_component(suggest USES engine vcs gpu)
+cuspill_component(suggest USES engine compile project baseline checks vcs gpu)
+cuspill_component(timing)
 cuspill_component(report USES checks gpu)
 cuspill_component(commands USES gpu vcs artifacts binary project compile worker engine baseline
-                                checks suggest report)
+                                checks suggest timing report)
 cuspill_component(lsp USES commands report)
 cuspill_component(cli USES commands report checks lsp)
 cuspill_component(tidy USES commands checks LINKS ${CMAKE_DL_LIBS})
@@ -75,6 +76,33 @@ add_custom_command(TARGET cuspill POST_BUILD VERBATIM
 install(FILES ${completions}/cuspill.bash DESTINATION share/bash-completion/completions RENAME cuspill)
 install(FILES ${completions}/cuspill.fish DESTINATION share/fish/vendor_completions.d)
 
+# The library that is injected into the user's program. It needs only the C library, and
+# timing/Recorder.cpp holds its bytes.
+add_library(cuspill_recorder MODULE timing/RecorderMain.cpp)
+target_include_directories(cuspill_recorder PRIVATE .)
+target_compile_options(cuspill_recorder PRIVATE -fno-exceptions -fvisibility=hidden)
+target_link_libraries(cuspill_recorder PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(cuspill_recorder PRIVATE -static-libstdc++ -static-libgcc -s)
+set(recorder ${CMAKE_CURRENT_BINARY_DIR}/libcuspill_recorder.so)
+set_source_files_properties(timing/Recorder.cpp PROPERTIES OBJECT_DEPENDS ${recorder}
+                            COMPILE_DEFINITIONS "CUSPILL_RECORDER=\"${recorder}\"")
+add_dependencies(cuspill_timing cuspill_recorder)
+
+# It runs where no LLVM is installed. So it takes the components' archives without what they link
+# to, and the few parts of LLVM and of the C++ library that it needs are linked in.
+add_executable(cuspill-time timing/TimeMain.cpp)
+target_include_directories(cuspill-time PRIVATE .)
+target_include_directories(cuspill-time SYSTEM PRIVATE ${llvm_includedir})
+target_compile_definitions(cuspill-time PRIVATE CUSPILL_VERSION="${PROJECT_VERSION}")
+foreach(component timing model support)
+  target_link_libraries(cuspill-time PRIVATE $<TARGET_FILE:cuspill_${component}>)
+  add_dependencies(cuspill-time cuspill_${component})
+endforeach()
+target_link_libraries(cuspill-time PRIVATE ${CUSPILL_STATIC_LLVMSupport} ${CUSPILL_STATIC_LLVMDemangle}
+                      Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(cuspill-time PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+install(TARGETS cuspill-time DESTINATION bin)
+
 # clang-tidy itself has the symbols of its classes, so the module is linked without them.
 add_library(cuspill_tidy_module MODULE tidy/ModuleMain.cpp)
 target_link_libraries(cuspill_tidy_module PRIVATE cuspill_tidy)
@@ -87,5 +115,5 @@ add_executable(cuspill-tidy cli/TidyMain.cpp)
 target_link_libraries(cuspill-tidy PRIVATE cuspill_commands)
 target_compile_definitions(cuspill-tidy PRIVATE
   CUSPILL_CLANG_TIDY="$<$<BOOL:${CUSPILL_CLANG_TIDY}>:${CUSPILL_CLANG_TIDY}>")
-add_dependencies(cuspill-tidy cuspill_tidy_module)
+add_dependencies(cuspill-tidy cuspill_tidy_module cuspill-time)
 install(TARGETS cuspill-tidy DESTINATION bin)

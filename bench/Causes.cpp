@@ -48,8 +48,9 @@ std::optional<Rewrite> removalOf(const Cause &cause, const Estimate &estimate) {
 
 /// Absent if the change cannot be tried.
 std::optional<bool> lowers(const Rewrite &rewrite, const Kernel &kernel, const Job &job,
-                           const Cache &cache) {
-  const auto source = valueOrLog(TrialSource::read(job, cache), "cannot try a change");
+                           const Context &context) {
+  const Unit unit{.jobs = {job}, .config = std::make_shared<Config>()};
+  const auto source = valueOrLog(TrialSource::read(context, unit), "cannot try a change");
   const auto after = source && source->accepts(rewrite)
                          ? valueOrLog(source->measure(rewrite, 0), "a trial failed")
                          : std::nullopt;
@@ -80,8 +81,8 @@ void CauseTrials::add(const Analysed &project, const Context &context) {
   std::vector<std::optional<bool>> results(trials.size());
   forEachInParallel(trials.size(), context.settings.jobs, [&](size_t at) {
     const auto &[kernel, kind, rewrite] = trials[at];
-    results[at] = lowers(rewrite, *kernel, project.jobOf(*kernel, kernel->targets.front().target),
-                         context.cache);
+    results[at] =
+        lowers(rewrite, *kernel, project.jobOf(*kernel, kernel->targets.front().target), context);
   });
   for (const auto [trial, lowered] : llvm::zip(trials, results)) {
     const auto &[kernel, kind, rewrite] = trial;

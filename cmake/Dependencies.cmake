@@ -14,6 +14,9 @@ endif()
 # The shared libraries only: a process must hold one copy of LLVM's global state.
 find_library(CUSPILL_LIBLLVM NAMES LLVM-22 LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 find_library(CUSPILL_LIBCLANG NAMES clang-cpp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+foreach(name LLVMSupport LLVMDemangle) # for cuspill-time, which loads no LLVM
+  find_library(CUSPILL_STATIC_${name} lib${name}.a PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+endforeach()
 find_path(CUSPILL_CLANG_RESOURCE_DIR include/__clang_cuda_runtime_wrapper.h
           PATHS ${llvm_libdir}/clang/22 NO_DEFAULT_PATH REQUIRED)
 

@@ -12,10 +12,10 @@ namespace cuspill {
 namespace {
 
 constexpr std::pair<StringRef, StringRef> exclusive[] = {
-    {"--estimate-only", "--measure-only"},  {"--estimate-only", "--suggest"},
-    {"--estimate-only", "--sass"},          {"--baseline", "--against"},
-    {"--cache-dir", "--no-cache"},          {"--shard", "--suggest"},
-    {"--estimate-method", "--measure-only"}};
+    {"--estimate-only", "--measure-only"},   {"--estimate-only", "--suggest"},
+    {"--estimate-only", "--sass"},           {"--baseline", "--against"},
+    {"--cache-dir", "--no-cache"},           {"--shard", "--suggest"},
+    {"--estimate-method", "--measure-only"}, {"--sweep", "--max-registers"}};
 
 template <class Named> Strings namesIn(llvm::ArrayRef<Named> table) {
   Strings names;

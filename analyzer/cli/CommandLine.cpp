@@ -34,13 +34,14 @@ OutputKind outputKindOf(Command command) {
   return command == Command::Compdb ? OutputKind::Database : OutputKind::Report;
 }
 
-/// A comparison with a revision compiles both sides. Even with the cache off it uses a temporary
-/// one, so that a source that has not changed is compiled once.
+/// A comparison with a revision, and a search for changes, come back to the same compiles. Even
+/// with the cache off they use a temporary one.
 std::optional<ScratchFolder> temporaryCacheFor(const Arguments &arguments) {
   const BaselineChoice::Kind baseline = arguments.request.selection.baseline.kind;
   const bool needed =
       arguments.settings.cacheFolder.empty() &&
       (baseline == BaselineChoice::Kind::Revision || arguments.command == Command::Bisect ||
+       arguments.command == Command::Suggest || arguments.request.confirmsFixes ||
        (arguments.command == Command::Hook && baseline != BaselineChoice::Kind::File));
   return needed ? valueOrLog(ScratchFolder::create(), "going on with no cache at all")
                 : std::nullopt;

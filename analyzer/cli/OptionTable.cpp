@@ -202,13 +202,24 @@ constexpr Option options[] = {
      },
      bisecting},
     {"--suggest", "", "also search for confirmed changes, as 'suggest' does",
-     [](Arguments &a, StringRef) { return set(a.request.suggest, goalOf(a)); }, checking},
+     [](Arguments &a, StringRef) {
+       goalOf(a);
+       return set(a.request.confirmsFixes, true);
+     },
+     checking},
     {"--max-registers", "N", "search for a way down to N registers with no spill",
      [](Arguments &a, StringRef v) { return setCount(goalOf(a).maxRegisters, v); }, suggesting},
     {"--budget", "N", "try at most N compiles for each kernel (default: 48)",
      [](Arguments &a, StringRef v) { return setCount(goalOf(a).budget, v); }, searching},
-    {"--apply", "[N,...]", "make those suggestions, or the best that keep the meaning", setApplied,
+    {"--apply", "[N,...]", "make those suggestions, or the best that are safe and no trade",
+     setApplied, suggesting},
+    {"--sweep", "", "instead of searching, measure each launch bound or register cap",
+     [](Arguments &a, StringRef) {
+       return set(goalOf(a).sweeping, SearchGoal::Sweeping::Tabulate);
+     },
      suggesting},
+    {"--time", "COMMAND", "time each suggestion on the GPU; the command builds and runs",
+     [](Arguments &a, StringRef v) { return set(a.timeCommand, v); }, suggesting},
     {"--shard", "I/N", "check only this part of the files, for 'merge'", setShard, checking},
     {"--launcher", "COMMAND", "put this before each compile (default: $CUSPILL_LAUNCHER)",
      [](Arguments &a, StringRef v) { return set(a.settings.compilerWrapper, wordsOf(v)); }},

@@ -6,6 +6,7 @@
 #include "commands/MakeReport.h"
 #include "commands/OpenBaseline.h"
 #include "engine/Analysis.h"
+#include "suggest/ConfirmFixes.h"
 #include "suggest/Suggest.h"
 
 namespace cuspill {
@@ -46,8 +47,11 @@ Report reportOf(const Context &context, const CheckRequest &request, const Plan 
         context, plan, results, findings,
         {*request.suggest, request.kernel, request.showKnown, request.searchIsRequired});
   }
+  if (request.confirmsFixes)
+    findings = withConfirmedFixes(context, plan, std::move(findings));
   Report report =
       joinStages(std::move(results), std::move(diff), std::move(findings), std::move(suggestions));
+  report.fixesConfirmed = request.confirmsFixes;
   if (const auto &shard = plan.selection.shard) {
     report.shard = {shard->index,      shard->count,   plan.run,
                     request.showKnown, report.kernels, report.findings};

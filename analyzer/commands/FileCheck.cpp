@@ -69,6 +69,7 @@ FileCheck checkThrough(const Context &context, CheckRequest request, Snapshot sn
 
   if (!depth.compiles())
     request.suggest.reset();
+  request.confirmsFixes &= result.measurable;
   request.selection.paths = {entry.file};
   request.selection.database = {inputs.databasePath, inputs.databaseOrigin};
   result.report = check(context, request, snapshot);

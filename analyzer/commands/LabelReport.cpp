@@ -30,6 +30,10 @@ void updateReferences(Report &report) {
       for (Outcome &outcome : llvm::concat<Outcome>(suggestion.outcomes, suggestion.sideEffects))
         update(outcome.kernel);
     }
+  for (Tried &tried : report.tried)
+    update(tried.outcome.kernel);
+  for (Sweep &sweep : report.sweeps)
+    update(sweep.kernel);
 }
 
 std::string lineOf(const Kernel &kernel) {

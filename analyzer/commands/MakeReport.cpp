@@ -77,6 +77,8 @@ Report joinStages(Results results, Diff diff, Findings findings,
   if (suggestions) {
     report.suggestions = std::move(suggestions->confirmed);
     report.failedTrials = suggestions->failedTrials;
+    report.tried = std::move(suggestions->tried);
+    report.sweeps = std::move(suggestions->sweeps);
   }
   return report;
 }

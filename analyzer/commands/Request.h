@@ -20,6 +20,8 @@ struct CheckRequest {
   std::string kernel;
   /// As SearchRequest::required.
   bool searchIsRequired = false;
+  /// Whether each finding's fix is tried as a suggestion is, and dropped if it fails.
+  bool confirmsFixes = false;
 };
 
 struct Output {
@@ -45,6 +47,8 @@ struct Invocation {
   OutputOptions output;
   /// The numbers of the suggestions to apply. An empty list stands for the safe ones.
   std::optional<std::vector<unsigned>> apply;
+  /// A command for the shell, with which the suggestions are timed. Empty if they are not.
+  std::string timeCommand;
   BisectRange bisect;
   /// For `explain`: everything, instead of what fits a screen.
   bool explainAll = false;

@@ -1,10 +1,12 @@
 #include "commands/Commands.h"
 
 #include "commands/ChosenKernels.h"
+#include "commands/TimeSuggestions.h"
 #include "report/Json.h"
 #include "report/SuggestionText.h"
 #include "suggest/Apply.h"
 #include "support/Archive.h"
+#include "support/Log.h"
 
 namespace cuspill {
 
@@ -14,14 +16,14 @@ namespace {
 Error expectAsListed(const Report &report, const Invocation &invocation, const Cache &cache) {
   const Selection &selection = invocation.request.selection;
   Strings now;
-  for (const Suggestion &suggestion : *report.suggestions) {
-    Strings parts{suggestion.rewrite.fix.title, suggestion.patch};
-    llvm::append_range(parts, llvm::make_second_range(suggestion.digests));
-    now.push_back(digest(parts));
-  }
-  Strings question{"listing", invocation.request.kernel, selection.database.path};
+  for (const Suggestion &suggestion : *report.suggestions)
+    now.push_back(identityOf(suggestion));
+  Strings question{report.sweeps.empty() ? "listing" : "sweep", invocation.request.kernel,
+                   selection.database.path};
   for (const std::string &path : selection.paths)
     question.push_back(resolvePath(path));
+  if (!report.sweeps.empty() && now.empty()) // A sweep that is only shown has no numbers.
+    return Error::success();
   const Strings listed = unpack<Strings>(cache.get(digest(question)).value_or("")).value_or(now);
   cache.put(digest(question), pack(now));
   for (const unsigned number : invocation.apply.value_or(std::vector<unsigned>()))
@@ -32,19 +34,26 @@ Error expectAsListed(const Report &report, const Invocation &invocation, const C
   return Error::success();
 }
 
-ExitStatus makeChanges(const Report &report, const std::vector<unsigned> &chosen) {
-  auto numbers = applySuggestions(*report.suggestions, report.root, chosen);
-  if (!numbers)
-    return complain(numbers.takeError());
-  for (const unsigned number : *numbers)
+ExitStatus makeChanges(const Report &report, const Invocation &invocation) {
+  const std::vector<Suggestion> &suggestions = *report.suggestions;
+  const std::vector<unsigned> numbers =
+      invocation.apply->empty() ? safestForEach(suggestions) : *invocation.apply;
+  if (Error error = applySuggestions(suggestions, report.root, numbers))
+    return complain(std::move(error));
+  for (const unsigned number : numbers)
     llvm::errs() << printable(formatted("cuspill: applied {0}: {1}\n", number,
-                                        (*report.suggestions)[number - 1].rewrite.fix.title));
-  if (numbers->empty())
+                                        suggestions[number - 1].rewrite.fix.title));
+  if (invocation.apply->size() > 1)
     llvm::errs()
-        << "cuspill: nothing is applied"
-        << (report.suggestions->empty()
-                ? "\n"
-                : ", since no edit keeps the meaning for certain; choose one with --apply=N\n");
+        << "cuspill: note: each was confirmed alone; 'cuspill check' measures them together\n";
+  if (!numbers.empty())
+    return Clean;
+  llvm::errs() << "cuspill: nothing is applied";
+  if (!suggestions.empty())
+    llvm::errs() << ", since no edit keeps the meaning for certain and "
+                 << (invocation.timeCommand.empty() ? "is no trade" : "is faster")
+                 << "; choose one with --apply=N";
+  llvm::errs() << "\n";
   return Clean;
 }
 
@@ -54,23 +63,36 @@ ExitStatus runSuggest(const Context &context, const Invocation &invocation) {
   CheckRequest request = invocation.request;
   request.suggest = request.suggest.value_or(SearchGoal{});
   request.searchIsRequired = true;
+  const StringRef format = invocation.output.main.format->name;
+  request.confirmsFixes = format == "sarif";
+  if (SearchGoal::Sweeping &sweeping = request.suggest->sweeping;
+      sweeping != SearchGoal::Sweeping::None &&
+      (invocation.apply || !invocation.timeCommand.empty()))
+    sweeping = SearchGoal::Sweeping::Confirm;
   // A change may harm any kernel of the source.
   request.selection.scope = KernelScope::WholeSources;
   auto report = checkChosenKernels(context, request);
   if (!report)
     return complain(report.takeError());
 
+  recallFailures(context.cache, *report);
+  Error untimed = invocation.timeCommand.empty()
+                      ? Error::success()
+                      : timeSuggestions(context, invocation.timeCommand, *report);
+
   OutputOptions output = invocation.output;
   output.failOn = Level::Off;
-  const StringRef format = output.main.format->name;
   const auto print = format == "json" ? printSuggestionsJson : printSuggestions;
   const ExitStatus status = render(*report, output, format == "sarif" ? nullptr : print);
   llvm::outs().flush();
-  if (pendingSignal() != 0)
+  if (pendingSignal() != 0) {
+    logIfError(std::move(untimed), "the timing has stopped");
     return Trouble;
-  if (Error error = expectAsListed(*report, invocation, context.cache))
+  }
+  if (Error error =
+          llvm::joinErrors(std::move(untimed), expectAsListed(*report, invocation, context.cache)))
     return complain(std::move(error));
-  return invocation.apply ? std::max(status, makeChanges(*report, *invocation.apply)) : status;
+  return invocation.apply ? std::max(status, makeChanges(*report, invocation)) : status;
 }
 
 } // namespace cuspill

@@ -152,4 +152,12 @@ Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origi
   return selection;
 }
 
+bool clangTidyWantsFixes() {
+  const auto arguments = valueOrLog(ownArguments(), "cannot tell whether fixes are wanted");
+  return arguments && llvm::any_of(arguments->options, [](StringRef option) {
+           const StringRef name = option.ltrim('-').split('=').first;
+           return name.starts_with("fix") || name == "export-fixes";
+         });
+}
+
 } // namespace cuspill

@@ -17,4 +17,7 @@ Expected<int> runTidy(const Context &context, const std::string &clangTidy, cons
 Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin,
                                          const TidyAdjustments &configured);
 
+/// Whether this process, which is a clang-tidy, was told to apply or to export fixes.
+bool clangTidyWantsFixes();
+
 } // namespace cuspill

@@ -22,14 +22,6 @@ std::optional<DeviceCode> findDeviceCode(const Job &job, const Cache &cache, Bui
 Expected<DeviceCode> compile(const Job &job, const Cache &cache,
                              BuildRecords records = BuildRecords::Ignore);
 
-/// Assembles the code's PTX again, for some kernels only, under another register cap. Zero means no
-/// cap. The result has a log and no cubin.
-Expected<DeviceCode> underCap(const Job &job, const DeviceCode &code, const Strings &symbols,
-                              unsigned cap, const Cache &cache);
-
-/// Assembles those kernels of the code's PTX again, as the compile did, and returns the cubin.
-Expected<std::string> assembleAgain(const Job &job, const DeviceCode &code, const Strings &symbols);
-
 /// From the record of an earlier compile, or else from a run of the preprocessor, which is then
 /// recorded.
 Expected<Dependencies> dependenciesOf(const Job &job, const Cache &cache);

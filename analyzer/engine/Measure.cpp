@@ -2,13 +2,20 @@
 
 #include "binary/DeviceObject.h"
 #include "compile/Compile.h"
+#include "compile/Reassemble.h"
+#include "engine/DescribeCode.h"
+#include "engine/ReadSass.h"
 #include "gpu/RegisterCap.h"
 
 namespace cuspill {
 
 Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache) {
   auto code = compile(job, cache);
-  auto object = code ? readObject(*code) : Expected<DeviceObject>(code.takeError());
+  return code ? measureCode(job, *code) : code.takeError();
+}
+
+Expected<MeasuredKernels> measureCode(const Job &job, const DeviceCode &code) {
+  auto object = readObject(code);
   if (!object)
     return object.takeError();
   MeasuredKernels measured;
@@ -20,6 +27,17 @@ Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache) {
         .cap = registerCap(architectureOf(job.target.arch), kernel.bounds,
                            job.command.options.maxRegisters, job.command.options.ptxas)};
   return measured;
+}
+
+void findSpillsInLoops(const Context &context, const Job &job, DeviceCode code,
+                       TargetFacts &facts) {
+  if (facts.verdict() == nullptr || facts.spillBytes() == 0)
+    return;
+  const JobTraces traces =
+      traceJob(context, job, std::move(code), {facts.measured->symbol}, /*mayRun=*/true);
+  if (!traces.kernels.empty())
+    facts.measured->sass = describeCode(traces.kernels.begin()->second, OutlineIndex({}, {}), {},
+                                        facts, {job.command.options.fastMath});
 }
 
 Expected<std::map<std::string, ResourceUsage>>

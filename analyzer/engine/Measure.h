@@ -1,6 +1,7 @@
 // Measures single jobs again, outside the main analysis: without a register cap, or with a change.
 #pragma once
 
+#include "engine/Context.h"
 #include "model/DeviceCode.h"
 #include "model/Kernel.h"
 #include "project/Job.h"
@@ -14,6 +15,11 @@ namespace cuspill {
 using MeasuredKernels = std::map<std::string, TargetFacts>;
 
 Expected<MeasuredKernels> measureJob(const Job &job, const Cache &cache);
+/// The same for code that the job has given.
+Expected<MeasuredKernels> measureCode(const Job &job, const DeviceCode &code);
+
+/// If the kernel spills, this reads its SASS, so that the facts tell how much of that is in loops.
+void findSpillsInLoops(const Context &context, const Job &job, DeviceCode code, TargetFacts &facts);
 
 /// What ptxas gives the kernels with those signatures under another register cap, by signature. The
 /// spills include the callees'. A cap of zero is none, and the kernels' launch bounds are ignored.

@@ -4,6 +4,7 @@
 #include "compile/Compile.h"
 #include "compile/CompileCache.h"
 #include "compile/Nvdisasm.h"
+#include "compile/Reassemble.h"
 #include "project/FindNvdisasm.h"
 #include "support/Archive.h"
 #include "support/Log.h"

@@ -96,7 +96,7 @@ public:
     if (!result.partial)
       result.outline = findOutline(generatedFunctions(), ast, paths);
     if (callbacks.inspect)
-      callbacks.inspect(functions);
+      callbacks.inspect(ast, functions);
     result.module = std::unique_ptr<llvm::Module>(generator.ReleaseModule());
   }
 

@@ -11,6 +11,10 @@
 
 #include <memory>
 
+namespace clang {
+class ASTContext;
+} // namespace clang
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -47,7 +51,7 @@ struct ParseCallbacks {
   llvm::function_ref<void(AdoptInput)> pause;
   /// Called after a parse with no error in a kernel's code. The declarations are valid only during
   /// the call.
-  llvm::function_ref<void(llvm::ArrayRef<DeviceFunction>)> inspect;
+  llvm::function_ref<void(clang::ASTContext &, llvm::ArrayRef<DeviceFunction>)> inspect;
 };
 
 /// `arguments` are a command for Clang's driver, without an input, to run in `paths.folder`. A

@@ -221,8 +221,8 @@ private:
     return {.sharedKnown = !unseen && !set.sharedUnknown && !(taken && anyKernel.sharedUnknown),
             .sharedBytes = {set.sharedBytes.begin(), set.sharedBytes.end()},
             .cluster = unseen || set.cluster || (taken && anyKernel.cluster),
-            .openToOtherFiles =
-                kernel.isExternallyVisible() || effects.published.contains(&kernel)};
+            .openToOtherFiles = kernel.isExternallyVisible() || effects.published.contains(&kernel),
+            .hidesLaunches = unseen || taken || result.partial};
   }
 
   const clang::SourceManager &sources;

@@ -132,7 +132,7 @@ json::Array codeActionsOf(const FileCheck &check, const std::string &uri, unsign
   std::set<std::string> offered;
   for (const Finding &finding : check.report.findings)
     if (const unsigned line = presenter.placeOf(finding).line - 1;
-        firstLine <= line && line <= lastLine)
+        check.report.fixesConfirmed && firstLine <= line && line <= lastLine)
       for (const Fix &fix : fixesFor(finding, check.report))
         if (offered.insert(fix.title).second)
           actions.push_back(presenter.actionOf(finding, fix));

@@ -209,8 +209,11 @@ void Workspace::scheduleAfter(Lane lane, Document &document) const {
   }
   if (lane == Lane::Estimate && result.measurable && !result.isMeasured())
     document.due[Lane::Measure] = Clock::now();
-  if (lane != Lane::Suggest && request.depth.compiles() && request.suggest && result.isMeasured() &&
-      !result.report.findings.empty())
+  const auto mayGetAction = [&](const Finding &finding) {
+    return request.suggest || !finding.fix.edits.empty();
+  };
+  if (lane != Lane::Suggest && request.depth.compiles() && result.isMeasured() &&
+      llvm::any_of(result.report.findings, mayGetAction))
     document.due[Lane::Suggest] = Clock::now() + suggestDelay;
 }
 
@@ -226,6 +229,7 @@ void Workspace::analyse(Lane lane, const std::string &uri, std::unique_lock<std:
     run.depth.pace = Pace::Immediate;
   if (lane != Lane::Suggest)
     run.suggest.reset();
+  run.confirmsFixes = lane == Lane::Suggest;
   const Snapshot snapshot{.buffers = unsavedBuffers()};
   const auto [path, source, cancelled] = std::tuple(before.path, before.source, before.cancelled);
 

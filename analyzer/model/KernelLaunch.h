@@ -70,11 +70,13 @@ struct OptIns {
   bool cluster = false;
   /// Another file can name the kernel, or get its address.
   bool openToOtherFiles = false;
+  /// The file may launch the kernel in a way that was not followed, such as through a pointer.
+  bool hidesLaunches = false;
 
   bool operator==(const OptIns &) const = default;
 };
 inline auto fields(OptIns &v) {
-  return std::tie(v.sharedKnown, v.sharedBytes, v.cluster, v.openToOtherFiles);
+  return std::tie(v.sharedKnown, v.sharedBytes, v.cluster, v.openToOtherFiles, v.hidesLaunches);
 }
 
 /// One case of a launch in the source, or a block size from the configuration.

@@ -1,4 +1,4 @@
-// Source locations, fixes, and the conversion of compiler paths to locations.
+// Source locations, and the conversion of compiler paths to locations.
 #pragma once
 
 #include "support/Text.h"
@@ -23,26 +23,6 @@ struct Location {
   auto operator<=>(const Location &) const = default;
 };
 inline auto fields(Location &v) { return std::tie(v.file, v.line, v.column, v.library); }
-
-/// A source change that does not alter what the program computes.
-struct Fix {
-  /// Replaces `length` bytes, all on the location's line, with the text.
-  struct Edit {
-    Location location;
-    unsigned length = 0;
-    std::string text;
-
-    auto operator<=>(const Edit &) const = default;
-  };
-  /// As a menu would offer it: "Declare 'table' as const __grid_constant__".
-  std::string title;
-  /// The edits in order. Empty if there is no fix.
-  std::vector<Edit> edits;
-
-  bool operator==(const Fix &) const = default;
-};
-inline auto fields(Fix::Edit &v) { return std::tie(v.location, v.length, v.text); }
-inline auto fields(Fix &v) { return std::tie(v.title, v.edits); }
 
 /// Sorts the locations, project files first. Drops unknown ones, and all but the first on each
 /// line.

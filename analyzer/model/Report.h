@@ -48,6 +48,10 @@ struct Report {
   std::optional<std::vector<Suggestion>> suggestions;
   /// How many trial compiles of that search failed.
   unsigned failedTrials = 0;
+  std::vector<Tried> tried;
+  std::vector<Sweep> sweeps;
+  /// Each finding's fix has been confirmed as a suggestion is, and the others have been dropped.
+  bool fixesConfirmed = false;
   /// These two are as in Results.
   bool provisional = false;
   std::vector<BinaryContents> binaries;

@@ -1,7 +1,7 @@
 // Candidate changes that `cuspill suggest` can try, and what each assumes of the program.
 #pragma once
 
-#include "model/Location.h"
+#include "model/Fix.h"
 
 namespace cuspill {
 
@@ -10,7 +10,19 @@ enum class Effect : uint8_t { KeepsMeaning, ChangesNumerics, NeedsPromise };
 
 /// Something that the author must know to be true before making a change.
 struct Promise {
-  enum class Kind : uint8_t { BlockSize, LoopBound, IndexRange, NoAliasing, Rounding };
+  enum class Kind : uint8_t {
+    BlockSize,
+    LoopBound,
+    IndexRange,
+    NoAliasing,
+    Rounding,
+    NoEscape,
+    NoWrite,
+    NoOtherUse,
+    Residency,
+    /// A compile that reads the changed text could not be checked.
+    UncheckedCompile,
+  };
   Kind kind = Kind::BlockSize;
   /// It completes "needs your promise that": "the pointers never overlap".
   std::string text;
@@ -27,6 +39,7 @@ inline auto fields(Promise &v) { return std::tie(v.kind, v.text); }
 struct Rewrite {
   enum class Kind : uint8_t {
     Cap,
+    BudgetSplit,
     NoUnroll,
     UnrollLess,
     UnrollFully,
@@ -55,6 +68,13 @@ struct Rewrite {
   /// nvcc flags to add, for a rewrite that has no edits.
   Strings flags;
 
+  /// Makes the rewrite depend on the promise.
+  void require(const Promise &promise) {
+    if (std::exchange(effect, Effect::NeedsPromise) == Effect::ChangesNumerics)
+      promises.push_back(Promise::rounding());
+    if (!llvm::is_contained(promises, promise))
+      promises.push_back(promise);
+  }
   /// The promises as one phrase.
   std::string promiseText() const {
     Strings texts;

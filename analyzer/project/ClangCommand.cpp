@@ -17,14 +17,13 @@ bool isAny(const opt::Arg &arg, std::initializer_list<ID> ids) {
   return llvm::any_of(ids, [&](ID id) { return arg.getOption().matches(id); });
 }
 
-/// Options that choose a phase, write a file, are for the linker, or only concern warnings.
+/// Options that choose a phase, write a file or are for the linker.
 bool isDropped(const opt::Arg &arg) {
   const StringRef spelling = arg.getSpelling();
-  return isAny(arg, {OPT_INPUT, OPT__DASH_DASH, OPT_Action_Group, OPT_M_Group, OPT_W_Group,
-                     OPT_Link_Group, OPT_x, OPT_g_Group, OPT_v, OPT_w, OPT_save_temps_EQ,
-                     OPT_save_stats_EQ, OPT__serialize_diags, OPT_offload_host_only,
-                     OPT_offload_host_device, OPT_offload_device_only, OPT_pedantic_errors,
-                     OPT_emit_llvm}) ||
+  return isAny(arg, {OPT_INPUT, OPT__DASH_DASH, OPT_Action_Group, OPT_M_Group, OPT_Link_Group,
+                     OPT_x, OPT_g_Group, OPT_v, OPT_save_temps_EQ, OPT_save_stats_EQ,
+                     OPT__serialize_diags, OPT_offload_host_only, OPT_offload_host_device,
+                     OPT_offload_device_only, OPT_emit_llvm}) ||
          spelling.starts_with("-ftime-trace") || spelling.contains("-prefix-map") ||
          spelling.contains("optimization-record") || spelling.contains("color");
 }
@@ -138,7 +137,9 @@ Expected<CodeRequest> parseClangArguments(const ArgumentLayer &layer, CompileCom
     const Strings words(rendered.begin(), rendered.end());
     if (isDropped(*arg) || layer.removes((*expanded)[arg->getIndex()]))
       continue;
-    if (isAny(*arg, {OPT_o}))
+    if (isAny(*arg, {OPT_W_Group, OPT_w, OPT_pedantic_errors}))
+      llvm::append_range(command.warningArguments, words);
+    else if (isAny(*arg, {OPT_o}))
       command.output = resolvePath(arg->getValue(), layer.folder);
     else if (isAny(*arg, {OPT_no_offload_arch_EQ}))
       removeArchitectures(*arg, code);

@@ -137,18 +137,6 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry, llvm::ArrayRef
   return command;
 }
 
-CompileCommand relocated(CompileCommand command, StringRef from, StringRef to) {
-  command.file = rebased(command.file, from, to);
-  if (const std::string folder = rebased(command.folder, from, to); isFolder(folder))
-    command.folder = folder;
-  for (PathOption &option : command.paths)
-    option.path = rebased(option.path, from, to);
-  // A macro may hold a header's path.
-  for (std::string &argument : llvm::concat<std::string>(command.arguments, command.languageFlags))
-    argument = replaceAll(argument, from.str() + "/", to.str() + "/");
-  return command;
-}
-
 bool ArgumentLayer::removes(StringRef spelling) const {
   return llvm::any_of(removed,
                       [&](StringRef pattern) { return matchesWildcard(pattern, spelling); });

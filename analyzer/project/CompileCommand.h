@@ -81,6 +81,8 @@ struct CompileCommand {
   std::vector<PathOption> paths;
   /// The remaining arguments, for the command's own compiler.
   Strings arguments;
+  /// The options that turn warnings on or off, or into errors. Only a whole compile is given them.
+  Strings warningArguments;
   /// The macros and language options among `arguments`, for the in-process Clang.
   Strings languageFlags;
   /// The flags that affect code generation, in a canonical spelling so that builds can be compared.
@@ -116,9 +118,6 @@ Expected<CompileCommand> parseCommand(const DatabaseEntry &entry,
                                       llvm::ArrayRef<ExtraFlags> extra = {},
                                       const Strings &removed = {},
                                       const ReadOptionsFile &read = readIfPresent);
-
-/// The same command for a copy of the tree in another place.
-CompileCommand relocated(CompileCommand command, StringRef from, StringRef to);
 
 /// The ptxas options without those that name an options file. The files go to `files`.
 Strings withoutOptionsFiles(llvm::ArrayRef<std::string> ptxasOptions, Strings &files);

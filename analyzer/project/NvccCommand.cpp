@@ -8,12 +8,15 @@
 namespace cuspill {
 namespace {
 
-/// Host flags that write a file, or turn a warning into a failure.
+bool escalatesWarnings(StringRef flag) {
+  return flag.starts_with("-Werror") || flag == "-pedantic-errors";
+}
+
+/// Host flags that write a file, or change what the output says about paths and messages.
 bool hasSideEffect(StringRef flag) {
-  return flag.starts_with("-M") || flag.starts_with("-Werror") || flag.starts_with("-save-temps") ||
+  return flag.starts_with("-M") || flag.starts_with("-save-temps") ||
          flag.starts_with("-ftime-trace") || flag.starts_with("-fdump-") ||
-         flag.contains("-prefix-map=") || flag.starts_with("-fdiagnostics-") ||
-         flag == "-pedantic-errors";
+         flag.contains("-prefix-map=") || flag.starts_with("-fdiagnostics-");
 }
 
 class NvccParser {
@@ -47,8 +50,10 @@ private:
       }
       if (option->arity != Arity::None && !value) {
         const bool followed = at + 1 < words->size();
-        if (word == "-Werror" && (!followed || (*words)[at + 1].starts_with("-")))
-          continue; // the host compiler's
+        if (word == "-Werror" && (!followed || (*words)[at + 1].starts_with("-"))) {
+          addHostFlags({word.str()});
+          continue;
+        }
         if (!followed)
           return failure("the nvcc option {0} needs a value", word);
         value = (*words)[++at];
@@ -71,6 +76,9 @@ private:
     CodeOptions &options = command.options;
     switch (option.role) {
     case Role::Drop:
+      return Error::success();
+    case Role::Warning:
+      command.warningArguments.push_back(spelling(option, value));
       return Error::success();
     case Role::Output:
       command.output = resolvePath(value, layer.folder);
@@ -154,9 +162,12 @@ private:
     return Error::success();
   }
 
-  /// Some of nvcc's undocumented options have no long name.
+  /// Some of nvcc's undocumented options have no long name, and it forwards only the short -Werror
+  /// to the host compiler.
   static std::string spelling(const NvccOption &option, StringRef value) {
-    const StringRef name = option.shortName.starts_with("-X") ? option.shortName : option.longName;
+    const StringRef name = option.shortName.starts_with("-X") || option.role == Role::Warning
+                               ? option.shortName
+                               : option.longName;
     return option.arity == Arity::None ? name.str() : (name + "=" + value).str();
   }
 
@@ -212,6 +223,10 @@ private:
         addPath(command, name, value, layer.folder);
       }
       return separate ? 2 : 1;
+    }
+    if (escalatesWarnings(flag)) {
+      command.warningArguments.push_back(nvccHostFlag(flag));
+      return 1;
     }
     if (hasSideEffect(flag))
       return llvm::is_contained({"-MF", "-MT", "-MQ"}, flag) ? 2 : 1;

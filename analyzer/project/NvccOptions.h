@@ -9,8 +9,11 @@ enum class Arity : uint8_t { None, Value, List };
 
 /// What cuspill does with an option of nvcc.
 enum class Role : uint8_t {
-  /// Left out: it chooses a phase, writes a file, is for the linker, or only concerns warnings.
+  /// Left out: it chooses a phase, writes a file, is for the linker, or only changes how
+  /// messages look.
   Drop,
+  /// It decides which warnings there are, and whether they are errors.
+  Warning,
   /// Passed to the measuring compile, and otherwise ignored.
   Pass,
   /// Passed to the measuring compile, and affects device code generation.

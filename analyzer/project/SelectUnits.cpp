@@ -12,15 +12,6 @@
 namespace cuspill {
 namespace {
 
-bool sameCompile(const Unit &a, const Unit &b) {
-  return llvm::equal(a.jobs, b.jobs, [](const Job &x, const Job &y) {
-    CompileCommand other = y.command;
-    other.output = x.command.output;
-    other.folder = x.command.folder;
-    return x.target == y.target && x.command == other;
-  });
-}
-
 class Selector {
 public:
   Selector(const ProjectContext &context, const Selection &selection, const Snapshot &snapshot,

@@ -33,6 +33,16 @@ struct Unit {
   }
 };
 
+/// Whether the two differ at most in where they run and what they write.
+inline bool sameCompile(const Unit &a, const Unit &b) {
+  return llvm::equal(a.jobs, b.jobs, [](const Job &x, const Job &y) {
+    CompileCommand other = y.command;
+    other.output = x.command.output;
+    other.folder = x.command.folder;
+    return x.target == y.target && x.command == other;
+  });
+}
+
 /// Sets each unit's ordinal.
 inline std::vector<Unit> numbered(std::vector<Unit> units) {
   std::map<std::string, unsigned> counts;

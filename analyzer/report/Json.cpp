@@ -19,6 +19,7 @@ public:
   explicit JsonPrinter(llvm::json::OStream &json) : json(json) {}
 
   void print(const Report &report) {
+    fixesConfirmed = report.fixesConfirmed;
     json.attribute("version", formatVersion);
     objects("kernels", report.kernels);
     objects("findings", report.findings);
@@ -37,14 +38,14 @@ public:
         }
       });
     if (report.suggestions)
-      printSuggestions(*report.suggestions);
+      printSuggestions(report);
     if (report.shard)
       json.attributeObject("shard", [&] { printShardState(report, json); });
   }
 
   void printAdvice(const Report &report) {
     json.attribute("version", formatVersion);
-    printSuggestions(*report.suggestions);
+    printSuggestions(report);
     printProblems(report);
   }
 
@@ -75,6 +76,7 @@ public:
 
 private:
   llvm::json::OStream &json;
+  bool fixesConfirmed = false;
 
   void text(StringRef key, StringRef value) { json.attribute(key, validUtf8(value)); }
   void texts(StringRef key, const Strings &values) {
@@ -288,6 +290,7 @@ private:
   void print(const Fix &fix) {
     text("title", fix.title);
     objects("edits", fix.edits);
+    json.attribute("confirmed", fixesConfirmed);
   }
 
   void print(const Finding &finding) {
@@ -304,33 +307,85 @@ private:
     json.attribute("known", finding.known);
   }
 
-  void printSuggestions(const std::vector<Suggestion> &suggestions) {
+  void printSuggestions(const Report &report) {
     json.attributeArray("suggestions", [&] {
-      for (const auto [at, suggestion] : llvm::enumerate(suggestions))
+      for (const auto [at, suggestion] : llvm::enumerate(*report.suggestions))
         json.object([&] { print(suggestion, at + 1); });
+    });
+    objects("tried", report.tried);
+    if (!report.sweeps.empty())
+      objects("sweeps", report.sweeps);
+  }
+
+  void textOrNull(StringRef key, StringRef value) {
+    json.attribute(key, value.empty() ? llvm::json::Value(nullptr) : validUtf8(value));
+  }
+
+  void print(const Outcome::Side &side) {
+    print(side.figures);
+    json.attribute("largest_block", side.largestBlock);
+    object("occupancy", side.occupancy);
+    json.attributeObject("spill_instructions", [&] {
+      json.attribute("total", side.spillAccesses);
+      json.attribute("in_loops", side.spillsInLoops);
     });
   }
 
+  void print(const ChangedKernel &kernel) {
+    text("name", kernel.before.name);
+    text("signature", kernel.before.signature);
+    if (kernel.signatureAfter != kernel.before.signature)
+      text("signature_after", kernel.signatureAfter);
+  }
+
+  void printSubject(const KernelId &kernel, const Target &target) {
+    text("kernel", kernel.name);
+    text("label", kernel.uniqueLabel());
+    text("source", kernel.source);
+    print(target);
+  }
+
+  void print(const Tried &tried) {
+    printSubject(tried.outcome.kernel, tried.outcome.target);
+    text("title", tried.title);
+    text("reason", tried.reason);
+    object("before", std::optional(tried.outcome.before));
+    object("after", tried.compiled ? std::optional(tried.outcome.after) : std::nullopt);
+  }
+
+  void print(const SweepPoint &point) {
+    text("title", point.title());
+    const auto ifGiven = [](unsigned limit) {
+      return limit == 0 ? std::nullopt : std::optional(limit);
+    };
+    json.attribute("max_threads", ifGiven(point.bounds.maxThreads));
+    json.attribute("min_blocks", ifGiven(point.bounds.minBlocks));
+    json.attribute("max_registers", ifGiven(point.bounds.maxRegisters));
+    print(point.figures);
+    json.attribute("current", point.current);
+    json.attribute("unbeaten", point.unbeaten);
+    json.attribute("reuses_ptx", point.reusesPtx);
+    textOrNull("patch", point.current ? "" : point.patch);
+    objects("changed_kernels", point.changed);
+  }
+
+  void print(const Sweep &sweep) {
+    printSubject(sweep.kernel, sweep.target);
+    print(sweep.location);
+    objects("points", sweep.points);
+  }
+
   void print(const Outcome &outcome) {
-    text("kernel", outcome.kernel.name);
-    text("label", outcome.kernel.uniqueLabel());
-    print(outcome.target);
-    for (const auto &[key, side] :
-         {std::pair("before", &outcome.before), std::pair("after", &outcome.after)})
-      json.attributeObject(key, [&] {
-        print(side->figures);
-        json.attribute("largest_block", side->largestBlock);
-        object("occupancy", side->occupancy);
-      });
+    printSubject(outcome.kernel, outcome.target);
+    object("before", std::optional(outcome.before));
+    object("after", std::optional(outcome.after));
     texts("worse", outcome.losses);
   }
 
   void print(const Suggestion &suggestion, size_t number) {
     const Rewrite &rewrite = suggestion.rewrite;
     const Outcome &worst = suggestion.outcomes.front();
-    const auto textOrNull = [&](StringRef key, StringRef value) {
-      json.attribute(key, value.empty() ? llvm::json::Value(nullptr) : validUtf8(value));
-    };
+
     json.attribute("number", number);
     text("kernel", worst.kernel.name);
     text("label", worst.kernel.uniqueLabel());
@@ -346,6 +401,12 @@ private:
     texts("kernels", distinctNames(suggestion.kernels));
     objects("targets", suggestion.outcomes);
     objects("side_effects", suggestion.sideEffects);
+    text("source", worst.kernel.source);
+    json.attribute("trade", suggestion.isTrade);
+    texts("gate_errors", suggestion.gateErrors);
+    objects("changed_kernels", suggestion.changed);
+    if (suggestion.timing)
+      json.attribute("time", suggestion.timing->toJson());
   }
 
   void print(const Problem &problem) {

@@ -14,15 +14,16 @@ namespace {
 
 template <class Site>
 using RuleFor = std::optional<Rewrite> (*)(const Site &, const SourceEditor &);
-using Rule =
-    std::variant<RuleFor<LoopSite>, RuleFor<CallSite>, RuleFor<IndexedArray>, RuleFor<KernelSite>>;
+using Rule = std::variant<RuleFor<LoopSite>, RuleFor<CallSite>, RuleFor<IndexedArray>,
+                          RuleFor<ArraysSite>, RuleFor<KernelSite>>;
 
 /// Rewrites are listed by site, and at one site in this order. That order breaks the ties when
 /// `suggest` ranks them.
 constexpr Rule rules[] = {
-    proposeNoUnroll,      proposeUnrollByTwo,    proposeUnrollByFour,  proposeUnrollFully,
-    proposeInline,        proposeOutOfLine,      proposeSelects,       proposeConstantBound,
-    proposeFloatLiterals, proposeFastIntrinsics, proposeNarrowIndices, proposeRestrict,
+    proposeNoUnroll,     proposeUnrollByTwo,   proposeUnrollByFour,   proposeUnrollFully,
+    proposeInline,       proposeOutOfLine,     proposeSelects,        proposeConstantBound,
+    proposeJointSelects, proposeFloatLiterals, proposeFastIntrinsics, proposeNarrowIndices,
+    proposeRestrict,
 };
 
 /// The integer arguments of an instantiation, as a condition on the template's parameters.
@@ -51,21 +52,25 @@ public:
     for (size_t at = 0; at < functions.size(); ++at) {
       forEachStatement(functions[at]->getBody(), [&](StatementPath path) {
         if (llvm::isa<clang::ForStmt, clang::WhileStmt>(path.back()))
-          visitLoop(path);
+          visitLoop(*functions[at], path);
         else if (const auto *call = llvm::dyn_cast<clang::CallExpr>(path.back()))
           visitCall(*call, path);
       });
-      for (const IndexedArray &array : findIndexedArrays(*functions[at]))
+      const std::vector<IndexedArray> arrays =
+          findIndexedArrays(*functions[at], Subscripts::RunTime);
+      for (const IndexedArray &array : arrays)
         applyRules(array);
+      applyRules(ArraysSite{arrays});
     }
     applyRules(KernelSite{written, functions.getArrayRef()});
     return std::move(found);
   }
 
 private:
-  void visitLoop(StatementPath path) {
+  void visitLoop(const clang::FunctionDecl &function, StatementPath path) {
     const clang::Stmt &loop = *path.back();
-    LoopSite site{.loop = loop,
+    LoopSite site{.function = function,
+                  .loop = loop,
                   .pragma = unrollPragmaOf(path),
                   .name = formatted("the loop at line {0}", editor.at(loop.getBeginLoc()).line)};
     if (site.pragma.isValid())

@@ -1,9 +1,9 @@
-// The changes that a finding offers without a trial compile: gridConstantFix() and inliningFix().
-// Each takes a variable out of local memory and keeps the program's meaning. The result is empty
-// if the change would not be safe, or if a macro spells the text to edit.
+// The changes that a finding can have without a search: gridConstantFix() and inliningFix(). Each
+// takes a variable out of local memory. The result is empty if the change would be wrong, or if a
+// macro spells the text to edit.
 #pragma once
 
-#include "model/Location.h"
+#include "model/Readings.h"
 
 namespace clang {
 class FunctionDecl;
@@ -16,6 +16,10 @@ class SourceEditor;
 /// Declares a kernel's parameter, given by its position from 1, `const __grid_constant__`.
 Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
                     const SourceEditor &editor);
+
+/// Whether one instantiation of a kernel leaves its parameter, by its index from 0, as it is.
+Reading readingOfParameter(const clang::FunctionDecl &kernel, unsigned index,
+                           const SourceEditor &editor);
 
 /// Removes `__noinline__` from every declaration of the function.
 Fix inliningFix(const clang::FunctionDecl &function, const SourceEditor &editor);

@@ -3,6 +3,7 @@
 #include "rewrite/Fixes.h"
 
 #include "launches/VariableUses.h"
+#include "rewrite/SideEffects.h"
 #include "rewrite/SourceEditor.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -10,22 +11,41 @@
 namespace cuspill {
 namespace {
 
-/// An explicit instantiation would have to repeat the annotation, and another instantiation may
-/// write to what this one only reads.
+bool onlyReads(const clang::FunctionDecl &kernel, unsigned index) {
+  const clang::ParmVarDecl &parameter = *kernel.getParamDecl(index);
+  const clang::CXXRecordDecl *type = parameter.getType()->getAsCXXRecordDecl();
+  // An explicit instantiation would have to repeat the annotation.
+  return !clang::isTemplateExplicitInstantiationOrSpecialization(
+             kernel.getTemplateSpecializationKind()) &&
+         (type == nullptr || !type->hasMutableFields()) && isOnlyRead(parameter, kernel.getBody());
+}
+
 bool allInstancesOnlyRead(const clang::FunctionDecl &kernel, unsigned index) {
-  const auto reads = [&](const clang::FunctionDecl *instance) {
-    const clang::CXXRecordDecl *type =
-        instance->getParamDecl(index)->getType()->getAsCXXRecordDecl();
-    return !clang::isTemplateExplicitInstantiationOrSpecialization(
-               instance->getTemplateSpecializationKind()) &&
-           (type == nullptr || !type->hasMutableFields()) &&
-           isOnlyRead(*instance->getParamDecl(index), instance->getBody());
-  };
   const clang::FunctionTemplateDecl *primary = kernel.getPrimaryTemplate();
-  return primary ? llvm::all_of(primary->specializations(), reads) : reads(&kernel);
+  return primary ? llvm::all_of(primary->specializations(),
+                                [&](auto *instance) { return onlyReads(*instance, index); })
+                 : onlyReads(kernel, index);
+}
+
+Premise premiseFor(const clang::FunctionDecl &kernel, unsigned index, const SourceEditor &editor) {
+  const clang::FunctionDecl *definition = kernel.getDefinition();
+  return {Premise::Kind::ReadOnlyParameter,
+          editor.at((definition ? *definition : kernel).getParamDecl(index)->getBeginLoc()),
+          onlyReads(kernel, index)};
 }
 
 } // namespace
+
+Reading readingOfParameter(const clang::FunctionDecl &kernel, unsigned index,
+                           const SourceEditor &editor) {
+  Reading reading{premiseFor(kernel, index, editor)};
+  const clang::ParmVarDecl &parameter = *kernel.getParamDecl(index);
+  if (reading.premise.form != 0 && parameter.getType()->isRecordType() &&
+      mayCastAwayConst(kernel.getBody(), editor.ast))
+    reading.promise = {Promise::Kind::NoWrite,
+                       formatted("nothing writes to '{0}' through a cast", parameter.getName())};
+  return reading;
+}
 
 Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
                     const SourceEditor &editor) {
@@ -48,6 +68,7 @@ Fix gridConstantFix(const clang::FunctionDecl &kernel, unsigned parameter,
                                                                : "const __grid_constant__ "});
   }
   llvm::sort(fix.edits);
+  fix.premises = {premiseFor(kernel, index, editor)};
   return fix;
 }
 

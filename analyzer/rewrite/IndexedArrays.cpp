@@ -1,11 +1,10 @@
 #include "rewrite/IndexedArrays.h"
 
 #include "launches/VariableUses.h"
+#include "rewrite/ElementUses.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
-#include <clang/AST/TypeLoc.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace cuspill {
 namespace {
@@ -17,20 +16,24 @@ using llvm::isa;
 /// A longer array cannot be kept in registers beside anything else.
 constexpr uint64_t maxElements = 128;
 
-/// The array or struct of which the expression is an element or a member; null for any other.
-const clang::Expr *aggregateOf(const clang::Stmt *part) {
-  if (const auto *member = dyn_cast<clang::MemberExpr>(part))
-    return member->isArrow() || !isa<clang::FieldDecl>(member->getMemberDecl())
-               ? nullptr
-               : member->getBase()->IgnoreParenImpCasts();
-  const auto *element = dyn_cast<clang::ArraySubscriptExpr>(part);
-  const clang::Expr *base = element ? element->getBase()->IgnoreParenImpCasts() : nullptr;
-  return base != nullptr && base->getType()->isConstantArrayType() ? base : nullptr;
+/// The variable, or a part of it, with zero for each index: "tile.rows[0]".
+std::optional<std::string> pathTo(const clang::Expr *part) {
+  if (const clang::VarDecl *variable = referencedVariable(part))
+    return variable->getNameAsString();
+  const auto outer = pathTo(aggregateOf(part));
+  const auto *member = dyn_cast<clang::MemberExpr>(part);
+  if (!outer || (member != nullptr && member->hasQualifier()))
+    return std::nullopt;
+  if (member == nullptr)
+    return *outer + "[0]";
+  const StringRef name = member->getMemberDecl()->getName();
+  return name.empty() ? *outer : formatted("{0}.{1}", *outer, name);
 }
 
 class IndexedArrayFinder {
 public:
-  explicit IndexedArrayFinder(const clang::FunctionDecl &function) : function(function) {}
+  IndexedArrayFinder(const clang::FunctionDecl &function, Subscripts which)
+      : function(function), which(which) {}
 
   std::vector<IndexedArray> run() {
     forEachStatement(function.getBody(), [&](StatementPath path) { visit(path); });
@@ -69,7 +72,7 @@ private:
   void visit(StatementPath path) {
     const auto *element = dyn_cast<clang::ArraySubscriptExpr>(path.back());
     if (element == nullptr || aggregateOf(element) == nullptr ||
-        isConstantAfterUnrolling(element->getIdx(), path))
+        (which == Subscripts::RunTime && isConstantAfterUnrolling(element->getIdx(), path)))
       return;
     const clang::Expr *root = element;
     while (aggregateOf(root) != nullptr)
@@ -78,17 +81,17 @@ private:
     if (variable == nullptr || !variable->hasLocalStorage() ||
         variable->getType()->isReferenceType())
       return;
-    size_t top = path.size() - 1;
-    for (size_t at = top; at > 0 && isa<clang::Expr>(path[at - 1]); --at)
-      if (aggregateOf(path[at - 1]) == path[top])
-        top = at - 1;
+    const StatementPath whole = toOutermostPart(path);
+    if (useOf(whole).kind == ElementUse::Kind::None)
+      return;
     auto array = std::ranges::find(arrays, variable, &IndexedArray::variable);
     if (array == arrays.end())
-      array = arrays.insert(array, {&function, variable});
-    array->accesses.push_back({path.take_front(top + 1).vec(), element});
+      array = arrays.insert(array, {&function, variable, {}, escapes(*variable)});
+    array->accesses.push_back({whole.vec(), element});
   }
 
   const clang::FunctionDecl &function;
+  Subscripts which;
   std::vector<IndexedArray> arrays;
 };
 
@@ -96,28 +99,30 @@ private:
 
 const clang::Expr &ArrayAccess::whole() const { return *llvm::cast<clang::Expr>(path.back()); }
 
-std::vector<IndexedArray> findIndexedArrays(const clang::FunctionDecl &function) {
-  return IndexedArrayFinder(function).run();
+Location ArrayAccess::place(const SourceEditor &editor) const {
+  return editor.at(indexed->getRBracketLoc());
+}
+
+Promise IndexedArray::promise() const {
+  return {Promise::Kind::NoEscape,
+          escapes
+              ? formatted("nothing keeps a pointer or a reference into '{0}'", variable->getName())
+              : ""};
+}
+
+std::vector<IndexedArray> findIndexedArrays(const clang::FunctionDecl &function, Subscripts which) {
+  return IndexedArrayFinder(function, which).run();
 }
 
 std::optional<std::string> extentOf(const clang::ArraySubscriptExpr &element,
-                                    const SourceEditor &editor) {
+                                    const clang::ASTContext &ast) {
   const clang::Expr *array = aggregateOf(&element);
-  if (editor.ast.getAsConstantArrayType(array->getType())->getZExtSize() > maxElements)
+  const uint64_t length = ast.getAsConstantArrayType(array->getType())->getZExtSize();
+  const auto path = pathTo(array);
+  // An array of length 0 or 1 at the end of a struct is meant to be indexed past its end.
+  if (!path || length > maxElements || (length < 2 && isa<clang::MemberExpr>(array)))
     return std::nullopt;
-  if (const clang::VarDecl *variable = referencedVariable(array);
-      variable && variable->getTypeSourceInfo())
-    if (const auto type = variable->getTypeSourceInfo()
-                              ->getTypeLoc()
-                              .getUnqualifiedLoc()
-                              .getAs<clang::ArrayTypeLoc>();
-        type && type.getSizeExpr())
-      if (const auto size = editor.textOf(type.getSizeExpr()->getSourceRange()))
-        return llvm::all_of(*size, [](char c) { return llvm::isAlnum(c) || c == '_'; })
-                   ? *size
-                   : "(" + *size + ")";
-  const auto name = editor.textOf(array->getSourceRange());
-  return name ? std::optional(formatted("int(sizeof {0} / sizeof {0}[0])", *name)) : std::nullopt;
+  return formatted("int(sizeof({0}) / sizeof({0}[0]))", *path);
 }
 
 const clang::VarDecl *referencedVariable(const clang::Expr *expression) {

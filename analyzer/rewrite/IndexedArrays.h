@@ -13,7 +13,7 @@ class VarDecl;
 
 namespace cuspill {
 
-/// A subscript with a run-time index, with any member accesses and subscripts that are applied to
+/// A subscript, with any member accesses and subscripts that are applied to
 /// its result, as in `a[i].x`.
 struct ArrayAccess {
   /// The statements from the function's body down to the whole access.
@@ -21,23 +21,31 @@ struct ArrayAccess {
   const clang::ArraySubscriptExpr *indexed = nullptr;
 
   const clang::Expr &whole() const;
-  const clang::Stmt *parent() const { return path[path.size() - 2]; }
+  /// Where a premise about it is.
+  Location place(const SourceEditor &editor) const;
 };
 
-/// A local variable or parameter that is an array, or contains one, and its run-time accesses.
+/// A local variable or parameter that is an array, or contains one, and its accesses.
 struct IndexedArray {
   const clang::FunctionDecl *function = nullptr;
   const clang::VarDecl *variable = nullptr;
   std::vector<ArrayAccess> accesses;
+  /// As escapes() gives it.
+  bool escapes = true;
+
+  /// What either index rewrite needs if it escapes. Otherwise the text is empty.
+  Promise promise() const;
 };
 
-/// The arrays are in the order of their first such access.
-std::vector<IndexedArray> findIndexedArrays(const clang::FunctionDecl &function);
+enum class Subscripts : uint8_t { RunTime, All };
 
-/// Source text for the length of the subscripted array, which stays right if a macro or a template
-/// argument gives that length. Returns nothing if the array is too long to keep in registers.
+/// The arrays are in the order of their first such access.
+std::vector<IndexedArray> findIndexedArrays(const clang::FunctionDecl &function, Subscripts which);
+
+/// Source text that takes the length of the subscripted array from its type, and names nothing but
+/// the variable. Returns nothing if the array is too long to keep in registers.
 std::optional<std::string> extentOf(const clang::ArraySubscriptExpr &element,
-                                    const SourceEditor &editor);
+                                    const clang::ASTContext &ast);
 
 /// The variable that the expression refers to, through parentheses and implicit casts, or null.
 const clang::VarDecl *referencedVariable(const clang::Expr *expression);

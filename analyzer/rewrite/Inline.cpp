@@ -3,6 +3,7 @@
 
 #include "rewrite/Fixes.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -33,14 +34,18 @@ std::optional<Rewrite> proposeInline(const CallSite &site, const SourceEditor &e
     return Rewrite{.kind = Rewrite::Kind::Inline,
                    .fix = inliningFix(callee, editor),
                    .about = editor.at(site.call.getBeginLoc())};
-  if (callee.hasAttr<clang::AlwaysInlineAttr>())
+  // Another file may link to a function that is not inline, and would no longer find it.
+  const bool isRelocatable = editor.ast.getLangOpts().GPURelocatableDeviceCode;
+  if (callee.hasAttr<clang::AlwaysInlineAttr>() ||
+      (isRelocatable && callee.isExternallyVisible() && !callee.isInlined()))
     return std::nullopt;
   // __forceinline__ expands to `inline` too, which must not appear twice.
-  const char *attribute =
-      callee.isInlineSpecified() ? "__attribute__((always_inline)) " : "__forceinline__ ";
-  return editor.singleEdit(
-      Rewrite::Kind::Inline, formatted("Declare '{0}' __forceinline__", callee.getNameAsString()),
-      editor.before(callee.getTypeSpecStartLoc(), attribute), site.call.getSourceRange());
+  const char *attribute = callee.isInlineSpecified() || mayRunOnHost(callee)
+                              ? "__attribute__((always_inline))"
+                              : "__forceinline__";
+  return editor.singleEdit(Rewrite::Kind::Inline,
+                           formatted("Declare '{0}' __forceinline__", callee.getNameAsString()),
+                           editor.attribute(callee, attribute), site.call.getSourceRange());
 }
 
 } // namespace cuspill

@@ -9,7 +9,7 @@ std::optional<Rewrite> proposeNoUnroll(const LoopSite &site, const SourceEditor 
   if (site.unrollFactor == "1")
     return std::nullopt;
   return editor.singleEdit(Rewrite::Kind::NoUnroll, "Do not unroll " + site.name,
-                           editor.pragma(site.loop, site.pragma, "unroll 1"),
+                           editor.pragma(site.function, site.loop, site.pragma, "unroll 1"),
                            site.loop.getSourceRange());
 }
 

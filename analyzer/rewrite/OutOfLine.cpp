@@ -18,10 +18,10 @@ std::optional<Rewrite> proposeOutOfLine(const CallSite &site, const SourceEditor
   std::optional<Fix::Edit> edit;
   if (const auto *forced = callee.getAttr<clang::AlwaysInlineAttr>()) {
     const clang::SourceLocation keyword = editor.sources.getExpansionLoc(forced->getLocation());
-    if (editor.textOf(keyword) == "__forceinline__")
+    if (editor.textOf(keyword) == "__forceinline__" && !mayRunOnHost(callee))
       edit = editor.replace(keyword, "inline __noinline__");
   } else {
-    edit = editor.before(callee.getTypeSpecStartLoc(), "__noinline__ ");
+    edit = editor.attribute(callee, "__noinline__");
   }
   return editor.singleEdit(
       Rewrite::Kind::OutOfLine,

@@ -3,6 +3,7 @@
 // it to the table `rules` in FindRewrites.cpp. Its parameter's type decides where it is tried.
 #pragma once
 
+#include "model/Readings.h"
 #include "rewrite/IndexedArrays.h"
 #include "rewrite/SourceEditor.h"
 
@@ -14,6 +15,7 @@ namespace cuspill {
 
 /// A `for` or `while` loop.
 struct LoopSite {
+  const clang::FunctionDecl &function;
   const clang::Stmt &loop;
   /// The location of its unroll pragma, which is invalid if it has none.
   clang::SourceLocation pragma;
@@ -30,6 +32,11 @@ struct CallSite {
   const clang::FunctionDecl &callee;
   /// Whether the call is inside an `if` or a `switch`.
   bool conditional;
+};
+
+/// Several arrays of one function. Those that share an index can only leave memory together.
+struct ArraysSite {
+  llvm::ArrayRef<IndexedArray> arrays;
 };
 
 /// A whole kernel.
@@ -53,11 +60,18 @@ std::optional<Rewrite> proposeInline(const CallSite &site, const SourceEditor &e
 std::optional<Rewrite> proposeOutOfLine(const CallSite &site, const SourceEditor &editor);
 
 std::optional<Rewrite> proposeSelects(const IndexedArray &array, const SourceEditor &editor);
+std::optional<Rewrite> proposeJointSelects(const ArraysSite &site, const SourceEditor &editor);
 std::optional<Rewrite> proposeConstantBound(const IndexedArray &array, const SourceEditor &editor);
 
 std::optional<Rewrite> proposeFloatLiterals(const KernelSite &site, const SourceEditor &editor);
 std::optional<Rewrite> proposeFastIntrinsics(const KernelSite &site, const SourceEditor &editor);
 std::optional<Rewrite> proposeNarrowIndices(const KernelSite &site, const SourceEditor &editor);
 std::optional<Rewrite> proposeRestrict(const KernelSite &site, const SourceEditor &editor);
+
+/// What the two index rewrites would make of one access, in one instantiation.
+Reading readingForSelects(const IndexedArray &array, const ArrayAccess &access,
+                          const SourceEditor &editor);
+Reading readingForConstantBound(const IndexedArray &array, const ArrayAccess &access,
+                                const SourceEditor &editor);
 
 } // namespace cuspill

@@ -2,157 +2,193 @@
 // then a constant, so the array can stay in registers.
 #include "rewrite/Rules.h"
 
+#include "rewrite/SelectSite.h"
+
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/ExprCXX.h>
-#include <clang/Lex/Lexer.h>
+#include <clang/AST/Expr.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/xxhash.h>
 
 namespace cuspill {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
-using llvm::isa;
-
-/// Whether evaluating the expression may write a local variable. A call can do so only through a
-/// pointer or a reference to non-const.
-bool mayChangeLocals(const clang::Expr *expression, const clang::ASTContext &ast) {
-  bool changes = expression->HasSideEffects(ast, /*IncludePossibleEffects=*/false);
-  forEachStatement(expression, [&](StatementPath path) {
-    const auto *call = dyn_cast<clang::CallExpr>(path.back());
-    if (call == nullptr)
-      return;
-    const auto *method = dyn_cast_or_null<clang::CXXMethodDecl>(call->getDirectCallee());
-    changes |= method != nullptr && method->isInstance() &&
-               (!method->isConst() || method->getParent()->isLambda());
-    for (const clang::Expr *argument : call->arguments())
-      changes |= argument->getType()->isPointerType()
-                     ? !argument->getType()->getPointeeType().isConstQualified()
-                     : argument->isLValue() && !argument->getType().isConstQualified();
-  });
-  return changes;
-}
-
-/// The assignment or increment of the access, if that is a whole statement with no other effect.
-const clang::Expr *updateOf(const ArrayAccess &access, const clang::ASTContext &ast) {
-  const StatementPath around = StatementPath(access.path).drop_back();
-  const auto *update = dyn_cast<clang::Expr>(around.back());
-  const auto *binary = dyn_cast_or_null<clang::BinaryOperator>(update);
-  const auto *unary = dyn_cast_or_null<clang::UnaryOperator>(update);
-  const auto *overloaded = dyn_cast_or_null<clang::CXXOperatorCallExpr>(update);
-  const clang::Expr *value = nullptr;
-  if (binary && binary->isAssignmentOp() && binary->getLHS() == &access.whole())
-    value = binary->getRHS();
-  else if (overloaded && overloaded->isAssignmentOp() && overloaded->getArg(0) == &access.whole())
-    value = overloaded->getArg(1);
-  else if (unary == nullptr || !unary->isIncrementDecrementOp())
-    return nullptr;
-  const clang::Stmt *statement = update;
-  StatementPath outer = around.drop_back();
-  if (isa<clang::ExprWithCleanups>(outer.back()))
-    statement = outer.consume_back();
-  const auto *loop = dyn_cast<clang::ForStmt>(outer.back());
-  const auto *branch = dyn_cast<clang::IfStmt>(outer.back());
-  const bool whole = isa<clang::CompoundStmt>(outer.back()) ||
-                     (loop && loop->getBody() == statement) ||
-                     (branch && (branch->getThen() == statement || branch->getElse() == statement));
-  return whole && (value == nullptr || !mayChangeLocals(value, ast)) &&
-                 !mayChangeLocals(access.indexed->getIdx(), ast)
-             ? update
-             : nullptr;
-}
-
-/// Whether the access only reads the element and keeps no reference to it. Such a reference would
-/// outlive the copy that replaces the element.
-bool isRead(const ArrayAccess &access) {
-  const auto *cast = dyn_cast<clang::ImplicitCastExpr>(access.parent());
-  if (cast == nullptr || cast->getCastKind() != clang::CK_NoOp)
-    return cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue;
-  const clang::Stmt *user = access.path[access.path.size() - 3];
-  const auto *call = dyn_cast<clang::CallExpr>(user);
-  return cast->getType().isConstQualified() &&
-         (isa<clang::CXXConstructExpr>(user) ||
-          (call != nullptr && !call->getType()->isPointerType()));
-}
-
-/// Extends the name until the function's text does not contain it.
-std::string freshName(std::string name, StringRef functionText) {
-  while (functionText.contains(name))
-    name += "_";
-  return name;
-}
-
-/// Adds the edits for one access, and returns false if it cannot be rewritten. The new code loads
-/// each element before it selects, since the optimiser would turn a select between elements back
-/// into a select between their addresses.
-bool rewriteAccess(const ArrayAccess &access, StringRef functionText, const SourceEditor &editor,
-                   Fix &fix) {
-  const clang::SourceRange range = access.whole().getSourceRange();
-  const auto head = editor.textOf({range.getBegin(), access.indexed->getBase()->getEndLoc()});
-  const auto upToIndex = editor.textOf({range.getBegin(), access.indexed->getEndLoc()});
-  const auto all = editor.textOf(range);
-  const auto index = editor.textOf(access.indexed->getIdx()->getSourceRange());
-  const auto extent = extentOf(*access.indexed, editor);
-  const clang::Expr *update = updateOf(access, editor.ast);
-  const clang::QualType type = access.whole().getType();
-  if (!head || !upToIndex || !all || !index || !extent || (update == nullptr && !isRead(access)) ||
-      type.isVolatileQualified() || type->isArrayType() || access.whole().refersToBitField())
-    return false;
-
-  const std::string at = freshName("wanted", functionText);
-  const std::string slot = freshName("slot", functionText);
-  const std::string value = freshName("picked", functionText);
-  const std::string held = freshName("element", functionText);
-  const auto element = [&](StringRef position) {
-    return formatted("{0}[{1}]{2}", *head, position, all->substr(upToIndex->size()));
-  };
-  const std::string indent = "\n" + editor.indentOf(range.getBegin());
-  const auto lines = [&](const Strings &parts) {
-    return indent + "  " + llvm::join(parts, indent + "  ");
-  };
-  const auto unrolledLoop = [&](int from, const std::string &assignment) {
-    return lines({"#pragma unroll",
-                  formatted("for (int {0} = {1}; {0} < {2}; ++{0}) {{", slot, from, *extent),
-                  formatted("  const auto {0} = {1};", held, element(slot)), "  " + assignment,
-                  "}"});
-  };
-  const std::string pick =
-      lines({formatted("const int {0} = {1};", at, *index),
-             formatted("auto {0} = {1};", value, element("0"))}) +
-      unrolledLoop(1, formatted("{0} = {1} == {2} ? {3} : {0};", value, slot, at, held));
-  std::vector<std::optional<Fix::Edit>> edits;
-  if (update == nullptr) {
-    edits = {
-        editor.replace(range, "[&] {" + pick + lines({"return " + value + ";"}) + indent + "}()")};
-  } else {
-    const auto end =
-        clang::Lexer::findNextToken(update->getEndLoc(), editor.sources, editor.ast.getLangOpts());
-    if (!end || !end->is(clang::tok::semi))
-      return false;
-    edits = {editor.before(update->getSourceRange(), "{" + pick + indent + "  "),
-             editor.replace(range, value),
-             editor.after(end->getLocation(),
-                          unrolledLoop(0, formatted("{0} = {1} == {2} ? {3} : {4};", element(slot),
-                                                    slot, at, value, held)) +
-                              indent + "}")};
+/// Writes the new code. It loads each element before it selects, since the optimiser would turn a
+/// select between elements back into a select between their addresses.
+class SelectWriter {
+public:
+  /// `code` has all that the sites name. They must be in the order of the text, the outer first.
+  SelectWriter(const clang::Stmt *code, llvm::ArrayRef<SelectSite> sites,
+               const SourceEditor &editor)
+      : sites(sites), editor(editor) {
+    llvm::StringSet<> taken;
+    const auto visit = [&](StatementPath path) {
+      if (const auto *reference = llvm::dyn_cast<clang::DeclRefExpr>(path.back()))
+        taken.insert(reference->getDecl()->getNameAsString());
+      else if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(path.back()))
+        taken.insert(member->getMemberDecl()->getNameAsString());
+    };
+    forEachStatement(code, visit, Lambdas::Enter);
+    for (std::string *name : {&wanted, &slot, &picked, &held, &operand})
+      while (taken.contains(*name) || editor.ast.Idents.get(*name).hadMacroDefinition() ||
+             llvm::any_of(
+                 sites, [&](const SelectSite &site) { return site.replaced.text.contains(*name); }))
+        *name += "_";
   }
-  for (const auto &edit : edits)
-    if (edit)
-      fix.edits.push_back(*edit);
-  return llvm::all_of(edits, [](const auto &edit) { return edit.has_value(); });
+
+  std::string replacementOf(const SelectSite &site) const {
+    const std::string indent = "\n" + editor.indentOf(site.replaced.start);
+    const std::string index =
+        formatted(site.indexHasComma ? "({0})" : "{0}", rewritten(site.index, site));
+    Strings lines{formatted("auto {0} = {1};", picked, elementOf(site, "0"))};
+    addLoop(site, 1, formatted("{0} = {1} == {2} ? {3} : {0};", picked, slot, wanted, held), lines);
+    const auto block = [&] {
+      return "{" + indent + "  " + llvm::join(lines, indent + "  ") + indent + "}";
+    };
+    if (!site.isUpdate) {
+      lines.push_back(formatted("return {0};", picked));
+      const std::string call = formatted("[&](int {0}) {1}({2})", wanted, block(), index);
+      return followsBracket(site) ? "(" + call + ")" : call; // "[[" would open an attribute.
+    }
+    lines.insert(lines.begin(), formatted("const int {0} = {1};", wanted, index));
+    if (site.operandFirst)
+      lines.insert(lines.begin(),
+                   formatted("const auto {0} = {1};", operand, rewritten(site.operand, site)));
+    lines.push_back(updateOfCopy(site));
+    addLoop(site, 0,
+            formatted("{0} = {1} == {2} ? {3} : {4};", elementOf(site, slot), slot, wanted, picked,
+                      held),
+            lines);
+    return block();
+  }
+
+private:
+  static StringRef between(const char *from, const char *to) {
+    return {from, static_cast<size_t>(to - from)};
+  }
+
+  static std::string elementOf(const SelectSite &site, StringRef position) {
+    return formatted("{0}[{1}]{2}", site.head, position, site.tail);
+  }
+
+  bool followsBracket(const SelectSite &site) const {
+    const auto [file, offset] = editor.sources.getDecomposedLoc(site.replaced.start);
+    return editor.sources.getBufferData(file).take_front(offset).rtrim().ends_with("[");
+  }
+
+  void addLoop(const SelectSite &site, int from, const std::string &assignment,
+               Strings &lines) const {
+    llvm::append_values(
+        lines, "#pragma unroll",
+        formatted("for (int {0} = {1}; {0} < {2}; ++{0}) {{", slot, from, site.extent),
+        formatted("  const auto {0} = {1};", held, elementOf(site, slot)), "  " + assignment, "}");
+  }
+
+  std::string updateOfCopy(const SelectSite &site) const {
+    const StringRef statement = site.replaced.text;
+    const std::string start = between(statement.begin(), site.element.begin()).str() + picked;
+    if (site.operand.empty())
+      return start + between(site.element.end(), statement.end()).str();
+    return formatted("{0}{1}{2}{3}", start, between(site.element.end(), site.operand.begin()),
+                     site.operandFirst ? operand : rewritten(site.operand, site),
+                     between(site.operand.end(), statement.end()));
+  }
+
+  /// A part of a site's text, with the sites in it replaced.
+  std::string rewritten(StringRef text, const SelectSite &around) const {
+    std::string result;
+    for (const SelectSite &site : sites)
+      if (const StringRef inner = site.replaced.text;
+          &site != &around && inner.begin() >= text.begin() && inner.end() <= text.end()) {
+        result += between(text.begin(), inner.begin()).str() +
+                  replaceAll(replacementOf(site), "\n", "\n  ");
+        text = between(inner.end(), text.end());
+      }
+    return result + text.str();
+  }
+
+  llvm::ArrayRef<SelectSite> sites;
+  const SourceEditor &editor;
+  std::string wanted = "wanted";
+  std::string slot = "slot";
+  std::string picked = "picked";
+  std::string held = "element";
+  std::string operand = "operand";
+};
+
+/// The innermost statement that has the access.
+const clang::Stmt *statementOf(const ArrayAccess &access) {
+  return *llvm::find_if(llvm::reverse(access.path), std::not_fn(llvm::IsaPred<clang::Expr>)).base();
+}
+
+/// Returns nothing if an access cannot be rewritten.
+std::optional<Rewrite> selectsFor(llvm::ArrayRef<const IndexedArray *> arrays,
+                                  const SourceEditor &editor) {
+  Rewrite rewrite{.kind = Rewrite::Kind::Selects};
+  std::vector<SelectSite> sites;
+  Strings names;
+  for (const IndexedArray *array : arrays) {
+    names.push_back(formatted("'{0}'", array->variable->getName()));
+    for (const ArrayAccess &access : array->accesses) {
+      const auto site = selectSiteOf(*array, access, editor);
+      // Two run-time subscripts of one element would need selects of selects.
+      if (!site || llvm::any_of(sites, [&](const SelectSite &other) {
+            return other.element.data() == site->element.data();
+          }))
+        return std::nullopt;
+      sites.push_back(*site);
+      rewrite.fix.premises.push_back(readingForSelects(*array, access, editor).premise);
+    }
+    if (array->escapes)
+      rewrite.require(array->promise());
+  }
+  std::ranges::sort(sites, {}, [](const SelectSite &site) {
+    return std::pair(site.replaced.text.begin(), ~site.replaced.text.size());
+  });
+
+  const clang::FunctionDecl &function = *arrays.front()->function;
+  const SelectWriter writer(function.getBody(), sites, editor);
+  const char *done = nullptr;
+  for (const SelectSite &site : sites) {
+    if (done != nullptr && site.replaced.text.begin() < done)
+      continue;
+    done = site.replaced.text.end();
+    const std::string text = writer.replacementOf(site);
+    const auto edits = mayRunOnHost(function) ? editor.replaceOnDevice(site.replaced, text)
+                                              : editor.replace(site.replaced, text);
+    if (edits.empty())
+      return std::nullopt;
+    llvm::append_range(rewrite.fix.edits, edits);
+  }
+  rewrite.fix.title = formatted("Index {0} through unrolled selects", listed(names));
+  if (arrays.size() == 1)
+    rewrite.about = editor.at(arrays.front()->variable->getLocation());
+  return rewrite;
 }
 
 } // namespace
 
+Reading readingForSelects(const IndexedArray &array, const ArrayAccess &access,
+                          const SourceEditor &editor) {
+  const auto site = selectSiteOf(array, access, editor);
+  const uint64_t form =
+      site ? llvm::xxh3_64bits(
+                 SelectWriter(statementOf(access), *site, editor).replacementOf(*site)) +
+                 mayRunOnHost(*array.function)
+           : 0;
+  return {{Premise::Kind::Selects, access.place(editor), form}, array.promise()};
+}
+
 std::optional<Rewrite> proposeSelects(const IndexedArray &array, const SourceEditor &editor) {
-  const std::string functionText = editor.textOf(array.function->getSourceRange()).value_or("");
-  Fix fix{formatted("Index '{0}' through unrolled selects", array.variable->getName())};
-  for (const ArrayAccess &access : array.accesses)
-    if (!rewriteAccess(access, functionText, editor, fix))
-      return std::nullopt;
-  return Rewrite{.kind = Rewrite::Kind::Selects,
-                 .fix = std::move(fix),
-                 .about = editor.at(array.variable->getLocation())};
+  return selectsFor(&array, editor);
+}
+
+std::optional<Rewrite> proposeJointSelects(const ArraysSite &site, const SourceEditor &editor) {
+  std::vector<const IndexedArray *> arrays;
+  for (const IndexedArray &array : site.arrays)
+    if (site.arrays.size() > 1 && proposeSelects(array, editor))
+      arrays.push_back(&array);
+  return arrays.size() > 1 ? selectsFor(arrays, editor) : std::nullopt;
 }
 
 } // namespace cuspill

@@ -1,6 +1,7 @@
 #include "rewrite/SourceChanges.h"
 
 #include "model/KernelName.h"
+#include "rewrite/FindReadings.h"
 #include "rewrite/FindRewrites.h"
 #include "rewrite/Fixes.h"
 #include "rewrite/SourceEditor.h"
@@ -47,11 +48,13 @@ void SourceChanges::attachTo(EstimatedKernel &kernel) {
   }
 }
 
-SourceChanges findSourceChanges(llvm::ArrayRef<DeviceFunction> functions, const PathContext &paths,
-                                bool withRewrites) {
+SourceChanges findSourceChanges(clang::ASTContext &ast, llvm::ArrayRef<DeviceFunction> functions,
+                                const PathContext &paths, bool withRewrites) {
   SourceChanges changes;
+  const SourceEditor editor(ast, paths);
+  if (withRewrites)
+    changes.readings = findReadings(editor);
   for (const DeviceFunction &function : functions) {
-    const SourceEditor editor(function.declaration->getASTContext(), paths);
     if (function.isKernel) {
       changes.kernels[function.symbol] = changesToKernel(function, editor, withRewrites);
       continue;

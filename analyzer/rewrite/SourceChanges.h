@@ -4,8 +4,13 @@
 
 #include "frontend/DeviceFunction.h"
 #include "model/Estimate.h"
+#include "model/Readings.h"
 
 #include <llvm/ADT/StringMap.h>
+
+namespace clang {
+class ASTContext;
+} // namespace clang
 
 namespace cuspill {
 
@@ -21,14 +26,16 @@ struct SourceChanges {
   llvm::StringMap<ForKernel> kernels;
   /// The key is the name of a __noinline__ function.
   llvm::StringMap<Fix> inliningFixes;
+  Readings readings;
 
   /// Moves a kernel's changes into it. Its estimate must be set, since each variable's fix depends
   /// on why that variable is in memory.
   void attachTo(EstimatedKernel &kernel);
 };
 
-/// The fixes are always found. The rewrites take longer, and are found only if `withRewrites`.
-SourceChanges findSourceChanges(llvm::ArrayRef<DeviceFunction> functions, const PathContext &paths,
-                                bool withRewrites);
+/// The fixes are always found. The rewrites and the readings take longer, and are found only if
+/// `withRewrites`.
+SourceChanges findSourceChanges(clang::ASTContext &ast, llvm::ArrayRef<DeviceFunction> functions,
+                                const PathContext &paths, bool withRewrites);
 
 } // namespace cuspill

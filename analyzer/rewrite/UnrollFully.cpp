@@ -9,7 +9,7 @@ std::optional<Rewrite> proposeUnrollFully(const LoopSite &site, const SourceEdit
   if (site.unrollFactor && site.unrollFactor->empty())
     return std::nullopt;
   return editor.singleEdit(Rewrite::Kind::UnrollFully, formatted("Unroll {0} fully", site.name),
-                           editor.pragma(site.loop, site.pragma, "unroll"),
+                           editor.pragma(site.function, site.loop, site.pragma, "unroll"),
                            site.loop.getSourceRange());
 }
 

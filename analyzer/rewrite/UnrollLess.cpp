@@ -12,7 +12,8 @@ std::optional<Rewrite> unrollBy(StringRef factor, const LoopSite &site,
     return std::nullopt;
   return editor.singleEdit(
       Rewrite::Kind::UnrollLess, formatted("Unroll {0} {1} times", site.name, factor),
-      editor.pragma(site.loop, site.pragma, "unroll " + factor.str()), site.loop.getSourceRange());
+      editor.pragma(site.function, site.loop, site.pragma, "unroll " + factor.str()),
+      site.loop.getSourceRange());
 }
 
 } // namespace

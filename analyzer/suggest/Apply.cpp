@@ -12,36 +12,49 @@ namespace cuspill {
 
 namespace {
 
-/// Each suggestion was measured alone, so two that affect one kernel are not applied together.
-std::vector<unsigned> safestForEach(llvm::ArrayRef<Suggestion> suggestions) {
-  std::vector<unsigned> numbers;
-  std::vector<Fix::Edit> edits;
-  std::set<KernelId> touched;
-  for (const auto [at, suggestion] : llvm::enumerate(suggestions)) {
-    std::vector<Fix::Edit> more = edits;
-    llvm::append_range(more, suggestion.rewrite.fix.edits);
-    std::vector<KernelId> kernels = suggestion.kernels;
-    for (const Outcome &outcome : suggestion.sideEffects)
-      kernels.push_back(outcome.kernel);
-    if (suggestion.rewrite.effect != Effect::KeepsMeaning || !suggestion.rewrite.flags.empty() ||
-        !areDisjoint(more) ||
-        llvm::any_of(kernels, [&](const KernelId &kernel) { return touched.contains(kernel); }))
-      continue;
-    touched.insert(kernels.begin(), kernels.end());
-    edits = std::move(more);
-    numbers.push_back(at + 1);
-  }
-  return numbers;
+bool needsNoChoice(const Suggestion &suggestion) {
+  return suggestion.rewrite.effect == Effect::KeepsMeaning && suggestion.rewrite.flags.empty() &&
+         (suggestion.timing ? suggestion.timing->verdict == Timing::Verdict::Faster
+                            : !suggestion.isTrade);
+}
+
+double relativeTimeOf(const Suggestion &suggestion) {
+  const auto &timing = suggestion.timing;
+  return timing ? static_cast<double>(timing->afterNs) / static_cast<double>(timing->beforeNs) : 1;
 }
 
 } // namespace
 
-Expected<std::vector<unsigned>> applySuggestions(llvm::ArrayRef<Suggestion> all,
-                                                 const std::string &root,
-                                                 std::vector<unsigned> numbers) {
+std::vector<unsigned> safestForEach(llvm::ArrayRef<Suggestion> suggestions) {
+  std::vector<unsigned> order;
+  for (const auto [at, suggestion] : llvm::enumerate(suggestions))
+    if (needsNoChoice(suggestion))
+      order.push_back(at);
+  std::ranges::stable_sort(order, {}, [&](unsigned at) { return relativeTimeOf(suggestions[at]); });
 
-  if (numbers.empty())
-    numbers = safestForEach(all);
+  // Each suggestion was confirmed alone, so no two may change one kernel.
+  std::vector<unsigned> numbers;
+  std::vector<Fix::Edit> edits;
+  std::set<std::string> touched;
+  for (const unsigned at : order) {
+    std::vector<Fix::Edit> more = edits;
+    llvm::append_range(more, suggestions[at].rewrite.fix.edits);
+    std::set<std::string> kernels;
+    for (const ChangedKernel &kernel : suggestions[at].changed)
+      kernels.insert(kernel.before.signature);
+    if (!areDisjoint(more) ||
+        llvm::any_of(kernels, [&](const std::string &each) { return touched.contains(each); }))
+      continue;
+    touched.merge(kernels);
+    edits = std::move(more);
+    numbers.push_back(at + 1);
+  }
+  llvm::sort(numbers);
+  return numbers;
+}
+
+Error applySuggestions(llvm::ArrayRef<Suggestion> all, const std::string &root,
+                       llvm::ArrayRef<unsigned> numbers) {
   std::vector<Fix::Edit> edits;
   std::map<std::string, std::string> texts;
   for (const unsigned number : numbers) {
@@ -51,6 +64,8 @@ Expected<std::vector<unsigned>> applySuggestions(llvm::ArrayRef<Suggestion> all,
     if (!suggestion.rewrite.flags.empty())
       return failure("suggestion {0} needs a compiler flag, which only the build can be given",
                      number);
+    if (suggestion.timing && suggestion.timing->verdict == Timing::Verdict::Failed)
+      return failure("suggestion {0} has failed when it was timed, so nothing is applied", number);
     llvm::append_range(edits, suggestion.rewrite.fix.edits);
     for (const auto &[file, expected] : suggestion.digests) {
       texts[file] = readIfPresent(joinPath(root, file)).value_or("");
@@ -66,7 +81,7 @@ Expected<std::vector<unsigned>> applySuggestions(llvm::ArrayRef<Suggestion> all,
   for (const auto &[file, text] : texts)
     if (Error error = writeAtomically(joinPath(root, file), edited(text, file, edits)))
       return error;
-  return numbers;
+  return Error::success();
 }
 
 } // namespace cuspill

@@ -1,4 +1,5 @@
 #include "suggest/Candidates.h"
+#include "suggest/Outcomes.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/VersionTuple.h>
@@ -18,6 +19,9 @@ public:
   unsigned of(const Rewrite &rewrite) const {
     switch (rewrite.kind) {
     case Kind::Selects:
+      if (!rewrite.about.known()) // It is for several arrays.
+        return facts.inMemory.size() > 1 ? 95 : 0;
+      [[fallthrough]];
     case Kind::ConstantBound:
       return inMemory([&](const LocalVariable &v) { return v.location == rewrite.about; }) ? 90 : 0;
     case Kind::UnrollFully:
@@ -90,27 +94,29 @@ private:
   bool pressed;
 };
 
-/// ptxas accepts the pragma from CUDA 13.0, in a whole-program compile of a kernel that has no
-/// dynamic shared memory.
-std::optional<Rewrite> sharedSpills(const TargetFacts &facts, const TrialSource &source) {
+constexpr const char *sharedSpillsPragma = "enable_smem_spilling";
+
+/// ptxas accepts the pragma from CUDA 13.0, and only where it compiles the whole program at once.
+/// The condition keeps it out of the project's other builds.
+std::optional<Rewrite> sharedSpills(const TargetFacts &facts,
+                                    llvm::ArrayRef<const Kernel *> neighbours,
+                                    const TrialSource &source) {
   const Location body = facts.estimate ? facts.estimate->profile.rewrites.body : Location{};
+  const CompileCommand &command = source.unit.command();
   llvm::VersionTuple version;
-  if (!body.known() || facts.spillBytes() == 0 || facts.measured->dynamicShared ||
-      source.jobs.front().command.kind != Compiler::Nvcc ||
-      source.jobs.front().command.options.relocatable || version.tryParse(facts.target.toolkit) ||
-      version.getMajor() < 13 || !source.texts.contains(body.file))
+  if (!body.known() || facts.spillBytes() == 0 || command.kind != Compiler::Nvcc ||
+      command.options.relocatable || version.tryParse(facts.target.toolkit) ||
+      version.getMajor() < 13 || !whySharedSpillsAreForbidden(facts, neighbours).empty())
     return std::nullopt;
-  const std::vector<StringRef> lines = linesOf(source.texts.at(body.file));
-  if (body.line > lines.size())
-    return std::nullopt;
-  const bool lineGoesOn = !lines[body.line - 1].substr(body.column - 1).trim().empty();
   return Rewrite{
       Kind::SharedSpills,
       {"Let ptxas spill to shared memory",
        {{body, 0,
-         std::string("\n#if __CUDACC_VER_MAJOR__ >= 13 && __CUDA_ARCH__ >= 750\n"
-                     "  asm volatile(\".pragma \\\"enable_smem_spilling\\\";\");\n#endif") +
-             (lineGoesOn ? "\n " : "")}}}};
+         formatted("\n#if __CUDACC_VER_MAJOR__ >= 13 && __CUDA_ARCH__ >= 750 && "
+                   "!defined(__CUDACC_DEBUG__) && \\\n"
+                   "    !defined(__CUDACC_RDC__) && !defined(__CUDACC_EWP__)\n"
+                   "  asm volatile(\".pragma \\\"{0}\\\";\");\n#endif{1}",
+                   sharedSpillsPragma, source.textFrom(body).trim().empty() ? "" : "\n ")}}}};
 }
 
 std::vector<Rewrite> mathFlags(const CompileCommand &command) {
@@ -128,6 +134,12 @@ std::vector<Rewrite> mathFlags(const CompileCommand &command) {
 
 } // namespace
 
+bool spillsToShared(const Rewrite &rewrite) {
+  return llvm::any_of(rewrite.fix.edits, [](const Fix::Edit &edit) {
+    return StringRef(edit.text).contains(sharedSpillsPragma);
+  });
+}
+
 Rewrite combined(llvm::ArrayRef<Rewrite> rewrites) {
   if (rewrites.size() == 1)
     return rewrites.front();
@@ -137,20 +149,22 @@ Rewrite combined(llvm::ArrayRef<Rewrite> rewrites) {
   for (const Rewrite &part : rewrites) {
     titles.push_back(part.fix.title);
     titles.back()[0] = titles.size() == 1 ? titles.back()[0] : llvm::toLower(titles.back()[0]);
-    llvm::append_range(all.promises, part.promises);
     llvm::append_range(all.fix.edits, part.fix.edits);
+    llvm::append_range(all.fix.premises, part.fix.premises);
     llvm::append_range(all.flags, part.flags);
-    all.effect = std::max(all.effect, part.effect);
+    if (part.effect == Effect::ChangesNumerics)
+      all.effect = part.effect;
   }
-  if (all.effect == Effect::NeedsPromise &&
-      llvm::any_of(rewrites, [](auto &part) { return part.effect == Effect::ChangesNumerics; }))
-    all.promises.push_back(Promise::rounding());
+  for (const Rewrite &part : rewrites)
+    for (const Promise &promise : part.promises)
+      all.require(promise);
   all.fix.title = llvm::join(titles, "; ");
 
   return all;
 }
 
 std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &facts,
+                                   llvm::ArrayRef<const Kernel *> neighbours,
                                    const TrialSource &source, const SearchGoal &goal) {
   std::vector<Rewrite> all = capRewrites(kernel, facts, source, goal);
   for (const LocalVariable &variable : facts.inMemory)
@@ -158,9 +172,9 @@ std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &fact
       all.push_back({.kind = Kind::GridConstant, .fix = variable.fix, .about = variable.location});
   if (facts.estimate)
     llvm::append_range(all, facts.estimate->profile.rewrites.inCode);
-  if (auto rewrite = sharedSpills(facts, source))
+  if (auto rewrite = sharedSpills(facts, neighbours, source))
     all.push_back(std::move(*rewrite));
-  llvm::append_range(all, mathFlags(source.jobs.front().command));
+  llvm::append_range(all, mathFlags(source.unit.command()));
 
   const Ranking ranking(facts, goal.maxRegisters != 0 || facts.inMemory.empty());
   llvm::erase_if(all, [&](const Rewrite &rewrite) {
@@ -173,12 +187,6 @@ std::vector<Rewrite> candidatesFor(const Kernel &kernel, const TargetFacts &fact
     if (llvm::none_of(distinct, [&](const Rewrite &other) { return other.fix == rewrite.fix; }))
       distinct.push_back(std::move(rewrite));
 
-  // Arrays that share an index can only be promoted to registers together.
-  std::vector<Rewrite> selects;
-  llvm::copy_if(distinct, std::back_inserter(selects),
-                [](const Rewrite &each) { return each.kind == Kind::Selects; });
-  if (selects.size() > 1 && source.accepts(combined(selects)))
-    distinct.insert(distinct.begin(), combined(selects));
   return distinct;
 }
 

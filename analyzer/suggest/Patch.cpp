@@ -95,6 +95,13 @@ bool areDisjoint(std::vector<Fix::Edit> edits) {
          }) == edits.end();
 }
 
+std::set<std::string> filesEditedBy(const Fix &fix) {
+  std::set<std::string> files;
+  for (const Fix::Edit &edit : fix.edits)
+    files.insert(edit.location.file);
+  return files;
+}
+
 Fix withLineEnds(Fix fix, const std::map<std::string, std::string> &texts) {
   sortEdits(fix.edits);
   for (Fix::Edit &edit : fix.edits)

@@ -1,15 +1,18 @@
 // Applies a fix's edits to a text, and prints them as a unified diff. An edit stays on one line.
 #pragma once
 
-#include "model/Location.h"
+#include "model/Fix.h"
 #include "support/Error.h"
 
 #include <map>
+#include <set>
 
 namespace cuspill {
 
 /// Whether no two of the edits touch the same bytes.
 bool areDisjoint(std::vector<Fix::Edit> edits);
+
+std::set<std::string> filesEditedBy(const Fix &fix);
 
 /// Applies the edits that are for the file, and ignores the others.
 std::string edited(StringRef text, StringRef file, llvm::ArrayRef<Fix::Edit> edits);

@@ -1,7 +1,10 @@
 #include "suggest/Suggest.h"
 
 #include "model/KernelPattern.h"
+#include "suggest/BoundsEditor.h"
+#include "suggest/Score.h"
 #include "suggest/Search.h"
+#include "suggest/Sweep.h"
 #include "support/Log.h"
 
 namespace cuspill {
@@ -80,23 +83,60 @@ private:
   void searchFor(const Kernel &kernel) {
     const PhaseTimer timer("searching for changes to " + kernel.id.shortLabel());
     const Unit &unit = plan.unitOf(kernel.id);
-    auto source = TrialSource::read(unit.jobs, context.cache);
+    auto source = TrialSource::read(context, unit);
     if (!source) {
       cannotTry(kernel, llvm::toString(source.takeError()));
       return;
     }
-    for (const std::string &file : llvm::make_first_range(source->texts))
-      if (unit.config->excludes(plan.inputs.absolute(file)))
-        source->excluded.insert(file);
+    Confirmer confirmer(plan, *source, goal);
+    if (goal.sweeping != SearchGoal::Sweeping::None) {
+      sweepOver(kernel, *source, confirmer);
+      return;
+    }
     std::vector<const Kernel *> neighbours;
     for (const Kernel &other : results.kernels)
       if (unit.builds(other.id))
         neighbours.push_back(&other);
-    SearchResult result = search(kernel, neighbours, *source, goal, context.settings.jobs);
+    SearchResult result = search(kernel, neighbours, *source, confirmer, goal);
     suggestions.failedTrials += result.failures.size();
     if (result.suggestions.empty())
       explainFailure(kernel, result);
     std::ranges::move(result.suggestions, std::back_inserter(suggestions.confirmed));
+    std::ranges::move(result.others, std::back_inserter(suggestions.tried));
+  }
+
+  void sweepOver(const Kernel &kernel, const TrialSource &source, Confirmer &confirmer) {
+    std::set<std::string> confirmed;
+    for (const TargetFacts &facts : kernel.targets) {
+      if (facts.verdict() == nullptr)
+        continue;
+      if (!facts.measured->budgets.empty()) {
+        suggestions.remarks.addNotice(formatted(
+            "'{0}' is not swept on {1}, since setmaxnreg needs its bound; without --sweep, other "
+            "counts for setmaxnreg are tried",
+            kernel.id.shortLabel(), facts.target.label()));
+        continue;
+      }
+      auto found = sweep(kernel, facts, source);
+      if (!found) {
+        cannotTry(kernel, llvm::toString(found.takeError()));
+        continue;
+      }
+      for (const SweepPoint &point : found->points)
+        if (goal.sweeping == SearchGoal::Sweeping::Confirm && point.unbeaten && !point.current &&
+            !point.patch.empty() && confirmed.insert(point.patch).second)
+          confirm(*BoundsEditor(kernel, facts, source).to(point.bounds), kernel, facts, confirmer);
+      suggestions.sweeps.push_back(std::move(*found));
+    }
+  }
+
+  void confirm(const Rewrite &rewrite, const Kernel &kernel, const TargetFacts &facts,
+               Confirmer &confirmer) {
+    if (auto suggestion = confirmer.confirm(rewrite, kernel.id, facts.target))
+      suggestions.confirmed.push_back(std::move(*suggestion));
+    else
+      suggestions.remarks.addNotice(
+          formatted("'{0}' {1}", rewrite.fix.title, llvm::toString(suggestion.takeError())));
   }
 
   void cannotTry(const Kernel &kernel, const std::string &reason) {
@@ -112,7 +152,9 @@ private:
             ? formatted("helps '{0}'", name)
             : formatted("brings '{0}' to {1} registers without a spill", name, goal.maxRegisters);
     Remarks &remarks = suggestions.remarks;
-    if (result.candidates == 0)
+    if (result.candidates == 0 && !result.others.empty())
+      remarks.addNotice("no change that is right everywhere " + helps);
+    else if (result.candidates == 0)
       remarks.addNotice("no known kind of change " + helps);
     else if (result.failures.empty())
       remarks.addNotice(

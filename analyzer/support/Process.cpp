@@ -121,6 +121,13 @@ void limitMemory(unsigned gibibytes) {
     setrlimit(RLIMIT_DATA, &limit);
 }
 
+void liftMemoryLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_DATA, &limit);
+}
+
 std::string outOfMemory() {
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);

@@ -20,6 +20,9 @@ constexpr unsigned defaultMemoryGiB = 16;
 /// Limits the memory of this process, and of each process that it starts from now on.
 void limitMemory(unsigned gibibytes);
 
+/// Ends that limit, before a program of the user's own is run.
+void liftMemoryLimit();
+
 /// The message for a compile that has reached the memory limit.
 std::string outOfMemory();
 

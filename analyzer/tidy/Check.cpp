@@ -112,7 +112,8 @@ void Check::check(const clang::ast_matchers::MatchFinder::MatchResult &match) {
 
 void Check::tell(const Finding &finding, const Report &report, clang::SourceManager &sources) {
   std::vector<clang::FixItHint> hints;
-  for (const Fix::Edit &edit : finding.fix.edits) {
+  const Fix fix = report.fixesConfirmed ? finding.fix : Fix();
+  for (const Fix::Edit &edit : fix.edits) {
     const clang::SourceLocation start = placeOf(edit.location, report, sources);
     hints.push_back(clang::FixItHint::CreateReplacement(
         clang::CharSourceRange::getCharRange(start,

@@ -65,9 +65,11 @@ Expected<CheckRequest> requestFor(const OptionValues &values,
         !text.empty() &&
         !llvm::to_integer(text, selection->thresholds.emplace_back(threshold, 0).second, 10))
       return failure("the option {0} is '{1}'; use a whole number", name, text);
-  return CheckRequest{std::move(*selection),
-                      {.estimating = method == "model" ? Estimating::Model : Estimating::Assembled,
-                       .measuring = *wanted ? Measuring::Compile : Measuring::None}};
+  return CheckRequest{
+      .selection = std::move(*selection),
+      .depth = {.estimating = method == "model" ? Estimating::Model : Estimating::Assembled,
+                .measuring = *wanted ? Measuring::Compile : Measuring::None},
+      .confirmsFixes = clangTidyWantsFixes()};
 }
 
 } // namespace cuspill::tidy

@@ -1,32 +1,53 @@
 #include "vcs/Copies.h"
 
 #include "support/Log.h"
+#include "vcs/DiskMirror.h"
 #include "vcs/Git.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace cuspill {
 
-namespace fs = llvm::sys::fs;
+namespace {
 
-Expected<ScratchFolder> copyOfFiles(const std::map<std::string, std::string> &texts) {
-  auto copy = ScratchFolder::create();
-  if (!copy)
-    return copy;
-  const std::string &root = copy->path();
-  for (const auto &[name, text] : texts) {
-    const std::string path = joinPath(root, name);
-    // Every folder on the way is made, so that a name with ".." in it leads somewhere.
-    for (size_t end = path.find('/', root.size()); end != std::string::npos;
-         end = path.find('/', end + 1))
-      if (const std::string folder = path.substr(0, end); isWithin(resolvePath(folder), root))
-        logIfError(fs::create_directory(folder), "cannot make " + folder);
-    if (isWithin(resolvePath(path), root))
-      if (Error error = writeAtomically(path, text))
-        return error;
+class PatchedMirror final : public DiskMirror {
+public:
+  PatchedMirror(std::map<std::string, std::string> patched, ScratchFolder scratch)
+      : DiskMirror(std::move(scratch)), texts(std::move(patched)) {}
+
+  void provideAll() override {
+    linkTheRest([](const std::string &) { return true; });
   }
-  return copy;
+  Strings consulted() const override { return {nodes.keys().begin(), nodes.keys().end()}; }
+  Expected<Strings> differences() override {
+    const auto paths = llvm::make_first_range(texts);
+    return Strings(paths.begin(), paths.end());
+  }
+  /// It does not come from version control.
+  bool tracks(const std::string & /*path*/) override { return false; }
+
+private:
+  Expected<std::string> contentsOf(const std::string &path, const Node &node) override {
+    return texts.contains(path) ? texts.at(path) : DiskMirror::contentsOf(path, node);
+  }
+
+  const std::map<std::string, std::string> texts;
+};
+
+} // namespace
+
+Expected<Snapshot> snapshotWith(std::map<std::string, std::string> texts) {
+  auto scratch = ScratchFolder::create();
+  if (!scratch)
+    return scratch.takeError();
+  const auto mirror = std::make_shared<PatchedMirror>(std::move(texts), std::move(*scratch));
+  // They are written at once, so that provideAll() never links to the original of one.
+  for (const std::string &path : llvm::cantFail(mirror->differences()))
+    if (!mirror->provide(path, Mirror::Reach::Certain))
+      return failure("cannot copy {0}: {1}", path,
+                     mirror->failures().empty() ? "it is gone"
+                                                : mirror->failures().begin()->second);
+  return Snapshot{mirror};
 }
 
 std::vector<unsigned> changedLines(const std::string &before, const std::string &after) {

@@ -1,14 +1,12 @@
-// Writes texts to a temporary tree, and compares two copies of a file.
+// Makes a patched copy of the work tree, and compares two copies of a file.
 #pragma once
 
-#include "support/Files.h"
-
-#include <map>
+#include "model/Snapshot.h"
 
 namespace cuspill {
 
-/// A folder with only these files. A path is relative, and may contain "..".
-Expected<ScratchFolder> copyOfFiles(const std::map<std::string, std::string> &texts);
+/// The work tree with other texts for some files. The keys are absolute paths without links.
+Expected<Snapshot> snapshotWith(std::map<std::string, std::string> texts);
 
 /// The sorted lines of the file `after` that differ from those of `before`, or that follow a
 /// deletion. White space does not count. Empty if there is no file `before`.

@@ -3,7 +3,7 @@
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "support/PathResolver.h"
-#include "support/SourceSummary.h"
+#include "vcs/DiskMirror.h"
 #include "vcs/Git.h"
 #include "vcs/GitTree.h"
 #include "vcs/Regenerate.h"
@@ -12,30 +12,21 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
-#include <filesystem>
-
 namespace cuspill {
 
 namespace {
 
 namespace fs = llvm::sys::fs;
-using Kind = GitTree::Kind;
+
 using Standing = WorkTreeStatus::Standing;
 
-class GitMirror final : public Mirror {
+class GitMirror final : public DiskMirror {
 public:
   /// `commit` is absent for the index.
   GitMirror(const std::string &root, std::optional<std::string> commit, GitTree tree,
             ScratchFolder scratch)
-      : root(root), commit(std::move(commit)), tree(std::move(tree)), today(root),
-        scratch(std::move(scratch)) {}
-
-  const std::string &prefix() const override { return scratch.path(); }
-  const std::map<std::string, std::string> &failures() const override { return failed; }
-
-  std::optional<std::string> provide(const std::string &path, Reach reach) override {
-    return walk(path, reach, 0);
-  }
+      : DiskMirror(std::move(scratch)), root(root), commit(std::move(commit)),
+        tree(std::move(tree)), today(root) {}
 
   Strings consulted() const override {
     Strings paths;
@@ -73,60 +64,20 @@ public:
         provide(path, Reach::Certain);
       }
     }
-    for (const auto &[folder, node] : nodes)
-      if (node.kind == Kind::Folder && node.written)
-        linkUntrackedIn(folder.str());
+    linkTheRest([&](const std::string &path) {
+      const std::string name = relativeTo(path, root);
+      return name == path || (!tree.kindOf(name) && today.standingOf(name) != Standing::Tracked);
+    });
   }
 
 private:
-  /// What one path is, given that its folder has been resolved.
-  struct Node {
-    /// Absent if there is no such file. It is never Submodule.
-    std::optional<Kind> kind;
-    bool tracked = false;
-    bool submodule = false;
-    Reach reach = Reach::Certain;
-    bool written = false;
-    /// Of a link.
-    std::string target;
-  };
-
   static bool isLarge(const std::string &path) {
     constexpr uint64_t largestSource = 4 << 20;
     uint64_t size = 0;
     return !fs::file_size(path, size) && size > largestSource;
   }
 
-  std::optional<std::string> walk(StringRef path, Reach reach, unsigned links) {
-    if (path.empty() || path == "/" || !path.contains('/'))
-      return "/";
-    const auto [above, name] = path.rsplit('/');
-    const auto folder = walk(above, reach, links);
-    if (!folder || (*folder != "/" && nodes[*folder].kind != Kind::Folder))
-      return std::nullopt;
-    if (name.empty() || name == "." || name == "..")
-      return name == ".." && *folder != "/" ? parentOf(*folder) : *folder;
-
-    std::string real = joinPath(*folder, name);
-    const auto [entry, added] = nodes.try_emplace(real);
-    Node &node = entry->second;
-    if (added)
-      node = classify(real);
-    if (!node.kind || node.reach > reach)
-      return std::nullopt;
-    if (!std::exchange(node.written, true))
-      if (Error error = write(real, node)) {
-        node.kind.reset();
-        vlog("cannot provide {0}: {1}", real, failed[real] = llvm::toString(std::move(error)));
-        return std::nullopt;
-      }
-    if (node.kind != Kind::Link)
-      return real;
-    return links < mostLinks ? walk(joinPath(*folder, node.target), reach, links + 1)
-                             : std::nullopt;
-  }
-
-  Node classify(const std::string &path) {
+  Node classify(const std::string &path) override {
     const bool inside = path != root && isWithin(path, root);
     const std::string name = relativeTo(path, root);
     if (const auto kind = inside ? tree.kindOf(name) : std::nullopt) {
@@ -137,48 +88,22 @@ private:
               .reach =
                   isFile && today.isOutsideSparseCheckout(name) ? Reach::Doubtful : Reach::Certain};
     }
-    fs::file_status status;
-    if (fs::status(path, status, /*follow=*/false))
-      return {};
-    if (fs::is_directory(status))
-      return {Kind::Folder};
-    const Standing standing = inside ? today.standingOf(name) : Standing::Generated;
-    if (standing == Standing::Tracked ||
-        !(fs::is_symlink_file(status) || fs::is_regular_file(status)))
-      return {};
-    return {.kind = fs::is_symlink_file(status) ? Kind::Link : Kind::File,
-            .reach = standing == Standing::Loose ? Reach::Doubtful : Reach::Certain};
+    Node node = DiskMirror::classify(path);
+    if (!inside || !node.kind || node.kind == Kind::Folder)
+      return node;
+    const Standing standing = today.standingOf(name);
+    node.reach = standing == Standing::Loose ? Reach::Doubtful : Reach::Certain;
+    return standing == Standing::Tracked ? Node() : node;
   }
 
-  Error write(const std::string &path, Node &node) {
-    const std::string copy = prefix() + path;
-    // provideAll() may have left a link here, and a write must never go through it.
-    if (const std::error_code error = fs::remove(copy))
-      return llvm::createFileError(copy, error);
-    const std::string name = relativeTo(path, root);
-    if (node.kind == Kind::Folder) {
-      if (Error error = llvm::errorCodeToError(fs::create_directory(copy)))
-        return error;
-      return node.submodule ? tree.enter(name) : Error::success();
-    }
-    if (node.kind == Kind::Link) {
-      auto target = node.tracked ? tree.read(name) : linkTargetOf(path).value_or("");
-      if (!target)
-        return target.takeError();
-      node.target = *target;
-      return llvm::errorCodeToError(
-          fs::create_link(target->starts_with("/") ? prefix() + *target : *target, copy));
-    }
-    auto bytes = node.tracked ? tree.read(name) : readUntracked(path);
-    if (!bytes)
-      return bytes.takeError();
-    if (Error error = writeAtomically(copy, withIncludesRedirected(*bytes, path, node.tracked)))
-      return error;
-    // GCC's `#pragma once` takes two files for one only if their times are equal too.
-    std::error_code gone;
-    if (const auto time = std::filesystem::last_write_time(path, gone); !gone)
-      std::filesystem::last_write_time(copy, time, gone);
-    return Error::success();
+  Expected<std::string> contentsOf(const std::string &path, const Node &node) override {
+    if (node.tracked)
+      return tree.read(relativeTo(path, root));
+    return node.kind == Kind::Link ? DiskMirror::contentsOf(path, node) : readUntracked(path);
+  }
+
+  Error enter(const std::string &folder, const Node &node) override {
+    return node.submodule ? tree.enter(relativeTo(folder, root)) : Error::success();
   }
 
   /// If the file is generated from a template that this state has, it is made to match that.
@@ -210,63 +135,17 @@ private:
     return failure("the build generates it from {0}, which has changed", name);
   }
 
-  /// An absolute #include would lead out of the mirror, so it becomes a relative one. A generated
-  /// file, such as a unity build's, also loses its includes of the files that this state lacks.
-  std::string withIncludesRedirected(const std::string &text, const std::string &path,
-                                     bool tracked) {
-    if (tracked && !StringRef(text).contains("\"/") && !StringRef(text).contains("</"))
-      return text;
-    const auto split = llvm::split(text, '\n');
-    Strings lines(split.begin(), split.end());
-    const std::string folder = parentOf(path);
-    for (const IncludeLine &include : includeLinesIn(text)) {
-      const bool absolute = include.name.starts_with("/");
-      std::string &line = lines[include.line - 1];
-      const std::string spelt = formatted(include.quoted ? "\"{0}\"" : "<{0}>", include.name);
-      if (include.name.empty() || (!absolute && !include.quoted) ||
-          !StringRef(line).contains(spelt))
-        continue;
-      if (!tracked && isNew(resolveFolderOf(include.name, folder)))
-        line.clear();
-      else if (absolute)
-        line = replaceAll(
-            line, spelt,
-            formatted("\"{0}\"",
-                      std::filesystem::path(include.name).lexically_relative(folder).string()));
-    }
-    return llvm::join(lines, "\n");
-  }
-
-  bool isNew(const std::string &path) {
+  bool isNew(const std::string &path) override {
     const std::string name = relativeTo(path, root);
     return name != path && exists(path) && !tracks(name) &&
            (today.standingOf(name) == Standing::Tracked ||
             (today.standingOf(name) == Standing::Loose && isSource(name)));
   }
 
-  void linkToDisk(const std::string &path) const {
-    if (const std::error_code error = fs::create_link(path, prefix() + path);
-        error != std::errc::file_exists)
-      logIfError(error, "cannot link to " + path);
-  }
-
-  void linkUntrackedIn(const std::string &folder) {
-    std::error_code end;
-    for (fs::directory_iterator entry(folder, end, /*follow_symlinks=*/false), last;
-         !end && entry != last; entry.increment(end))
-      if (const std::string name = relativeTo(entry->path(), root);
-          name == entry->path() ||
-          (!tree.kindOf(name) && today.standingOf(name) != Standing::Tracked))
-        linkToDisk(entry->path());
-  }
-
   const std::string root;
   const std::optional<std::string> commit;
   GitTree tree;
   WorkTreeStatus today;
-  const ScratchFolder scratch;
-  llvm::StringMap<Node> nodes;
-  std::map<std::string, std::string> failed;
   /// From the name of a generated file to its template. It is filled on first use.
   std::optional<std::multimap<std::string, std::string>> templates;
 };

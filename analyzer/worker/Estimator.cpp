@@ -26,8 +26,8 @@ Expected<FileEstimate> estimate(EstimateRequest request,
     parseTimer.emplace(formatted("parsing {0} from the pause", request.source));
   };
   SourceChanges changes;
-  const auto findChanges = [&](llvm::ArrayRef<DeviceFunction> functions) {
-    changes = findSourceChanges(functions, request.paths, request.detailed);
+  const auto findChanges = [&](clang::ASTContext &ast, llvm::ArrayRef<DeviceFunction> functions) {
+    changes = findSourceChanges(ast, functions, request.paths, request.detailed);
   };
 
   // The context and the module are leaked, since freeing a large module would delay the reply.
@@ -53,7 +53,8 @@ Expected<FileEstimate> estimate(EstimateRequest request,
                       .launchesArePartial = parsed->launchesArePartial,
                       .chains = std::move(parsed->chains),
                       .partial = parsed->partial,
-                      .code = std::move(known->code)};
+                      .code = std::move(known->code),
+                      .readings = pack(std::move(changes.readings))};
   for (auto [kernel, estimated] : llvm::zip(result.kernels, result.known)) {
     result.keys.push_back(estimated.key);
     kernel.estimate = estimated.estimate;

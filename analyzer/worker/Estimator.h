@@ -63,10 +63,12 @@ struct FileEstimate {
   /// For each kernel, KnownKernel::key.
   Strings keys;
   OptimisedCode code;
+  /// The file's Readings, packed, if the request was a detailed one.
+  std::string readings;
 };
 inline auto fields(FileEstimate &v) {
   return std::tie(v.kernels, v.lookups, v.known, v.outline, v.errors, v.launchesArePartial,
-                  v.chains, v.partial, v.keys, v.code);
+                  v.chains, v.partial, v.keys, v.code, v.readings);
 }
 
 /// Asks a paused estimate to answer another request instead, and returns whether it can.
