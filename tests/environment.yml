@@ -1,5 +1,5 @@
-# What only the tests need: a second toolkit, CUTLASS, and the tools that write compile databases.
-# ./dev test installs it into .toolchain/tests.
+# What only the tests need: a second toolkit with CUPTI's headers, CUTLASS, and the tools that
+# write compile databases. ./dev test installs it into .toolchain/tests.
 name: cuspill-tests
 channels:
   - conda-forge
@@ -9,6 +9,7 @@ dependencies:
   - cuda-nvcc-impl
   - cuda-nvdisasm
   - cuda-cuobjdump
+  - cuda-cupti-dev
   - cuda-cudart-dev
   - cuda-cccl
   - cutlass

@@ -71,8 +71,9 @@ bool ranTheOriginal(const TimedChange &change, const RecordedRun &before,
   const TimedKernel &kernel = change.kernels.front();
   for (const auto &[launch, times] : before.kernels) {
     const auto same = after.kernels.find(launch);
-    if (launch.signature != kernel.signature || same == after.kernels.end() ||
-        same->second.registers != times.registers)
+    const bool isIt = kernel.signature.empty() ? launch.name == kernel.name
+                                               : launch.signature == kernel.signature;
+    if (!isIt || same == after.kernels.end() || same->second.registers != times.registers)
       continue;
     const auto starts = [&](const auto &target) { return target.first == times.registers; };
     const auto ends = [&](const auto &target) { return target.second == times.registers; };

@@ -1,40 +1,9 @@
-#include "tests/support/Oracle.h"
-#include "tests/support/Snippets.h"
+#include "tests/advise/SuggestFixture.h"
 
 namespace cuspill::test {
 namespace {
 
-using testing::StartsWith;
-
-class Suggest : public testing::Test {
-protected:
-  Json suggestions(StringRef source, const std::string &arguments = "--arch 90") const {
-    sandbox.write("k.cu", source);
-    const std::string files = sandbox.listing();
-    const Result result = sandbox.cuspill("suggest k.cu --format json " + arguments);
-    EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_EQ(sandbox.listing(), files);
-    return result.json()["suggestions"];
-  }
-
-  /// The real `patch` takes it, and a plain nvcc then prints the promised figures.
-  void expectTrue(const Json &suggestion) const {
-    sandbox.write("change.diff", suggestion["patch"].text());
-    sandbox.shell("patch -p1 --binary < change.diff");
-    EXPECT_THAT(ptxasRows(sandbox, "k.cu -arch=" + suggestion["arch"].text()),
-                Contains(rowOf(suggestion["after"])));
-    sandbox.shell("patch -R -p1 --binary < change.diff; rm change.diff");
-  }
-
-  static Json titled(const Json &list, StringRef words) {
-    for (const Json &suggestion : list.items())
-      if (StringRef(suggestion["title"].text()).contains(words))
-        return suggestion;
-    throw std::runtime_error(formatted("no '{0}' among: {1}", words, listed(list.texts("title"))));
-  }
-
-  Sandbox sandbox;
-};
+using Suggest = SuggestFixture;
 
 TEST_F(Suggest, ARunTimeIndexBecomesSelects) {
   const Json best = suggestions(caseText("local_array.cu"))[0];
@@ -107,11 +76,11 @@ TEST_F(Suggest, APatchGoesOnlyWithTheFindingsOfItsOwnFile) {
 }
 
 TEST_F(Suggest, AFailedTrialCompileIsNeverTakenForAChangeThatDoesNotHelp) {
-  sandbox.write(
-      "k.cu", "__global__ void k(int *p) { int n[8] = {}; ++n[p[0] & 7]; p[1] = n[p[2] & 7]; }\n");
-  // Trials are compiled in a copy of the project, under a folder called tree.
+  sandbox.write("k.cu", histogram);
+  // Trials are compiled in a copy of the project, under the folder for temporary files.
   const std::string nvcc = sandbox.wrapNvcc(
-      R"(case "$*" in */project/k.cu) ;; *k.cu) echo 'error: disk full' >&2; exit 1 ;; esac)");
+      formatted(R"(case "$*" in *' {0}') ;; *k.cu) echo 'error: disk full' >&2; exit 1 ;; esac)",
+                sandbox.path("k.cu")));
   const Result result = sandbox.cuspill("suggest k.cu --arch 90 --budget 4 --nvcc " + nvcc);
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, AllOf(HasSubstr("every trial compile for 'k' failed"),
@@ -191,7 +160,11 @@ TEST_F(Suggest, AGoalIsMetWithoutASpillOrSaidToBeOutOfReach) {
       sandbox.cuspill("suggest k.cu --arch 90 --kernel unroll_96 --max-registers 32 --budget 6");
   EXPECT_THAT(result.err,
               HasSubstr("no change brings 'unroll_96' to 32 registers without a spill"));
-  EXPECT_EQ(result.out, "There is no change to suggest.\n");
+  EXPECT_THAT(
+      result.out,
+      AllOf(StartsWith("Tried for 'unroll_96' on sm_90:\n  Add __maxnreg__(32)\n      registers "),
+            HasSubstr("spill 0 → "), HasSubstr("; it does not reach the goal\n"),
+            testing::EndsWith("There is no change to suggest.\n")));
 }
 
 TEST_F(Suggest, ApplyKeepsEncodingLineEndsAndPermissions) {
@@ -225,12 +198,58 @@ TEST_F(Suggest, ApplyMakesAnUnsafeChangeOnlyByItsNumberAndOnlyAsItWasListed) {
 
 TEST_F(Suggest, ApplyRefusesAFileThatChangesDuringTheSearch) {
   sandbox.write("k.cu", caseText("call.cu"));
-  const std::string nvcc = sandbox.wrapNvcc(formatted(
-      R"(case "$*" in *{0}*) ;; *-ptx*) echo '// edited' >> '{0}' ;; esac)", sandbox.path("k.cu")));
+  const std::string nvcc = sandbox.wrapNvcc(
+      formatted(R"(case "$*" in *' {0}') ;; *-ptx*) echo '// edited' >> '{0}' ;; esac)",
+                sandbox.path("k.cu")));
   const Result result = sandbox.cuspill("suggest k.cu --arch 90 --apply --nvcc " + nvcc);
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("k.cu has changed since it was compiled"));
   EXPECT_THAT(sandbox.read("k.cu"), StartsWith(caseText("call.cu")));
+}
+
+TEST_F(Suggest, WhatSpillsLeastInLoopsComesFirst) {
+  const Json found = suggestions(
+      withChurn(
+          R"(__global__ void __launch_bounds__(1024, 2) k(float *d, int n) { churn<48>(d, n); })"),
+      "--arch 90 --budget 12");
+  std::vector<int> inLoops;
+  for (const Json &each : found.all("effect", "keeps-meaning"))
+    inLoops.push_back(each["targets"][0]["after"]["spill_instructions"]["in_loops"].number());
+  ASSERT_THAT(inLoops, SizeIs(testing::Gt(1)));
+  EXPECT_TRUE(llvm::is_sorted(inLoops));
+  EXPECT_GT(found[0]["targets"][0]["before"]["spill_instructions"]["in_loops"].number(),
+            inLoops.back());
+}
+
+TEST_F(Suggest, SetmaxnregGetsAnotherSplitAndKeepsItsBound) {
+  const Json found =
+      advice(caseText("machine-code/setmaxnreg_producer.cu"), "--arch 90a --budget 8");
+  const Json split = found["suggestions"][0];
+  EXPECT_THAT(split["title"].text(),
+              StartsWith("Change the setmaxnreg counts from 24 and 240 to "));
+  EXPECT_EQ(split["effect"].text(), "keeps-meaning");
+  EXPECT_EQ(split["after"]["spill_store_bytes"].number(), 0);
+  expectTrue(split);
+  for (const char *list : {"suggestions", "tried"})
+    EXPECT_THAT(found[list].texts("title"),
+                Each(AllOf(Not(HasSubstr("__launch_bounds__")), Not(HasSubstr("shared")))));
+  sandbox.cuspill("suggest k.cu --arch 90a --budget 8 --apply");
+  EXPECT_THAT(sandbox.check("k.cu --arch 90a").checks(), IsEmpty());
+}
+
+TEST_F(Suggest, BoundsThatAreATemplateArgumentAreChangedThere) {
+  sandbox.shell(formatted("cp -r '{0}'/* .", sourcePath("tests/cases/frameworks")));
+  sandbox.write(".cuspill.yaml", "exclude: [third_party]");
+  const Json found = suggestions(sandbox.read("bounds.cu"),
+                                 "--arch 90 --budget 4 --kernel direct -- --extended-lambda");
+  const Json change = titled(found, "<1024, 2> at line 12 to <1024, 1>");
+  EXPECT_THAT(
+      change["patch"].text(),
+      HasSubstr("+  loops::parallel_for(\"direct\", loops::Range<loops::LaunchBounds<1024, 1>>"));
+  EXPECT_EQ(change["effect"].text(), "needs-promise");
+  EXPECT_EQ(change["after"]["spill_store_bytes"].number(), 0);
+  EXPECT_NE(change["changed_kernels"][0]["signature_after"].text(),
+            change["changed_kernels"][0]["signature"].text());
 }
 
 TEST_F(Suggest, AHeadersKernelIsChangedInTheHeaderAndSarifHasTheFix) {

@@ -251,13 +251,18 @@ TEST(Server, APrintfDoesNotMakeAnInstantiationTheWorst) {
 TEST(Server, OffersAFixAndLeavesOtherLanguagesAlone) {
   const Sandbox sandbox;
   sandbox.write("k.cu", copied);
-  Client client(sandbox, "--arch 90 --estimate-only");
+  Client client(sandbox, "--arch 90");
   client.open("host.cpp", "int main( {");
   EXPECT_THAT(client.diagnostics("host.cpp").items(), IsEmpty());
   client.open("k.cu");
   client.awaitDiagnostics("k.cu", ElementsAre(StartsWith("cuspill-parameter-copy")));
-  EXPECT_EQ(client.ask("codeAction", "k.cu", 2)[0]["title"].text(),
-            "Declare 'table' const __grid_constant__");
+  EXPECT_THAT(client.ask("codeAction", "k.cu", 2).items(), IsEmpty()); // It is not confirmed yet.
+  Strings titles;
+  while (titles.empty()) {
+    client.diagnostics("k.cu");
+    titles = client.ask("codeAction", "k.cu", 2).texts("title");
+  }
+  EXPECT_THAT(titles, Contains(StartsWith("Declare 'table' const __grid_constant__")));
   EXPECT_THAT(client.ask("codeAction", "k.cu", 0).items(), IsEmpty());
 }
 

@@ -143,6 +143,17 @@ TEST_F(Tidy, ExportsAndAppliesAFixThatPtxasConfirms) {
   EXPECT_EQ(sandbox.check("k.cu --arch 90").target("k")["measured"]["stack_bytes"].number(), 0);
 }
 
+TEST_F(Tidy, AppliesNoFixThatBreaksTheBuild) {
+  const std::string source = std::string(copied) + R"(
+    #ifndef __CUDA_ARCH__
+    __global__ void k(Table, float *);
+    #endif)";
+  sandbox.write("k.cu", source);
+  EXPECT_THAT(findings("k.cu --fix -- -arch=sm_90"),
+              ElementsAre(HasSubstr("[cuspill-parameter-copy]")));
+  EXPECT_EQ(sandbox.read("k.cu"), source);
+}
+
 TEST_F(Tidy, WorksOnAHeaderAndUnderRunClangTidy) {
   sandbox.write("include/k.cuh", "template <int N> " + replaceAll(indexed, "16", "N"));
   sandbox.write("a.cu", "#include <k.cuh>\ntemplate __global__ void k<SIZE>(int *);\n");
