@@ -93,15 +93,18 @@ RunComparison compareRuns(llvm::ArrayRef<RecordedRun> before, llvm::ArrayRef<Rec
   Shapes compared = commonTo({steady, commonTo(is)});
 
   Timing timing{.runs = static_cast<unsigned>(after.size())};
-  const auto isLost = [&](const auto &entry) { return !is.back().contains(entry.first); };
+  const auto isLost = [&](const auto &entry) {
+    return llvm::none_of(is, [&](const Shapes &run) { return run.contains(entry.first); });
+  };
   const auto isKnown = [&](const auto &entry) { return steady.contains(entry.first); };
   const auto lost = llvm::find_if(steady, isLost);
+  // A program may ignore a launch's error. One with random sizes needs a few runs to be told apart.
+  const bool losesLaunches = lost != steady.end() && llvm::all_of(is.back(), isKnown) &&
+                             (is.back().empty() || timing.runs >= fewestRuns);
   if (!after.back().failure.empty())
     timing.remark = "with this change the command " + after.back().failure;
-  else if (lost != steady.end() &&
-           llvm::all_of(is.back(), isKnown)) // The program ignores the error.
-    timing.remark = formatted("with this change the launch {0} of {1} no longer runs",
-                              lost->first.second, lost->first.first);
+  else if (losesLaunches)
+    timing.remark = formatted("with this change the launch {0} of {1} no longer runs", lost->first.second, lost->first.first);
   if (!timing.remark.empty())
     timing.verdict = Verdict::Failed;
   else if (compared.empty())
