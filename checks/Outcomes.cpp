@@ -139,9 +139,12 @@ Findings blameCause(const Kernel &kernel, const Policy &policy,
   const auto cause = materialOn(worst);
   if (!cause)
     return {};
-  return {findingOn(kernel, targets, cause->location,
-                    formatted("{0} in {1}, which {2}", describe(*cause, *worst.peakCauses()),
-                              quotedName(kernel), outcomeOf(kernel, worst, policy)))};
+  Finding finding =
+      findingOn(kernel, targets, cause->location,
+                formatted("{0} in {1}, which {2}", describe(*cause, *worst.peakCauses()),
+                          quotedName(kernel), outcomeOf(kernel, worst, policy)));
+  finding.explainsSpill = spillOn(worst, policy) > 0;
+  return {finding};
 }
 
 const LocalVariable *largestInMemory(const TargetFacts &facts) {

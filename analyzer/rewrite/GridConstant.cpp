@@ -7,9 +7,49 @@
 #include "rewrite/SourceEditor.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/TypeLoc.h>
 
 namespace cuspill {
 namespace {
+
+/// Finds a `decltype` of something that names the parameter, which `const` would change.
+class TypeQueries : public clang::DynamicRecursiveASTVisitor {
+public:
+  static bool existIn(clang::Stmt *code, const clang::ParmVarDecl &parameter) {
+    return !TypeQueries(parameter).TraverseStmt(code);
+  }
+
+  bool VisitDecltypeTypeLoc(clang::DecltypeTypeLoc type) override {
+    return !namesParameter(type.getUnderlyingExpr());
+  }
+  bool VisitTypeOfExprTypeLoc(clang::TypeOfExprTypeLoc type) override {
+    return !namesParameter(type.getUnderlyingExpr());
+  }
+
+private:
+  explicit TypeQueries(const clang::ParmVarDecl &parameter) : parameter(parameter) {}
+
+  bool namesParameter(const clang::Stmt *code) const {
+    const auto *name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(code);
+    return name != nullptr
+               ? name->getDecl() == &parameter
+               : code != nullptr && llvm::any_of(code->children(), [&](const clang::Stmt *part) {
+                   return namesParameter(part);
+                 });
+  }
+
+  const clang::ParmVarDecl &parameter;
+};
+
+/// An instantiation has lost the branches that `if constexpr` discards, so its pattern is read.
+bool dependsOnItsType(const clang::FunctionDecl &kernel, unsigned index) {
+  const clang::FunctionDecl *pattern = kernel.getTemplateInstantiationPattern();
+  const clang::FunctionDecl *written = (pattern ? *pattern : kernel).getDefinition();
+  return written != nullptr && index < written->getNumParams() &&
+         !written->getParamDecl(index)->getType().isConstQualified() &&
+         TypeQueries::existIn(written->getBody(), *written->getParamDecl(index));
+}
 
 bool onlyReads(const clang::FunctionDecl &kernel, unsigned index) {
   const clang::ParmVarDecl &parameter = *kernel.getParamDecl(index);
@@ -17,7 +57,8 @@ bool onlyReads(const clang::FunctionDecl &kernel, unsigned index) {
   // An explicit instantiation would have to repeat the annotation.
   return !clang::isTemplateExplicitInstantiationOrSpecialization(
              kernel.getTemplateSpecializationKind()) &&
-         (type == nullptr || !type->hasMutableFields()) && isOnlyRead(parameter, kernel.getBody());
+         (type == nullptr || !type->hasMutableFields()) &&
+         isOnlyRead(parameter, kernel.getBody()) && !dependsOnItsType(kernel, index);
 }
 
 bool allInstancesOnlyRead(const clang::FunctionDecl &kernel, unsigned index) {
@@ -42,8 +83,10 @@ Reading readingOfParameter(const clang::FunctionDecl &kernel, unsigned index,
   const clang::ParmVarDecl &parameter = *kernel.getParamDecl(index);
   if (reading.premise.form != 0 && parameter.getType()->isRecordType() &&
       mayCastAwayConst(kernel.getBody(), editor.ast))
-    reading.promise = {Promise::Kind::NoWrite,
-                       formatted("nothing writes to '{0}' through a cast", parameter.getName())};
+    reading.promise = {
+        Promise::Kind::NoWrite,
+        formatted("nothing writes to '{0}' through a pointer that has lost its const",
+                  parameter.getName())};
   return reading;
 }
 

@@ -122,7 +122,33 @@ bool mayEndThread(const clang::Stmt *code) {
 }
 
 bool mayCastAwayConst(const clang::Stmt *code, const clang::ASTContext &ast) {
+  const auto pointsToConst = [&](clang::QualType type) {
+    return type->isPointerType() && type->getPointeeType().isConstant(ast);
+  };
+  // An integer, an asm operand, a union and a copy of its bytes all make a pointer lose its type.
+  const auto hidesPointer = [&](const clang::Stmt &part) {
+    if (const auto *assembly = dyn_cast<clang::GCCAsmStmt>(&part))
+      return llvm::any_of(assembly->inputs(), [&](const clang::Expr *operand) {
+        return pointsToConst(operand->getType());
+      });
+    if (const auto *member = dyn_cast<clang::MemberExpr>(&part)) {
+      const auto *field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
+      return field != nullptr && field->getParent()->isUnion() &&
+             llvm::any_of(field->getParent()->fields(), [&](const clang::FieldDecl *each) {
+               return pointsToConst(each->getType());
+             });
+    }
+    const auto *cast = dyn_cast<clang::CastExpr>(&part);
+    const clang::QualType from = cast ? cast->getSubExpr()->getType() : clang::QualType();
+    return cast != nullptr && from->isPointerType() &&
+           (cast->getCastKind() == clang::CK_BitCast
+                ? pointsToConst(from->getPointeeType())
+                : pointsToConst(from) && !cast->getType()->isPointerType() &&
+                      !cast->getType()->isBooleanType() && !cast->getType()->isVoidType());
+  };
   const auto dropsConst = [&](const clang::Stmt &part) {
+    if (hidesPointer(part))
+      return true;
     const auto *cast = dyn_cast<clang::ExplicitCastExpr>(&part);
     if (cast == nullptr || cast->getTypeAsWritten()->getPointeeType().isNull() ||
         cast->getTypeAsWritten()->getPointeeType().isConstant(ast))

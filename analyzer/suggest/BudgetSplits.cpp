@@ -64,6 +64,7 @@ private:
   std::vector<WrittenCount> definitionsOf(StringRef name, StringRef count) const {
     std::vector<WrittenCount> places;
     bool hasOtherUse = false;
+    unsigned uses = 0;
     for (const auto &[file, text] : source.texts) {
       const std::vector<StringRef> lines =
           linesOf(StringRef(text).contains(name) ? StringRef(text) : "");
@@ -77,13 +78,14 @@ private:
             (words.front() == "define" ||
              StringRef(mention->end(), mention[1].begin() - mention->end()).trim() == "=");
         hasOtherUse |= !defines && !line.contains(instruction);
+        uses += defines ? 0 : 1;
         if (defines && mention[1] == count)
           places.push_back({{file, static_cast<unsigned>(at + 1),
                              static_cast<unsigned>(mention[1].data() - line.data() + 1)}});
       }
     }
     for (WrittenCount &place : places)
-      place.isProved = !hasOtherUse;
+      place.isProved = !hasOtherUse && uses == 1;
     return places;
   }
 
@@ -133,12 +135,30 @@ std::vector<Rewrite> budgetSplits(const TargetFacts &facts, const TrialSource &s
   if (lowSpills) // The nearest to today's come first.
     std::ranges::reverse(splits);
 
+  // A warpgroup may be missing from a block, or skip its setmaxnreg. It then frees or takes
+  // nothing.
+  const auto needsEveryWarpgroup = [&](unsigned lower, unsigned higher) {
+    const auto fits = [&](unsigned freeing, unsigned to, unsigned taking, unsigned wanted) {
+      return freeing * to + taking * wanted <= (freeing + taking) * entry;
+    };
+    for (unsigned freeing = 0; freeing < lows; ++freeing)
+      for (unsigned taking = 1; taking <= highs; ++taking)
+        if (fits(freeing, low.registers, taking, high.registers) &&
+            !fits(freeing, lower, taking, higher))
+          return true;
+    return false;
+  };
+
   std::vector<Rewrite> found;
   for (const auto &[lower, higher] : llvm::ArrayRef(splits).take_front(mostSplits)) {
     Rewrite &rewrite = found.emplace_back(
         Rewrite{Rewrite::Kind::BudgetSplit,
                 {formatted("Change the setmaxnreg counts from {0} and {1} to {2} and {3}",
                            low.registers, high.registers, lower, higher)}});
+    if (needsEveryWarpgroup(lower, higher))
+      rewrite.require(
+          {Promise::Kind::Residency,
+           formatted("all {0} warpgroups that lower their count do so in every block", lows)});
     for (const auto &[text, was, is] :
          {std::tuple(*lowText, low.registers, lower), {*highText, high.registers, higher}}) {
       if (was == is)

@@ -12,25 +12,29 @@ bool fails(const KernelLaunch &launch, const TargetFacts &facts) {
   return obstacle != LaunchObstacle::None && !isAvoided(obstacle, launch, facts.target);
 }
 
-/// The block sizes, in warpgroups, at which setmaxnreg would wait for registers that nobody frees.
-std::set<size_t> overdrawnSizes(const TargetFacts &facts) {
-  const uint64_t each = llvm::alignTo(facts.measured->registers, registerStep);
-  std::set<size_t> sizes;
+/// Whether setmaxnreg would wait for registers that nobody frees, in a block of that size.
+bool isOverdrawn(const Measurement &measured, unsigned threads) {
+  const uint64_t each = llvm::alignTo(measured.registers, registerStep);
+  const auto budgets =
+      llvm::ArrayRef(measured.warpgroupBudgets).take_front(threads / warpgroupSize);
   uint64_t sum = 0;
-  for (const auto [at, budget] : llvm::enumerate(facts.measured->warpgroupBudgets))
-    if (sum += budget == 0 ? each : budget;
-        sum > each * (at + 1) && (at + 1) * warpgroupSize <= largestBlock(facts, *facts.measured))
-      sizes.insert(at + 1);
-  return sizes;
+  for (const unsigned budget : budgets)
+    sum += budget == 0 ? each : budget;
+  return sum > each * budgets.size();
 }
 
 /// A block's warpgroups share the registers that it starts with, which its bound decides.
-bool upsetsBudgets(const TargetFacts &before, const TargetFacts &after) {
-  return !before.measured->budgets.empty() &&
-         (after.measured->budgets.empty() ||
-          after.measured->registers != before.measured->registers ||
-          after.cap.registers != before.cap.registers ||
-          !std::ranges::includes(overdrawnSizes(before), overdrawnSizes(after)));
+bool upsetsBudgets(const KernelState &before, const TargetFacts &after) {
+  const Measurement &was = *before.facts.measured;
+  const Measurement &is = *after.measured;
+  const auto startsToHang = [&](const KernelLaunch &launch) {
+    const unsigned threads = launch.threads == 0 ? largestBlock(after, is) : launch.threads;
+    return isOverdrawn(is, threads) && !isOverdrawn(was, threads);
+  };
+  return !was.budgets.empty() &&
+         (is.budgets.empty() || is.registers != was.registers ||
+          after.cap.registers != before.facts.cap.registers || startsToHang({}) ||
+          llvm::any_of(before.kernel.launches, startsToHang));
 }
 
 bool areAllLaunchesKnown(const Kernel &kernel) {
@@ -69,6 +73,11 @@ Outcome::Side sideOf(const KernelState &state) {
 
 Outcome outcomeOf(const KernelState &before, const KernelState &after) {
   Outcome outcome{before.kernel.id, before.facts.target, sideOf(before), sideOf(after)};
+  // A bound that is dropped may have been all that told the block size.
+  if (const auto &known = outcome.before.occupancy; known && !outcome.after.occupancy)
+    outcome.after.occupancy =
+        occupancyOf(architectureOf(outcome.target.arch), outcome.after.figures,
+                    {.threads = std::min(known->threads, outcome.after.largestBlock)});
   const auto note = [&](bool worse, StringRef what, unsigned was, unsigned is, StringRef unit) {
     if (worse)
       outcome.losses.push_back(formatted("{0} {1} → {2}{3}", what, was, is, unit));
@@ -115,7 +124,7 @@ std::string objectionTo(const KernelState &before, const KernelState &after) {
                  : formatted("would stop blocks of {0} threads of {1}", launch.threads, which);
   const Measurement &was = *before.facts.measured;
   const Measurement &is = *after.facts.measured;
-  if (upsetsBudgets(before.facts, after.facts))
+  if (upsetsBudgets(before, after.facts))
     return "would change the registers that setmaxnreg shares out in " + which;
   for (const CompilerWarning &warning : is.warnings)
     if (llvm::none_of(was.warnings,
@@ -155,6 +164,12 @@ void requireLaunchPromises(llvm::ArrayRef<std::pair<const Kernel *, Outcome>> ou
               .first;
       limit->second = std::min(limit->second, most);
     }
+    if (const unsigned bytes = outcome.after.figures.sharedBytes;
+        bytes > outcome.before.figures.sharedBytes &&
+        llvm::any_of(kernel->launches, std::mem_fn(&KernelLaunch::sharedUnknown)))
+      rewrite.require({Promise::Kind::Residency,
+                       formatted("each launch of '{0}' leaves room for more static shared memory",
+                                 kernel->id.shortLabel())});
     if (mayLoseResidency(*kernel, outcome))
       rewrite.require({Promise::Kind::Residency,
                        formatted("the cooperative grid of '{0}' still fits on the GPU",

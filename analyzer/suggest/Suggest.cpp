@@ -158,7 +158,7 @@ private:
       remarks.addNotice("no known kind of change " + helps);
     else if (result.failures.empty())
       remarks.addNotice(
-          formatted("no change {0}: {1} of {2} were tried, in {3}{4}", helps, result.tried,
+          formatted("no change {0}: cuspill tried {1} of {2}, in {3}{4}", helps, result.tried,
                     counted(result.candidates, "candidate"), counted(result.compiles, "compile"),
                     result.tried < result.candidates ? "; --budget allows more" : ""));
     else if (required && result.failures.size() == result.compiles)

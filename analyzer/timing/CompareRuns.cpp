@@ -104,7 +104,8 @@ RunComparison compareRuns(llvm::ArrayRef<RecordedRun> before, llvm::ArrayRef<Rec
   if (!after.back().failure.empty())
     timing.remark = "with this change the command " + after.back().failure;
   else if (losesLaunches)
-    timing.remark = formatted("with this change the launch {0} of {1} no longer runs", lost->first.second, lost->first.first);
+    timing.remark = formatted("with this change the launch {0} of {1} no longer runs",
+                              lost->first.second, lost->first.first);
   if (!timing.remark.empty())
     timing.verdict = Verdict::Failed;
   else if (compared.empty())

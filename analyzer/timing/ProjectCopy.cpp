@@ -40,6 +40,11 @@ ProjectCopy::ProjectCopy(const std::string &root, ScratchFolder folder)
   for (std::string path = StringRef(std::getenv("PWD")).str(); !path.empty(); path = parentOf(path))
     if (path != root && resolvePath(path) == root)
       spellings.push_back(path);
+  if (const std::string home = StringRef(std::getenv("HOME")).str(); !home.empty())
+    for (const std::string &path : Strings(spellings))
+      for (const char *name : {"~", "$HOME", "${HOME}"})
+        if (path != home && isWithin(path, home))
+          spellings.push_back(name + path.substr(StringRef(home).rtrim('/').size()));
 }
 
 Expected<ProjectCopy> ProjectCopy::of(const std::string &root) {

@@ -1,6 +1,7 @@
 #include "timing/Recorder.h"
 
 #include "model/KernelName.h"
+#include "support/PipPackages.h"
 #include "timing/Cupti.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -35,6 +36,7 @@ Strings cuptiCandidates() {
     if (const char *root = std::getenv(variable))
       roots.emplace_back(root);
   roots.emplace_back("/usr/local/cuda");
+  llvm::append_range(roots, nvidiaPipFolders());
   const Strings names{"libcupti.so.13", "libcupti.so.12", "libcupti.so"};
   Strings candidates = names;
   for (const std::string &root : roots)

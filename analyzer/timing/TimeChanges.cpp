@@ -219,7 +219,8 @@ private:
         (!watch.mayHaveBeenOpened() || ranTheOriginal(change, before, *run)))
       return failure(
           "the command does not rebuild {0} before it runs '{1}', so it would time the "
-          "original twice; give one that builds and then runs, such as 'make && ./bench'",
+          "original twice; give one that builds and then runs in the folder where it starts, such "
+          "as 'make && ./bench'",
           texts[side.change].begin()->first, change.kernels.front().name);
     side.runs.push_back(std::move(*run));
     return Error::success();

@@ -99,9 +99,9 @@ int onHost(const int *p) { return pick(p); }
 }
 
 TEST_F(Safety, AChangeThatBreaksTheHostSideOrAWarningAsAnErrorIsNotConfirmed) {
-  const std::string host =
-      std::string(histogram) + "#ifndef __CUDA_ARCH__\nint unused() { char c[__LINE__ == 3 ? 1 : "
-                               "4]; static_assert(sizeof c == 1); return c[0] = 0; }\n#endif\n";
+  const std::string host = std::string(histogram) +
+                           "#ifndef __CUDA_ARCH__\nint unused() { char c[__LINE__ == 3 ? 1 : "
+                           "4]; static_assert(sizeof c == 1); return c[0] = 0; }\n#endif\n";
   EXPECT_THAT(verdictOn("selects", host),
               AllOf(StartsWith("breaks the build of k.cu"), HasSubstr("static assertion")));
   const std::string warns =
@@ -151,6 +151,44 @@ TEST_F(Safety, SharedSpillsAreNotOfferedWhereThePtxIsaForbidsThem) {
       "not proposed");
 }
 
+TEST_F(Safety, SharedSpillsNeedAPromiseIfALaunchMayLeaveNoRoomForThem) {
+  EXPECT_THAT(
+      verdictOn(
+          "shared memory",
+          withChurn(
+              R"(__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<80>(d, n); }
+                          void go(float *d, int bytes) { k<<<1, 1024, bytes>>>(d, 1); })"),
+          "--arch 90 --budget 6"),
+      HasSubstr("needs-promise: each launch of 'k' leaves room"));
+}
+
+TEST_F(Safety, ASplitNeedsAPromiseIfItCountsOnMoreWarpgroupsThanTheOldOne) {
+  const auto verdictWith = [&](StringRef lowers) {
+    return verdictOn(
+        "setmaxnreg counts",
+        withChurn(replaceAll(R"(__global__ void __launch_bounds__(384, 1) k(float *d, int n) {
+      if (LOWERS) { asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"); churn<70>(d, n); }
+      else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+        d[threadIdx.x] = 1;
+      }
+    })",
+                             "LOWERS", lowers)),
+        "--arch 90a");
+  };
+  for (const char *lowers : {"threadIdx.x < 256", "threadIdx.x >= 128"})
+    EXPECT_THAT(verdictWith(lowers), StartsWith("needs-promise: all 2 warpgroups"));
+}
+
+TEST_F(Safety, ADroppedBoundShowsTheOccupancyThatItCosts) {
+  const Json drop = titled(
+      advice(withChurn(
+                 "__global__ void __launch_bounds__(1024) k(float *d, int n) { churn<70>(d, n); }"),
+             "--arch 90 --budget 6")["tried"],
+      "Drop");
+  EXPECT_LT(drop["after"]["occupancy"]["percent"].number(), 50);
+}
+
 TEST_F(Safety, ATradeIsShownAsOneAndAppliedOnlyByItsNumber) {
   const std::string source = withChurn(
       R"(__global__ void __launch_bounds__(1024, 2) k(float *d, int n) { churn<48>(d, n); }
@@ -170,6 +208,22 @@ TEST_F(Safety, ATradeIsShownAsOneAndAppliedOnlyByItsNumber) {
       formatted("suggest k.cu --arch 90 --budget 8 --apply={0}", trade["number"].number()));
   EXPECT_THAT(sandbox.read("k.cu"), HasSubstr("(1024, 1)"));
   EXPECT_EQ(sandbox.cuspill("check k.cu --arch 90 --against HEAD").status, 1);
+}
+
+TEST_F(Safety, AGridConstantIsNotProvedIfAPointerLosesItsConstOrTheTypeIsAskedFor) {
+  const auto verdictWith = [&](StringRef callee, StringRef kernel) {
+    return verdictOn("__grid_constant__", formatted(R"(struct Table {{ int v[32]; };
+      __device__ __noinline__ int at(const Table &t, int i) {{ {0} return t.v[i]; }
+      __global__ void k(Table table, int *p) {{ *p = at(table, *p); {1} })",
+                                                    callee, kernel));
+  };
+  EXPECT_EQ(verdictWith("", ""), "keeps-meaning");
+  for (const char *write :
+       {"*(int *)(size_t)&t = 1;", R"(asm("st.u32 [%0], 1;" :: "l"(t.v) : "memory");)",
+        "union { const int *c; int *w; } u{t.v}; *u.w = 1;",
+        "const int *c = t.v; int *w; memcpy(&w, &c, 8); *w = 1;"})
+    EXPECT_THAT(verdictWith(write, ""), StartsWith("needs-promise")) << write;
+  EXPECT_EQ(verdictWith("", "p[1] = __is_same(decltype(table), Table);"), "not proposed");
 }
 
 TEST_F(Safety, AFixIsDroppedIfItCouldWriteToAGridConstant) {

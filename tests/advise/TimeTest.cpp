@@ -156,6 +156,15 @@ TEST_F(Time, RunsAreInterleavedInCopiesThatABuildFolderCannotLeave) {
   EXPECT_EQ(sandbox.shell("ls -A $TMPDIR"), "");
 }
 
+TEST_F(Time, APathFromTheHomeFolderLeadsToTheCopyToo) {
+  sandbox.environment["HOME"] = parentOf(parentOf(sandbox.path("k.cu")));
+  benchmark("cd ~/project; echo run >> log; if grep -q picked k.cu; then launch 500; else launch "
+            "1000; fi");
+  sandbox.write("k.cu", histogram);
+  EXPECT_THAT(timeStored({}).out, HasSubstr("faster"));
+  EXPECT_FALSE(exists(sandbox.path("log")));
+}
+
 TEST_F(Time, AKillLeavesTheUsersFilesAsTheyWere) {
   benchmark("if has picked; then kill -KILL $PPID; fi; launch 1000");
   sandbox.write("k.cu", histogram);
