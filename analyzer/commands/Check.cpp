@@ -8,6 +8,7 @@
 #include "engine/Analysis.h"
 #include "suggest/ConfirmFixes.h"
 #include "suggest/Suggest.h"
+#include "vcs/TreeDigest.h"
 
 namespace cuspill {
 
@@ -55,6 +56,7 @@ Report reportOf(const Context &context, const CheckRequest &request, const Plan 
   if (const auto &shard = plan.selection.shard) {
     report.shard = {shard->index,      shard->count,   plan.run,
                     request.showKnown, report.kernels, report.findings};
+    report.shard->tree = digestOfCode(report.root);
     if (report.baseline)
       llvm::transform(report.baseline->moved, std::back_inserter(report.shard->movedHere),
                       movedKey);

@@ -23,6 +23,14 @@ Error expectOneRun(llvm::ArrayRef<Report> reports, const Strings &names) {
       return failure("{0} and {1} are both shard {2}/{3}", other->second, name, shard.index,
                      shard.count);
   }
+  std::map<std::string, std::string> namesByTree;
+  for (const auto [report, name] : llvm::zip(reports, names))
+    if (!report.shard->tree.empty())
+      namesByTree.try_emplace(report.shard->tree, name);
+  if (namesByTree.size() > 1)
+    return failure("{0} and {1} are shards of different commits: a header, or other code of the "
+                   "project, differs",
+                   namesByTree.begin()->second, namesByTree.rbegin()->second);
   constexpr size_t mostNamed = 8;
   Strings missing;
   for (unsigned index = 1; index <= first.count && missing.size() < mostNamed; ++index)
@@ -78,6 +86,7 @@ Report merged(std::vector<Report> parts) {
     if (part.baseline && whole.baseline) {
       moveAll(part.baseline->changes, whole.baseline->changes);
       whole.baseline->comparisons.merge(part.baseline->comparisons);
+      moveAll(part.baseline->hunks, whole.baseline->hunks);
     } else if (part.baseline) {
       whole.baseline = std::move(part.baseline);
     }
@@ -86,6 +95,7 @@ Report merged(std::vector<Report> parts) {
   keepDistinct(whole.notices);
   if (whole.baseline) {
     whole.baseline->coverage = coverage;
+    keepDistinct(whole.baseline->hunks);
     // A kernel that moved to a source of another shard looked removed to its old source's shard.
     llvm::erase_if(whole.baseline->changes, [&](const Change &change) {
       return change.status == Change::Status::Removed && moved.contains(movedKey(change.kernel));

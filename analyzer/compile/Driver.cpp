@@ -9,6 +9,9 @@
 namespace cuspill {
 namespace {
 
+constexpr StringRef sharedFolderHint =
+    "if the launcher compiles on another machine, set TMPDIR to a folder that both machines see";
+
 Strings nvccTargetArguments(const Job &job) {
   Strings arguments{"-arch=" + job.target.ptx.virtualName(),
                     "-Wno-deprecated-gpu-targets",
@@ -65,6 +68,9 @@ Expected<std::string> Driver::writePtx() const {
   auto output = runForTarget(arguments, job.compilerWrapper);
   if (!output)
     return output.takeError();
+  if (!job.compilerWrapper.empty() && !exists(ptxFile()))
+    return failure("{0} ended well, but the compiler's output is missing\n  {1}",
+                   fileNameOf(job.compilerWrapper.front()), sharedFolderHint);
   return std::move(output->err);
 }
 
@@ -111,10 +117,13 @@ Expected<ProcessOutput> Driver::run(Strings first, const Strings &last,
   process.arguments.insert(process.arguments.begin(), wrapper.begin(), wrapper.end());
   process.timeLimit = job.timeLimit;
   auto output = runToSuccess(process);
-  if (!output) // Neither folder is there when the user reads the message.
-    return failure("{0}", job.paths.withoutMirror(replaceAll(llvm::toString(output.takeError()),
-                                                             scratch.path() + "/", "")));
-  return output;
+  if (output)
+    return output;
+  std::string message = llvm::toString(output.takeError());
+  if (!wrapper.empty() && StringRef(message).contains(scratch.path()))
+    message += formatted("\n  {0}", sharedFolderHint);
+  // Neither folder is there when the user reads the message.
+  return failure("{0}", job.paths.withoutMirror(replaceAll(message, scratch.path() + "/", "")));
 }
 
 std::string withoutDirectives(StringRef ptx, llvm::ArrayRef<StringRef> directives) {

@@ -22,6 +22,9 @@ struct Shard {
   Findings findings;
   /// The movedKey of each kernel that has moved into this shard from another source.
   Strings movedHere;
+  /// A hash of all the project's code, headers included. Empty if an earlier release wrote the
+  /// shard.
+  std::string tree;
 };
 
 /// How a shard file names a kernel of the baseline.
@@ -55,6 +58,9 @@ struct Report {
   /// These two are as in Results.
   bool provisional = false;
   std::vector<BinaryContents> binaries;
+  /// The findings before they were grouped, each about one kernel, with those that the baseline
+  /// has.
+  Findings ofEachKernel;
 
   /// Null if the kernel was not compared on that target.
   const Comparison *comparisonOf(const Kernel &kernel, const TargetFacts &facts) const {

@@ -1,5 +1,6 @@
 #include "report/ShardFile.h"
 
+#include "report/SassListing.h"
 #include "report/ShardSchema.h"
 #include "support/Files.h"
 
@@ -101,7 +102,9 @@ StoredReport toStored(const Report &report) {
                                  .count = shard.count,
                                  .run = shard.run,
                                  .showKnown = shard.showKnown,
-                                 .movedHere = shard.movedHere}}};
+                                 .movedHere = shard.movedHere,
+                                 .tree = shard.tree}}};
+  const std::set<const TargetFacts *> listed = withRoomForListings(shard.kernels);
   for (const Kernel &kernel : shard.kernels) {
     StoredKernel &copy =
         stored.shard.kernels.emplace_back(StoredKernel{{.id = kernel.id,
@@ -113,6 +116,8 @@ StoredReport toStored(const Report &report) {
     for (const TargetFacts &facts : kernel.targets) {
       const Comparison *comparison = report.comparisonOf(kernel, facts);
       copy.targets.push_back({facts, comparison ? std::optional(*comparison) : std::nullopt});
+      if (facts.machineCode() != nullptr && !listed.contains(&facts))
+        copy.targets.back().facts.measured->sass->listing.clear();
     }
   }
   for (const Finding &finding : shard.findings) {
@@ -123,7 +128,8 @@ StoredReport toStored(const Report &report) {
   if (report.baseline) {
     stored.baseline = {.name = report.baseline->name,
                        .isRevision = report.baseline->kind == BaselineKind::Revision,
-                       .coverage = report.baseline->coverage};
+                       .coverage = report.baseline->coverage,
+                       .hunks = report.baseline->hunks};
     for (const Change &change : report.baseline->changes)
       stored.baseline->changes.push_back(
           {change, change.after ? namesakes.positionOf(change.kernel) : Namesake()});
@@ -160,7 +166,8 @@ Expected<Report> fromStored(StoredReport stored) {
     report.baseline = {.kind = stored.baseline->isRevision ? BaselineKind::Revision
                                                            : BaselineKind::File,
                        .name = stored.baseline->name,
-                       .coverage = stored.baseline->coverage};
+                       .coverage = stored.baseline->coverage,
+                       .hunks = stored.baseline->hunks};
   std::vector<Kernel> &kernels = report.shard->kernels;
   for (auto &[kernel, targets] : stored.shard.kernels) {
     kernel.id.index = kernels.size(); // A source is in one shard only, so this makes the id unique.

@@ -275,6 +275,30 @@ static void mapKeys(JsonCodec &io, Spills &v) {
   io.key("loops", v.loops);
 }
 
+static void mapKeys(JsonCodec &io, LiveOnLine &v) {
+  io.key("location", v.location);
+  io.key("registers", v.registers);
+  io.key("slots", v.slots);
+  io.key("loopDepth", v.loopDepth);
+}
+
+static void mapKeys(JsonCodec &io, SourceValue &v) {
+  io.key("name", v.name);
+  io.key("location", v.location);
+  io.key("role", v.role);
+}
+
+static void mapKeys(JsonCodec &io, ListedInstruction &v) {
+  io.key("offset", v.offset);
+  io.key("label", v.label);
+  io.key("text", v.text);
+  io.key("location", v.location);
+  io.key("registers", v.registers);
+  io.key("loopDepth", v.loopDepth);
+  io.optionalKey("spills", v.spills);
+  io.key("isStore", v.isStore);
+}
+
 static void mapKeys(JsonCodec &io, MachineCode &v) {
   io.key("spills", v.spills);
   io.key("demand", v.demand);
@@ -282,6 +306,8 @@ static void mapKeys(JsonCodec &io, MachineCode &v) {
   io.key("peakLoop", v.peakLoop);
   io.key("budget", v.budget);
   io.key("causes", v.causes);
+  io.laterKey("lines", v.lines);
+  io.laterKey("listing", v.listing);
 }
 
 static void mapKeys(JsonCodec &io, Measurement &v) {
@@ -320,6 +346,8 @@ static void mapKeys(JsonCodec &io, Comparison &v) {
   io.key("improved", v.improved);
   io.key("occupancyBefore", v.occupancyBefore);
   io.key("occupancyAfter", v.occupancyAfter);
+  io.laterKey("changedLines", v.changedLines);
+  io.laterKey("formerLabel", v.formerLabel);
 }
 
 static void mapKeys(JsonCodec &io, StoredTarget &v) {
@@ -387,6 +415,7 @@ static void mapKeys(JsonCodec &io, StoredFinding &v) {
   io.key("known", v.finding.known);
   io.key("topic", v.finding.topic);
   io.key("weight", v.finding.weight);
+  io.laterKey("explainsSpill", v.finding.explainsSpill);
   io.key("source", v.source);
   io.key("kernels", v.kernels);
   io.optionalKey("namesake", v.namesake);
@@ -431,11 +460,19 @@ static void mapKeys(JsonCodec &io, Coverage &v) {
   io.key("omissions", v.omissions);
 }
 
+static void mapKeys(JsonCodec &io, Hunk &v) {
+  io.key("file", v.file);
+  io.key("line", v.line);
+  io.key("count", v.count);
+  io.key("removed", v.removed);
+}
+
 static void mapKeys(JsonCodec &io, StoredBaseline &v) {
   io.key("name", v.name);
   io.key("changes", v.changes);
   io.key("isRevision", v.isRevision);
   io.optionalKey("coverage", v.coverage);
+  io.laterKey("hunks", v.hunks);
 }
 
 static void mapKeys(JsonCodec &io, StoredShard &v) {
@@ -444,6 +481,7 @@ static void mapKeys(JsonCodec &io, StoredShard &v) {
   io.key("run", v.shard.run);
   io.key("showKnown", v.shard.showKnown);
   io.key("movedHere", v.shard.movedHere);
+  io.laterKey("tree", v.shard.tree);
   io.key("kernels", v.kernels);
   io.key("findings", v.findings);
   io.require(v.shard.index >= 1 && v.shard.index <= v.shard.count, "a shard number out of range");

@@ -42,6 +42,7 @@ struct StoredBaseline {
   std::vector<StoredChange> changes;
   bool isRevision = false;
   std::optional<Coverage> coverage;
+  std::vector<Hunk> hunks;
 };
 
 struct StoredShard {

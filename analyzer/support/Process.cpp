@@ -111,6 +111,18 @@ bool drain(const Pipe &out, const Pipe &err, std::chrono::seconds limit, Process
   return true;
 }
 
+/// A launcher gets a moment to end by itself: a killed srun would leave its job in the queue.
+void stopGroupOf(pid_t child) {
+  using namespace std::chrono_literals;
+  kill(-child, SIGTERM);
+  const auto deadline = std::chrono::steady_clock::now() + 300ms;
+  siginfo_t ended{};
+  while (waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0 &&
+         std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(5ms);
+  kill(-child, SIGKILL);
+}
+
 } // namespace
 
 void limitMemory(unsigned gibibytes) {
@@ -179,7 +191,7 @@ Expected<ProcessOutput> run(const Process &process) {
   ProcessOutput output;
   const bool finished = drain(out, err, process.timeLimit, output);
   if (!finished)
-    kill(-*child, SIGKILL);
+    stopGroupOf(*child);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, *child, &status, 0);
   vlog("process {0} ({1}) ended with {2} after {3:f3} s", *child, program, describeStatus(status),

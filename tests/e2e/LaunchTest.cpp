@@ -1,6 +1,8 @@
 #include "tests/support/Oracle.h"
 #include "tests/support/Snippets.h"
 
+#include <csignal>
+
 namespace cuspill::test {
 namespace {
 
@@ -102,6 +104,33 @@ TEST(Launcher, AnyProgramGoesInFrontAndOneThatIsMissingIsNamed) {
   EXPECT_EQ(sandbox.read("jobs"), "--ntasks=1\n--ntasks=1\n");
   EXPECT_THAT(sandbox.check("k.cu --arch 89 --launcher no-srun").err,
               HasSubstr("cannot run no-srun"));
+}
+
+TEST(Launcher, OneThatIsStoppedMayCancelItsJob) {
+  Sandbox sandbox;
+  sandbox.write("k.cu", "__global__ void k(int *p) { *p = 1; }");
+  sandbox.write("queue", "trap 'echo cancelled > jobs; exit 1' TERM\n"
+                         "echo queued > jobs; kill -TERM $PPID; sleep 600 & wait");
+  sandbox.environment["CUSPILL_LAUNCHER"] = "sh queue";
+  EXPECT_EQ(sandbox.check("k.cu --arch 90").status, 128 + SIGTERM);
+  EXPECT_EQ(sandbox.read("jobs"), "cancelled\n");
+}
+
+TEST(Launcher, ANodeWithItsOwnTemporaryFolderGetsAHint) {
+  Sandbox sandbox;
+  sandbox.write("k.cu", "__global__ void k(int *p) { *p = 1; }");
+  sandbox.environment["CUSPILL_LAUNCHER"] = "sh node";
+  // The node either lacks the folder, or has one of its own that keeps the output.
+  for (const char *node : {R"(rm -r "$TMPDIR"; exec "$@")", R"("$@" && rm "$TMPDIR"/*.ptx)"}) {
+    sandbox.write("node", node);
+    const Result result = sandbox.check("k.cu --arch 90");
+    EXPECT_EQ(result.status, 2) << node;
+    EXPECT_THAT(result.err, HasSubstr("set TMPDIR to a folder that both machines see")) << node;
+  }
+  sandbox.write("node", R"(exec "$@")");
+  sandbox.write("k.cu", "__global__ void k(int *p) { *p = missing; }");
+  EXPECT_THAT(sandbox.check("k.cu --arch 90").err,
+              AllOf(HasSubstr("missing"), Not(HasSubstr("TMPDIR"))));
 }
 
 } // namespace

@@ -66,6 +66,17 @@ TEST_F(Shards, AnIncompleteOrMixedSetIsRefused) {
   EXPECT_THAT(sandbox.check("--shard 0/3").err, HasSubstr("I from 1 to N"));
 }
 
+TEST_F(Shards, ThoseOfTwoCommitsThatDifferOnlyInAHeaderAreRefused) {
+  for (const bool inGit : {false, true}) {
+    if (inGit)
+      sandbox.commit();
+    writeShards(2);
+    sandbox.write("churn.cuh", sandbox.read("churn.cuh") + "\n#define MORE\n");
+    sandbox.check("--shard 2/2 -o 2.json");
+    expectRefused("1.json 2.json", "different commits");
+  }
+}
+
 TEST_F(Shards, TheWorkflowsStepsFailOnARegressionAndOnAMissingShard) {
   const YAML::Node jobs = YAML::LoadFile(sourcePath("integration/github/shards.yml"))["jobs"];
   for (const char *job : {"shard", "verdict"})
