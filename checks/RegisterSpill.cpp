@@ -73,7 +73,14 @@ Findings checkRegisterSpill(const Kernel &kernel, const Policy &policy) {
           : formatted("{0} is likely to spill on {1}: it is estimated to {2}", quotedName(kernel),
                       labelsOf(kernel, targets), estimatedSpillOf(worst));
   if (spills != nullptr)
-    message += (targets.size() == 1 ? ", " : formatted("; on {0}, ", kernel.labelOf(worst))) +
+    message += (llvm::all_of(targets,
+                             [&](const Affected &each) {
+                               return each.facts->target.sameCode(worst.target) &&
+                                      each.amount == targets.front().amount &&
+                                      each.facts->spillsInLoops() == worst.spillsInLoops();
+                             })
+                    ? ", "
+                    : formatted("; on {0}, ", kernel.labelOf(worst))) +
                describeLoops(*spills, kernel.location);
   Finding finding = findingOn(kernel, targets, kernel.location, std::move(message));
   finding.weight = weightOf(targets);

@@ -69,6 +69,29 @@ std::string describeRegression(RegressionKind kind, const Compared &target,
                    largestBlock(target.facts, before), largestBlock(target.facts, now));
 }
 
+/// What the same change has improved.
+Strings gainsOf(const Compared &target, const TargetRecord &record) {
+  const Comparison &comparison = target.comparison;
+  const auto isWorse = [&](RegressionKind kind) {
+    return llvm::is_contained(comparison.regressions, kind);
+  };
+  Strings gains;
+  const auto note = [&](StringRef what, unsigned was, unsigned is, StringRef unit) {
+    if (is < was)
+      gains.push_back(formatted("{0} {1} → {2}{3}", what, was, is, unit));
+  };
+  if (!isWorse(RegressionKind::Spill) && !target.now.spillsUnknown && !record.figures.spillsUnknown)
+    note("spills", record.spillBytes(), target.facts.spillBytes(), " bytes");
+  if (const auto inLoops = target.facts.spillsInLoops(); inLoops && target.facts.spillBytes() > 0)
+    note("spill accesses in loops", record.spillsInLoops.value_or(0), *inLoops, "");
+  if (!isWorse(RegressionKind::NewInMemory) && !isWorse(RegressionKind::Stack))
+    note("stack", record.figures.stackBytes, target.now.stackBytes, " bytes");
+  if (const auto &was = comparison.occupancyBefore, &is = comparison.occupancyAfter;
+      was && is && is->percent > was->percent)
+    gains.push_back(formatted("occupancy {0} → {1}", was->spelling(), is->spelling()));
+  return gains;
+}
+
 std::string describeChange(const Compared &target, const TargetRecord &record) {
   Strings parts;
   for (const RegressionKind kind : target.comparison.regressions)
@@ -79,7 +102,8 @@ std::string describeChange(const Compared &target, const TargetRecord &record) {
   if (record.figures.sharedBytes != target.now.sharedBytes)
     parts.push_back(formatted("shared memory {0} → {1} bytes", record.figures.sharedBytes,
                               target.now.sharedBytes));
-  return llvm::join(parts, ", ");
+  const Strings gains = gainsOf(target, record);
+  return llvm::join(parts, ", ") + (gains.empty() ? "" : "; better: " + llvm::join(gains, ", "));
 }
 
 /// The printf whose arguments have made the runtime frame grow. Several share their slot, so an
@@ -141,10 +165,13 @@ std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
   return notes;
 }
 
-/// A callable's own line. Otherwise an edited line that is also a reason, else a culprit, else the
-/// kernel's first edited line, else the kernel.
+/// The line that gives it other template arguments, else a callable's own line. Otherwise an edited
+/// line that is also a reason, else a culprit, else the kernel's first edited line, else the
+/// kernel.
 Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::ArrayRef<Note> reasons,
                  llvm::ArrayRef<Note> culprits) {
+  if (comparison.newArguments.known() && !comparison.newArguments.library)
+    return comparison.newArguments;
   if (kernel.launcher.known())
     return kernel.location;
   for (const Note &reason : reasons)

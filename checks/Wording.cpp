@@ -105,10 +105,19 @@ std::string quotedName(const LocalVariable &variable) {
 }
 
 std::string labelsOf(const Kernel &kernel, llvm::ArrayRef<Affected> targets) {
+  const auto isAffected = [&](const TargetFacts &facts) {
+    return llvm::any_of(targets, [&](const Affected &target) { return target.facts == &facts; });
+  };
   Strings labels;
-  for (const TargetFacts &facts : kernel.targets)
-    if (llvm::any_of(targets, [&](const Affected &target) { return target.facts == &facts; }))
-      labels.push_back(kernel.labelOf(facts));
+  for (const TargetFacts &facts : llvm::make_filter_range(kernel.targets, isAffected)) {
+    // What holds with every toolkit needs no toolkit's name.
+    const bool withAll = llvm::all_of(kernel.targets, [&](const TargetFacts &other) {
+      return !other.target.sameCode(facts.target) || isAffected(other);
+    });
+    if (const std::string label = withAll ? facts.target.label() : kernel.labelOf(facts);
+        !llvm::is_contained(labels, label))
+      labels.push_back(label);
+  }
   return listed(labels);
 }
 

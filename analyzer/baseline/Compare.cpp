@@ -37,6 +37,11 @@ bool isPartOf(const Kernel &kernel, const TargetFacts &facts, const std::string 
   return first <= line && line <= codeLines.back();
 }
 
+bool hasOtherArguments(const Kernel &kernel, const std::string &formerName) {
+  return !formerName.empty() && unqualifiedName(formerName) == unqualifiedName(kernel.id.name) &&
+         withoutLambdaDetails(formerName) != withoutLambdaDetails(kernel.id.name);
+}
+
 std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
                                const Comparison &comparison) {
   const ResourceUsage &now = *facts.measured;
@@ -255,8 +260,15 @@ private:
       diff.remarks.addNotice(
           "where the baseline does not record a kernel's spills, only its stack, "
           "registers and shared memory are compared");
-    if (!comparison.regressions.empty())
+    if (!comparison.regressions.empty()) {
       comparison.changedLines = editedLinesOf(kernel, facts);
+      if (hasOtherArguments(kernel, comparison.formerName))
+        comparison.newArguments = instantiatingLineOf(kernel);
+      if (reference.changedLines.contains(comparison.newArguments.file))
+        comparison.changedLines.push_back(comparison.newArguments);
+      if (diff.hunks.empty())
+        diff.hunks = reference.hunks;
+    }
     if (auto change = changeOf(kernel, facts, comparison);
         change && !(facts.measured->fromBinary && isRepeated(*change)))
       diff.changes.push_back(std::move(*change));
@@ -294,6 +306,35 @@ private:
           if (isPartOf(kernel, facts, file, codeLines, line))
             edited.push_back({.file = file, .line = line});
     return edited;
+  }
+
+  /// The edited line that launches or instantiates the kernel. A baseline file does not tell what
+  /// was edited, so there it is the kernel's only launch.
+  Location instantiatingLineOf(const Kernel &kernel) const {
+    std::vector<Location> lines{kernel.origin.boundsArgument, kernel.origin.call};
+    for (const KernelLaunch &launch : kernel.launches)
+      llvm::append_values(lines, launch.location, launch.caller, launch.statement);
+    if (reference.kind == BaselineKind::File)
+      return kernel.launches.size() == 1 && !kernel.launcher.known()
+                 ? kernel.launches.front().location
+                 : Location();
+    const auto editedIn = [&](const std::string &file) {
+      const auto found = reference.changedLines.find(file);
+      return found == reference.changedLines.end() ? llvm::ArrayRef<unsigned>()
+                                                   : llvm::ArrayRef(found->second);
+    };
+    for (const Location &line : lines)
+      if (llvm::binary_search(editedIn(line.file), line.line))
+        return line;
+    // An explicit instantiation is no launch, and a launch may have several lines.
+    for (const std::string &file : {kernel.id.source, kernel.location.file})
+      for (const unsigned number : editedIn(file)) {
+        const StringRef text = results.sources.lineAt({file, number}).value_or("");
+        if (const size_t at = text.find(unqualifiedName(kernel.id.name) + "<");
+            at != StringRef::npos)
+          return {file, number, static_cast<unsigned>(at + 1)};
+      }
+    return {};
   }
 
   void noteRemoved(const RecordRef &record, const Gpu &gpu) {

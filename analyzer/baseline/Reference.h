@@ -32,6 +32,8 @@ struct Reference {
   std::set<Omission> omissions;
   /// For a merge, the same for each other parent.
   std::vector<Reference> otherParents;
+  /// For a revision, the edits behind `changedLines`.
+  std::vector<Hunk> hunks;
 };
 
 } // namespace cuspill

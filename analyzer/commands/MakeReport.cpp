@@ -97,6 +97,7 @@ Report summarize(Report report, bool showKnown) {
         redirect(kernel, representatives);
 
   tellNamesakesApart(report);
+  report.ofEachKernel = report.findings;
 
   if (report.baseline && !showKnown) {
     const auto known = std::ranges::stable_partition(report.findings, std::not_fn(&Finding::known));

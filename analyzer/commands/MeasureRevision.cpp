@@ -7,6 +7,7 @@
 #include "support/FileKinds.h"
 #include "support/Log.h"
 #include "vcs/Copies.h"
+#include <llvm/ADT/Sequence.h>
 
 namespace cuspill {
 
@@ -33,6 +34,8 @@ public:
         kernels.push_back(kernel);
       else
         addChangedLines(kernel);
+    addEditedHeaders();
+    llvm::sort(reference.hunks);
     measureFormerSelves(unchanged);
     measure(sourcesThatLostKernels());
     measureOtherIncluders();
@@ -62,9 +65,12 @@ private:
     return sources;
   }
 
+  const Strings &changedPaths() {
+    return plan.selection.mode == SelectionMode::ChangedFiles ? inputs.paths : former.differences();
+  }
+
   void noteChangedBuild() {
-    const Strings &paths =
-        plan.selection.mode == SelectionMode::ChangedFiles ? inputs.paths : former.differences();
+    const Strings &paths = changedPaths();
     if (const auto script = llvm::find_if(paths, isBuildScript);
         script != paths.end() && !inputs.databasePath.empty())
       reference.remarks.addNotice(
@@ -74,13 +80,39 @@ private:
   }
 
   void addChangedLines(const Kernel &kernel) {
+    std::set<std::string> files{kernel.id.source, kernel.origin.call.file,
+                                kernel.origin.boundsArgument.file};
+    for (const KernelLaunch &launch : kernel.launches)
+      files.insert(launch.location.file);
     for (const TargetFacts &facts : kernel.targets)
       if (facts.measured)
         for (const std::string &file : llvm::make_first_range(facts.measured->sourceLines))
-          if (const auto [entry, added] = reference.changedLines.try_emplace(file);
-              added && !file.starts_with("/") && revision.mirror->tracks(file))
-            entry->second = changedLines(revision.pathTo(inputs.absolute(file)),
-                                         plan.snapshot.pathTo(inputs.absolute(file)));
+          files.insert(file);
+    addEditsOf(files);
+  }
+
+  /// A header of constants or macros changes a kernel, though no code comes from it.
+  void addEditedHeaders() {
+    constexpr size_t mostHeaders = 20;
+    std::set<std::string> files;
+    for (const std::string &path : changedPaths())
+      if (isHeader(path) && files.size() < mostHeaders)
+        files.insert(inputs.relative(path));
+    addEditsOf(files);
+  }
+
+  void addEditsOf(const std::set<std::string> &files) {
+    for (const std::string &file : files) {
+      const auto [entry, added] = reference.changedLines.try_emplace(file);
+      if (!added || file.empty() || file.starts_with("/") || !revision.mirror->tracks(file))
+        continue;
+      const std::string path = inputs.absolute(file);
+      for (Hunk &hunk : hunksBetween(revision.pathTo(path), plan.snapshot.pathTo(path), file)) {
+        llvm::append_range(entry->second,
+                           llvm::seq(hunk.line, hunk.line + std::max(hunk.count, 1U)));
+        reference.hunks.push_back(std::move(hunk));
+      }
+    }
   }
 
   Remarks measure(llvm::ArrayRef<FormerUnit> units) {

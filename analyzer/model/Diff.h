@@ -59,7 +59,8 @@ struct Comparison {
   /// The variables, loops and calls that are new, or that take more registers than they did.
   std::vector<LocalVariable> newInMemory;
   std::vector<Cause> grownCauses;
-  /// The kernel's edited lines, if the baseline is a revision.
+  /// The kernel's edited lines, and those that launch or instantiate it, if the baseline is a
+  /// revision.
   std::vector<Location> changedLines;
   /// There is a mismatch and the configuration tolerates it, so a regression only warns.
   bool excused = false;
@@ -71,6 +72,8 @@ struct Comparison {
   bool newlyUnbounded = false;
   /// How people know the record, if they would not take it for this kernel.
   std::string formerLabel;
+  /// If its template arguments are not the record's, the line that gives them.
+  Location newArguments;
 
   bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };
@@ -104,6 +107,18 @@ inline StringRef nameOf(Change::Status status) {
   return names.at(static_cast<size_t>(status));
 }
 
+/// A run of lines in which a file differs from its version in a revision.
+struct Hunk {
+  std::string file;
+  /// Today's lines. If there are none, `line` is the one that follows the deletion.
+  unsigned line = 0;
+  unsigned count = 0;
+  /// The first few of the lines that they replace.
+  Strings removed;
+
+  auto operator<=>(const Hunk &) const = default;
+};
+
 /// How much of the selection was compared.
 struct Coverage {
   unsigned sources = 0;
@@ -124,6 +139,8 @@ struct Diff {
   Remarks remarks;
   /// Absent if it was read from a shard that does not store it.
   std::optional<Coverage> coverage;
+  /// For a revision, what was edited in the files that the kernels come from.
+  std::vector<Hunk> hunks;
 
   bool omitsAny() const { return coverage && !coverage->omissions.empty(); }
 

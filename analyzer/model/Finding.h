@@ -39,6 +39,8 @@ struct Finding {
   /// Severity relative to other findings of the same check. A group shows the message of the
   /// finding with the highest weight.
   unsigned weight = 0;
+  /// It names a cause of its kernel's spill, and nothing that is wrong by itself.
+  bool explainsSpill = false;
 
   /// The names of the targets' architectures, each once.
   Strings archs() const;

@@ -1,6 +1,7 @@
 #include "report/Excerpt.h"
 
 #include "checks/SpillWording.h"
+#include "report/ReviewLocation.h"
 
 namespace cuspill {
 
@@ -28,21 +29,32 @@ std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &f
   using Kind = Annotation::Kind;
   std::vector<Annotation> annotations;
   const auto add = [&](Kind kind, const Note &note) {
-    annotations.push_back(
-        {note.location.known() ? note.location : kernel.location, kind, note.message});
+    // The page has no text of a library, so what is said of one goes to the kernel's own line.
+    if (note.location.known() && !note.location.library)
+      annotations.push_back({note.location, kind, note.message});
+    else
+      annotations.push_back({kernel.location, kind,
+                             note.location.known()
+                                 ? formatted("in {0}: {1}", placeOf(note.location), note.message)
+                                 : note.message});
   };
   if (facts.cap.origin != RegisterCap::Origin::Architecture)
     add(Kind::Fact, capNote(kernel, facts));
   for (const KernelLaunch &launch : kernel.launches)
     if (launch.location.known())
-      add(Kind::Fact, {formatted("launched with {0} threads", launch.threads), launch.location});
+      add(Kind::Fact, {launch.threads == 0 ? "launched with a block size that is not known"
+                                           : formatted("launched with {0} threads", launch.threads),
+                       launch.location});
   const Kind memory = facts.verdict() ? Kind::Memory : Kind::Estimate;
   for (const LocalVariable &variable : facts.inMemory) {
     add(memory, {formatted("{0} {1} in local memory: {2} bytes", quotedName(variable),
                            hedged(facts, "lives", "live"), variable.bytes),
                  variable.location});
-    for (const Note &note : reasonNotes(variable))
-      add(memory, note);
+    const std::vector<Note> notes = reasonNotes(variable);
+    for (const auto [at, note] : llvm::enumerate(notes))
+      add(memory, {at == 0 ? formatted("{0}: {1}", quotedName(variable), note.message)
+                           : formatted("{0} is indexed at run time here too", quotedName(variable)),
+                   note.location});
   }
   if (causesExplain(facts))
     for (const Note &note : causeNotes(facts))

@@ -21,8 +21,8 @@ std::string allowed(StringRef text) {
 void printHtml(const Report &report, llvm::raw_ostream &out) {
   const StringRef style = embeddedFile("report.css");
   std::string script;
-  for (const char *part :
-       {"elements.js", "table.js", "plot.js", "source.js", "kernel.js", "main.js"})
+  for (const char *part : {"elements.js", "address.js", "figures.js", "table.js", "overview.js",
+                           "plot.js", "source.js", "sass.js", "kernel.js", "main.js"})
     script += embeddedFile(part);
   // In JSON a '<' can only be in a string, where the escape keeps it from ending the element.
   const std::string data = replaceAll(htmlDataOf(report), "<", "\\u003c");

@@ -1,78 +1,74 @@
 #include "report/HtmlData.h"
 
 #include "gpu/Occupancy.h"
-#include "report/Excerpt.h"
-#include "report/Json.h"
+#include "report/Folding.h"
+#include "report/HtmlDetails.h"
 #include "report/ReviewLocation.h"
 #include "report/Rows.h"
 #include "report/Totals.h"
-
-#include <llvm/ADT/MapVector.h>
-
-#include <algorithm>
-#include <set>
+#include "support/Files.h"
 
 namespace cuspill {
 namespace {
 
-/// Numbers distinct values in order of first appearance. Instantiations of one template share most
-/// of their values, so this keeps the page small.
-template <class Value> class Pool {
-public:
-  size_t numberOf(const Value &value) {
-    const auto [entry, added] = numbers.try_emplace(value, values.size());
-    if (added)
-      values.push_back(&entry->first);
-    return entry->second;
+using llvm::json::Array;
+using llvm::json::Object;
+
+/// What a link calls each kernel. It has no line and no position in it, so it holds in a later run.
+/// Namesakes are told apart by their source, and only then by their order.
+Strings linkNamesOf(llvm::ArrayRef<Kernel> kernels) {
+  constexpr size_t mostCharacters = 48;
+  constexpr size_t digits = 8;
+  const auto partsOf = [](const Kernel &kernel) {
+    const Location &place = kernel.location;
+    return Strings{isInProject(place) ? place.file : fileNameOf(place.file), kernel.id.signature,
+                   kernel.id.label, kernel.variant};
+  };
+  std::map<Strings, unsigned> namesakes;
+  for (const Kernel &kernel : kernels)
+    ++namesakes[partsOf(kernel)];
+  std::map<Strings, unsigned> seen;
+  Strings names;
+  for (const Kernel &kernel : kernels) {
+    Strings parts = partsOf(kernel);
+    if (namesakes.at(parts) > 1) {
+      parts.push_back(kernel.id.source);
+      parts.push_back(std::to_string(seen[parts]++));
+    }
+    names.push_back(formatted("{0}~{1}",
+                              printable(StringRef(kernel.familyName()).take_front(mostCharacters)),
+                              fingerprintOf(parts).substr(0, digits)));
   }
-  auto all() const { return llvm::make_pointee_range(values); }
-
-private:
-  std::map<Value, size_t> numbers;
-  std::vector<const Value *> values;
-};
-
-/// Occupancy at one block size, for each step of registers.
-struct Curve {
-  unsigned threads = 0;
-  bool sharedUnknown = false;
-  std::vector<unsigned> blocks;
-  std::vector<unsigned> percent;
-
-  auto operator<=>(const Curve &) const = default;
-};
-
-Curve curveOf(const TargetFacts &facts, const KernelLaunch &launch) {
-  Curve curve{launch.threads,
-              !facts.measured || (launch.sharedUnknown && facts.measured->dynamicShared)};
-  ResourceUsage figures = facts.measured ? ResourceUsage(*facts.measured) : ResourceUsage();
-
-  for (unsigned most = registerStep; most < maxThreadRegisters + registerStep;
-       most += registerStep) {
-    figures.registers = std::min(most, maxThreadRegisters);
-    const Occupancy occupancy = occupancyOf(facts, figures, launch);
-    curve.blocks.push_back(occupancy.blocks);
-    curve.percent.push_back(occupancy.percent);
-  }
-  return curve;
+  return names;
 }
 
-/// The lines of one file that the page shows.
-struct Shown {
-  std::vector<StringRef> lines;
-  std::set<unsigned> numbers;
-};
+Object figuresOf(const Change::Side &side) {
+  const ResourceUsage &figures = side.figures;
+  Object entry{{"registers", figures.registers},
+               {"stack", figures.stackBytes},
+               {"shared", figures.sharedBytes}};
+  if (!figures.spillsUnknown)
+    entry["spill"] = side.spillBytes();
+  if (const auto &occupancy = side.occupancy) {
+    entry["occupancy"] = occupancy->percent;
+    entry["cannotStart"] = occupancy->blocks == 0;
+    entry["upperBound"] = occupancy->upperBound;
+  }
+  return entry;
+}
 
 class DataPrinter {
 public:
-  DataPrinter(const Report &report, llvm::raw_ostream &out) : report(report), json(out) {
-    const KernelIndex index(report.kernels);
-    for (const auto [at, finding] : llvm::enumerate(report.findings))
-      for (const Kernel *kernel : index.of(finding))
-        findingsAbout[kernel].push_back(at);
+  DataPrinter(const Report &report, llvm::raw_ostream &out)
+      : report(report), json(out), index(report.kernels), sources(report.sources),
+        details(report, sources) {
+    for (const Finding &finding : report.ofEachKernel)
+      findingsAbout[finding.kernels.front()].push_back(finding);
     for (const Kernel &kernel : report.kernels)
       for (const TargetFacts &facts : kernel.targets)
-        targets.insert(facts.target);
+        columns.try_emplace(facts.target);
+    for (auto [at, column] : llvm::enumerate(llvm::make_second_range(columns)))
+      column = at;
     if (report.baseline)
       for (const Change &change : report.baseline->changes)
         if (change.after)
@@ -81,192 +77,172 @@ public:
 
   void print() {
     json.object([&] {
-      text("totals", totalsOf(report));
+      json.attribute("totals", printable(totalsOf(report, foldedForReaders(report))));
       if (report.baseline)
         printBaseline(*report.baseline);
-      objects("problems", alikeProblems(report), [&](auto &alike) { printProblems(alike); });
-      json.attributeArray("notices", [&] {
-        for (const std::string &notice : report.notices)
-          json.value(printable(notice));
-      });
+      printRemarks();
       printTargets();
-      objects("findings", report.findings, [&](auto &finding) { printFinding(finding); });
-      objects("kernels", report.kernels, [&](auto &kernel) { printKernel(kernel); });
+      json.attributeArray("kernels", [&] {
+        for (const auto &[kernel, name] : llvm::zip(report.kernels, linkNamesOf(report.kernels)))
+          json.value(entryOf(kernel, name));
+      });
       // These tables were filled while the kernels were printed.
-      objects("curves", curves.all(), [&](auto &curve) { printCurve(curve); });
-      objects("annotations", annotations.all(), [&](auto &one) { printAnnotation(one); });
-      objects("files", files, [&](auto &file) { printFile(file.first, file.second); });
+      figures.print("figures", json);
+      findings.print("findings", json);
+      tags.print("tags", json);
+      details.print(json);
+      sources.print("files", json);
     });
   }
 
 private:
-  static constexpr unsigned contextLines = 2;
-
-  void text(StringRef key, StringRef value) { json.attribute(key, printable(value)); }
-
-  template <class Range, class Print> void objects(StringRef key, const Range &range, Print print) {
-    json.attributeArray(key, [&] {
-      for (const auto &value : range)
-        json.object([&] { print(value); });
-    });
-  }
-
-  /// Library sources are not embedded, because the project may not be free to redistribute them.
-  Shown &shownOf(const Location &location) {
-    const auto [entry, added] = files.try_emplace(location.file);
-    if (added && !location.library) {
-      StringRef contents = report.sources.textOf(location.file);
-      contents.consume_front(byteOrderMark);
-      entry->second.lines = linesOf(contents);
-    }
-    return entry->second;
-  }
-
-  /// Prints the location, and marks the lines from `first` to `last` for inclusion in the page.
-  void printPlace(const Location &location, unsigned first, unsigned last) {
-    Shown &shown = shownOf(location);
-    for (unsigned line = std::max(first, 1U); line <= last && line <= shown.lines.size(); ++line)
-      shown.numbers.insert(line);
-    json.attribute("file", files.find(location.file) - files.begin());
-    json.attribute("line", location.line);
-    json.attribute("first", first);
-    json.attribute("last", last);
-  }
-
-  void printPlace(const Location &location) {
-    printPlace(location, std::max(location.line, contextLines + 1) - contextLines,
-               location.line + contextLines);
-  }
-
-  void printFile(StringRef path, const Shown &shown) {
-    constexpr size_t mostBytes = 400;
-    text("path", path);
-    json.attributeObject("lines", [&] {
-      for (const unsigned number : shown.numbers) {
-        const StringRef line = shown.lines[number - 1];
-        text(std::to_string(number),
-             line.take_front(mostBytes).str() + (line.size() > mostBytes ? " ..." : ""));
-      }
-    });
-  }
-
   void printBaseline(const Diff &baseline) {
-    text("baseline", baseline.name);
+    json.attribute("baseline", printable(baseline.name));
     std::set<std::string> removed;
     for (const Change &change : baseline.changes)
       if (change.status == Change::Status::Removed)
         removed.insert(
             printable(formatted("{0} in {1}", change.kernel.shortLabel(), change.kernel.source)));
-    json.attribute("removed", llvm::json::Array(removed));
+    json.attribute("removed", Array(removed));
   }
 
-  void printProblems(llvm::ArrayRef<const Problem *> alike) {
-    json.attributeArray("files", [&] {
+  void printRemarks() {
+    Array problems;
+    for (const auto &alike : alikeProblems(report)) {
+      Array files;
       for (const Problem *problem : alike)
-        json.value(printable(problem->file));
-    });
-    json.attribute("fatal", alike.front()->fatal);
-    text("consequence", consequenceOf(*alike.front()));
-    text("message", alike.front()->message);
+        files.push_back(printable(problem->file));
+      problems.push_back(Object{{"files", std::move(files)},
+                                {"fatal", alike.front()->fatal},
+                                {"consequence", printable(consequenceOf(*alike.front()))},
+                                {"message", printable(alike.front()->message)}});
+    }
+    json.attribute("problems", std::move(problems));
+    json.attribute("notices", Array(llvm::map_range(
+                                  report.notices, [](StringRef each) { return printable(each); })));
   }
 
+  /// The steps of a target are those of blocks of 128 threads, which most larger blocks share.
   void printTargets() {
-    const bool withToolkit = llvm::any_of(
-        targets, [&](const Target &target) { return target.toolkit != targets.begin()->toolkit; });
-    objects("targets", targets, [&](const Target &target) {
-      text("label", labelOf(target, withToolkit));
-      text("toolkit", target.toolkit);
+    const auto targets = llvm::make_first_range(columns);
+    const bool withToolkit = llvm::any_of(targets, [&](const Target &target) {
+      return target.toolkit != columns.begin()->first.toolkit;
+    });
+    json.attributeArray("targets", [&] {
+      for (const Target &target : targets) {
+        Object entry{{"label", printable(labelOf(target, withToolkit))}};
+        if (hasKnownLimits(target.arch))
+          entry["curve"] = details.curveOf({target}, {.threads = warpgroupSize});
+        json.value(std::move(entry));
+      }
     });
   }
 
-  void printFinding(const Finding &finding) {
-    text("check", finding.check);
-    text("level", nameOf(finding.level));
-    json.attribute("estimated", finding.evidence == Evidence::Estimated);
-    json.attribute("known", finding.known);
-    text("text", finding.message);
-    text("fix", finding.fix.edits.empty() ? "" : finding.fix.title);
-    printPlace(finding.location);
-    objects("notes", finding.notes, [&](const Note &note) {
-      text("text", note.message);
-      text("place", placeOf(note.location, finding.location));
-    });
+  Array columnsOf(const Finding &finding) const {
+    Array found;
+    for (const Target &target : finding.targets)
+      if (const auto column = columns.find(target); column != columns.end())
+        found.push_back(column->second);
+    return found;
   }
 
-  void printAnnotation(const Annotation &annotation) {
-    constexpr std::array kinds{"fact", "memory", "estimate"};
-    text("kind", kinds.at(static_cast<size_t>(annotation.kind)));
-    text("text", annotation.text);
-    printPlace(annotation.location);
+  Object entryOf(const Finding &finding) const {
+    return Object{{"check", finding.check},
+                  {"level", nameOf(finding.level)},
+                  {"estimated", finding.evidence == Evidence::Estimated},
+                  {"known", finding.known},
+                  {"columns", columnsOf(finding)}};
   }
 
-  void printCurve(const Curve &curve) {
-    json.attribute("threads", curve.threads);
-    json.attribute("sharedUnknown", curve.sharedUnknown);
-    json.attribute("blocks", llvm::json::Array(curve.blocks));
-    json.attribute("percent", llvm::json::Array(curve.percent));
+  /// What the table says of the findings: each check, and its file if that is not the kernel's.
+  Array tagsOf(const Kernel &kernel, const Findings &all) {
+    std::set<size_t> numbers;
+    for (const Finding &finding : all) {
+      Object entry = entryOf(finding);
+      if (isInProject(finding.location) && finding.location.file != kernel.location.file)
+        entry["file"] = printable(finding.location.file);
+      numbers.insert(tags.numberOf(std::move(entry)));
+    }
+    return Array(numbers);
   }
 
-  /// Without a known launch the reader picks one of the usual block sizes.
-  void printCurves(const Kernel &kernel, const TargetFacts &facts) {
-    std::vector<KernelLaunch> launches = knownLaunches(kernel, facts);
-    json.attribute("launchKnown", !launches.empty());
-    if (launches.empty())
-      for (const unsigned threads : {64U, 128U, 256U, 512U, 1024U})
-        launches.push_back({.threads = threads, .sharedUnknown = true});
-    std::ranges::stable_sort(launches, {}, &KernelLaunch::threads);
-    if (!hasKnownLimits(facts.target.arch))
-      launches.clear();
+  /// A known finding is folded with its like alone, so that it hides nothing new.
+  Array findingsOf(const Findings &all) {
     std::vector<size_t> numbers;
-    for (const KernelLaunch &launch : launches)
-      if (const size_t number = curves.numberOf(curveOf(facts, launch));
-          !llvm::is_contained(numbers, number))
-        numbers.push_back(number);
-    json.attribute("curves", llvm::json::Array(numbers));
+    for (const bool known : {false, true}) {
+      Findings some;
+      llvm::copy_if(all, std::back_inserter(some),
+                    [&](const Finding &each) { return each.known == known; });
+      for (const Finding &finding : foldedForReaders(std::move(some), index)) {
+        Object entry = entryOf(finding);
+        Array notes;
+        for (const Note &note : finding.notes)
+          notes.push_back(
+              Object{{"text", printable(note.message)}, {"at", sources.place(note.location)}});
+        entry["text"] = printable(finding.message);
+        entry["at"] = sources.place(finding.location);
+        entry["notes"] = std::move(notes);
+        entry["fix"] = finding.fix.edits.empty() ? "" : printable(finding.fix.title);
+        if (const size_t number = findings.numberOf(std::move(entry));
+            !llvm::is_contained(numbers, number))
+          numbers.push_back(number);
+      }
+    }
+    return Array(numbers);
   }
 
-  void printStatus(const Kernel &kernel, const TargetFacts &facts) {
-    const auto found = changes.find({kernel.id, facts.target});
-    if (found == changes.end())
-      return;
-    const Change &change = *found->second;
-    text("status", nameOf(change.status));
-    if (change.before && change.before->occupancy)
-      json.attribute("percentBefore", change.before->occupancy->percent);
+  size_t figuresOn(const Kernel &kernel, const TargetFacts &facts) {
+    Object entry{{"column", columns.at(facts.target)}};
+    if (facts.measured) {
+      entry["now"] =
+          figuresOf({*facts.measured, lowestOccupancy(kernel, facts), facts.abiSaveBytes()});
+      entry["inLoops"] = facts.measured->spillsUnknown ? std::nullopt : facts.spillsInLoops();
+      entry["ownStack"] = facts.measured->stackBytes > facts.runtimeFrameBytes();
+      entry["unbounded"] = !facts.measured->unbounded.empty();
+      if (facts.measured->stage != Stage::Final)
+        entry["stage"] = nameOf(facts.measured->stage);
+    } else if (const auto &estimate = facts.estimate) {
+      entry["estimate"] = Object{{"registers", estimate->registers},
+                                 {"low", estimate->low},
+                                 {"high", estimate->high},
+                                 {"spill", estimate->spill},
+                                 {"stack", estimate->stackBytes}};
+    }
+    if (const auto change = changes.find({kernel.id, facts.target}); change != changes.end()) {
+      entry["status"] = nameOf(change->second->status);
+      if (const auto &before = change->second->before)
+        entry["before"] = figuresOf(*before);
+    }
+    return figures.numberOf(std::move(entry));
   }
 
-  void printTarget(const Kernel &kernel, const TargetFacts &facts) {
-    json.attribute("column", std::distance(targets.begin(), targets.find(facts.target)));
-    printFigures(report, kernel, facts, json);
-    json.attribute("spills", facts.spillBytes() > 0);
-    printStatus(kernel, facts);
-    printCurves(kernel, facts);
-    json.attributeArray("annotations", [&] {
-      for (const Annotation &annotation : annotationsOf(kernel, facts))
-        json.value(annotations.numberOf(annotation));
-    });
-  }
-
-  void printKernel(const Kernel &kernel) {
-
-    text("name", kernel.id.uniqueLabel());
-    text("signature", kernel.id.signature);
-    text("source", kernel.id.source);
-    text("place", isInProject(kernel.location) ? placeOf(kernel.location) : kernel.id.source);
-    const auto [first, last] = extentOf(shownOf(kernel.location).lines, kernel.location.line);
-    printPlace(kernel.location, first, last);
-    json.attribute("findings", llvm::json::Array(findingsAbout[&kernel]));
-    objects("targets", kernel.targets, [&](auto &facts) { printTarget(kernel, facts); });
+  Object entryOf(const Kernel &kernel, const std::string &linkName) {
+    Array targets;
+    for (const TargetFacts &facts : kernel.targets)
+      targets.push_back(Array{figuresOn(kernel, facts), details.detailsOf(kernel, facts)});
+    const Findings &all = findingsAbout[kernel.id];
+    return Object{{"id", linkName},
+                  {"name", printable(kernel.id.uniqueLabel())},
+                  {"signature", printable(kernel.id.signature)},
+                  {"source", printable(kernel.id.source)},
+                  {"at", sources.place(kernel.location)},
+                  {"lines", sources.definitionAt(kernel.location)},
+                  {"tags", tagsOf(kernel, all)},
+                  {"findings", findingsOf(all)},
+                  {"targets", std::move(targets)}};
   }
 
   const Report &report;
   llvm::json::OStream json;
-  std::map<const Kernel *, std::vector<size_t>> findingsAbout;
+  KernelIndex index;
+  ShownSources sources;
+  HtmlDetails details;
+  std::map<KernelId, Findings> findingsAbout;
   std::map<std::pair<KernelId, Target>, const Change *> changes;
-  std::set<Target> targets;
-  Pool<Curve> curves;
-  Pool<Annotation> annotations;
-  llvm::MapVector<std::string, Shown, std::map<std::string, unsigned>> files;
+  std::map<Target, size_t> columns;
+  ValuePool figures;
+  ValuePool findings;
+  ValuePool tags;
 };
 
 } // namespace

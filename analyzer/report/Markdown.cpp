@@ -1,10 +1,12 @@
 #include "report/Markdown.h"
 
+#include "report/Folding.h"
 #include "report/MarkdownText.h"
 #include "report/Ranking.h"
 #include "report/ReviewLocation.h"
 #include "report/Rows.h"
 #include "report/Totals.h"
+#include "report/WorstKernels.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -181,24 +183,48 @@ std::string changesOf(const Diff &baseline) {
                  tableLayout({"Change", "Kernel", "Target"}), " of changed kernels");
 }
 
+std::string kernelCell(const Kernel &kernel) {
+  return kernelCell(kernel.id,
+                    isInProject(kernel.location) ? kernel.location.file : kernel.id.source);
+}
+
+/// A tilde may strike text through.
+std::string figureText(StringRef figure) { return replaceAll(figure, "~", "≈"); }
+
+/// The figures that are not zero, one a line.
+std::string targetCell(const KernelRow &row) {
+  Strings lines;
+  for (const auto [name, cell] : llvm::zip(figureNames, row.namedCells()))
+    if (!isBlank(cell))
+      lines.push_back(formatted("{0} {1}", name, figureText(cell)));
+  return llvm::join(lines, "<br>");
+}
+
+/// One target has a column for each figure, and several have a column each.
 std::string worstKernelsOf(llvm::ArrayRef<Kernel> kernels) {
   constexpr size_t mostOpen = 6;
-  std::vector<KernelRow> ranked;
-  for (const Kernel &kernel : kernels)
-    for (const TargetFacts &facts : kernel.targets)
-      ranked.push_back({&kernel, &facts});
-  std::ranges::stable_sort(ranked, std::greater(), &KernelRow::cost);
+  const TargetColumns columns(kernels);
+  Layout layout = tableLayout({"Kernel", "Target"});
+  if (columns.targets.size() > 1) {
+    Strings titles{"Kernel (sizes in bytes)"};
+    for (const Target &target : columns.targets)
+      titles.push_back(prose(columns.titleOf(target)));
+    layout.head = markdown::tableRow(titles) + markdown::tableRow(Strings(titles.size(), "---"));
+  }
   Strings rows;
-  for (const KernelRow &row : ranked) {
-    const Kernel &kernel = *row.kernel;
-    Strings cells{kernelCell(kernel.id, isInProject(kernel.location) ? kernel.location.file
-                                                                     : kernel.id.source),
-                  prose(kernel.labelOf(*row.facts))};
-    for (const std::string &figure : row.cells())
-      cells.push_back(replaceAll(figure, "~", "≈")); // a tilde may strike text through
+  for (const Kernel *kernel : byCost(kernels)) {
+    Strings cells{kernelCell(*kernel)};
+    if (columns.targets.size() == 1) {
+      cells.push_back(prose(kernel->labelOf(kernel->targets.front())));
+      llvm::transform(KernelRow{kernel, &kernel->targets.front()}.cells(),
+                      std::back_inserter(cells), figureText);
+    } else {
+      for (const TargetFacts *facts : columns.of(*kernel))
+        cells.push_back(facts ? targetCell({kernel, facts}) : "not built");
+    }
     rows.push_back(markdown::tableRow(cells));
   }
-  return section(rows, mostOpen, tableLayout({"Kernel", "Target"}), " of kernels");
+  return section(rows, mostOpen, layout, " of kernels");
 }
 
 constexpr size_t messageBytes = 600;
@@ -253,7 +279,7 @@ std::string noticesOf(const Report &report) {
 void printMarkdown(const Report &report, llvm::raw_ostream &out) {
   std::vector<Finding> fresh;
   std::vector<Finding> known;
-  for (const Finding &finding : report.findings)
+  for (const Finding &finding : foldedForReaders(report))
     (finding.known ? known : fresh).push_back(finding);
   out << verdictOf(report, fresh) << "\n"
       << problemsOf(report)

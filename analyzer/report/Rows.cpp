@@ -25,6 +25,10 @@ std::string spillCell(const ResourceUsage &usage, unsigned abiSaveBytes) {
   return formatted("{0}{1}", usage.spillStoreBytes, onlySaves ? " (calls)" : "");
 }
 
+std::string stageSuffix(const Measurement &measured) {
+  return measured.stage == Stage::Final ? "" : formatted(" ({0})", nameOf(measured.stage));
+}
+
 } // namespace
 
 Strings KernelRow::cells() const {
@@ -41,13 +45,23 @@ Strings KernelRow::cells() const {
     launch = occupancy->blocks == 0
                  ? formatted("cannot start {0} threads", occupancy->threads)
                  : formatted("{0} at {1} threads", occupancy->spelling(), occupancy->threads);
-  if (measured.stage != Stage::Final)
-    launch += formatted(" ({0})", nameOf(measured.stage));
   return {std::to_string(measured.registers),
           spillCell(measured, facts->abiSaveBytes()) +
               (facts->spillsInLoops() > 0U ? " in loop" : ""),
           std::to_string(measured.stackBytes) + (measured.unbounded.empty() ? "" : "+"),
-          std::to_string(measured.sharedBytes), launch};
+          std::to_string(measured.sharedBytes), launch + stageSuffix(measured)};
+}
+
+Strings KernelRow::namedCells() const {
+  Strings named = cells();
+  if (!facts->measured || lowestOccupancy(*kernel, *facts)) {
+    named.emplace_back("-");
+  } else {
+    named.back() = "-";
+    named.push_back(formatted("{0} threads{1}", largestBlock(*facts, *facts->measured),
+                              stageSuffix(*facts->measured)));
+  }
+  return named;
 }
 
 std::vector<Transition> transitionsOf(const Change &change) {

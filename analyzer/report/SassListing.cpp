@@ -1,6 +1,7 @@
 #include "report/SassListing.h"
 
 #include "checks/SpillWording.h"
+#include "model/Cost.h"
 #include "report/ReviewLocation.h"
 
 namespace cuspill {
@@ -44,6 +45,24 @@ void printSassListing(const Page &page, llvm::ArrayRef<ListedInstruction> listin
     if (each.spills)
       out.resetColor();
   }
+}
+
+std::set<const TargetFacts *> withRoomForListings(llvm::ArrayRef<Kernel> kernels) {
+  constexpr size_t mostInstructions = 100'000;
+  std::vector<const TargetFacts *> traced;
+  for (const Kernel &kernel : kernels)
+    for (const TargetFacts &facts : kernel.targets)
+      if (const MachineCode *code = facts.machineCode();
+          code && !code->listing.empty() && code->listing.size() <= mostInstructions)
+        traced.push_back(&facts);
+  std::ranges::stable_sort(traced, std::greater(),
+                           [](const TargetFacts *facts) { return costOf(*facts); });
+  std::set<const TargetFacts *> chosen;
+  size_t instructions = 0;
+  for (const TargetFacts *facts : traced)
+    if (instructions += facts->machineCode()->listing.size(); instructions <= mostInstructions)
+      chosen.insert(facts);
+  return chosen;
 }
 
 } // namespace cuspill

@@ -1,5 +1,6 @@
 #include "report/Text.h"
 
+#include "report/Folding.h"
 #include "report/SuggestionText.h"
 #include "report/Table.h"
 #include "report/TextTables.h"
@@ -92,7 +93,8 @@ private:
 
 void printText(const Report &report, llvm::raw_ostream &out) {
   FindingPrinter printer(report, out);
-  for (const Finding &finding : report.findings)
+  const Findings findings = foldedForReaders(report);
+  for (const Finding &finding : findings)
     printer.print(finding);
   if (!report.findings.empty())
     out << "\n";
@@ -104,7 +106,7 @@ void printText(const Report &report, llvm::raw_ostream &out) {
     printChanges(*report.baseline, out);
   else
     printWorstKernels(report.kernels, out);
-  printBold(out, Colors::SAVEDCOLOR, totalsOf(report));
+  printBold(out, Colors::SAVEDCOLOR, totalsOf(report, findings));
   out << "\n";
 }
 

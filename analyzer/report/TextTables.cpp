@@ -2,6 +2,7 @@
 
 #include "report/Rows.h"
 #include "report/Table.h"
+#include "report/WorstKernels.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,15 +12,24 @@
 namespace cuspill {
 namespace {
 
-/// Takes the rows with the worst first. A few bytes of stack outrank any register count, so the
-/// kernels with the most registers are added if they would not be shown.
-std::vector<KernelRow> rowsToShow(std::vector<KernelRow> rows, size_t mostRows) {
+/// A few bytes of stack outrank any register count, so the kernels with the most registers are
+/// added if they would not be shown.
+std::vector<const Kernel *> kernelsToShow(llvm::ArrayRef<Kernel> kernels) {
+  constexpr size_t mostRows = 5;
   constexpr size_t mostAdded = 2;
   constexpr unsigned manyRegisters = 64; // With more, an SM holds fewer than 1,024 threads.
+  std::vector<const Kernel *> rows = byCost(kernels);
+  // Keep one row for each definition, or one template's instantiations could fill the table.
+  std::set<std::pair<Location, std::string>> seen;
+  if (rows.size() > mostRows)
+    llvm::erase_if(rows, [&](const Kernel *kernel) {
+      return !seen.emplace(kernel->location, kernel->location.known() ? "" : kernel->id.family)
+                  .second;
+    });
   if (rows.size() <= mostRows)
     return rows;
-  const auto registersOf = [](const KernelRow &row) { return row.cost().registers; };
-  const auto rest = rows.begin() + static_cast<ptrdiff_t>(mostRows);
+  const auto registersOf = [](const Kernel *kernel) { return costOf(*kernel).registers; };
+  const auto rest = rows.begin() + mostRows;
   std::ranges::stable_sort(rest, rows.end(), std::greater(), registersOf);
   // A kernel is added only if it has more registers than one that is shown.
   const unsigned least = std::max(
@@ -31,34 +41,49 @@ std::vector<KernelRow> rowsToShow(std::vector<KernelRow> rows, size_t mostRows) 
   return rows;
 }
 
+/// A row for each figure that is not zero on every target.
+void addFigureRows(const Kernel &kernel, const TargetColumns &columns,
+                   std::vector<Strings> &table) {
+  std::string label = kernel.id.uniqueLabel();
+  for (const auto [at, name] : llvm::enumerate(figureNames)) {
+    Strings cells;
+    for (const TargetFacts *facts : columns.of(kernel))
+      cells.push_back(facts ? KernelRow{&kernel, facts}.namedCells()[at] : "-");
+    if (llvm::all_of(cells, isBlank))
+      continue;
+    table.push_back({std::exchange(label, ""), name.str()});
+    llvm::append_range(table.back(), cells);
+  }
+}
+
 } // namespace
 
 void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
-  constexpr size_t mostRows = 5;
-  std::map<Target, std::vector<KernelRow>> byTarget;
-  for (const Kernel &kernel : kernels)
-    for (const TargetFacts &facts : kernel.targets)
-      byTarget[facts.target].push_back({&kernel, &facts});
-  for (auto &[target, rows] : byTarget) {
-    std::ranges::stable_sort(rows, std::greater(), &KernelRow::cost);
-    // Keep one row for each definition, or one template's instantiations could fill the table.
-    std::set<std::pair<Location, std::string>> seen;
-    if (rows.size() > mostRows)
-      llvm::erase_if(rows, [&](const KernelRow &row) {
-        const Kernel &kernel = *row.kernel;
-        return !seen.emplace(kernel.location, kernel.location.known() ? "" : kernel.id.family)
-                    .second;
-      });
-    std::vector<Strings> table{{"kernel", "registers", "spill", "stack", "shared", "occupancy"}};
-    for (const KernelRow &row : rowsToShow(std::move(rows), mostRows)) {
-      table.push_back({row.kernel->id.uniqueLabel()});
-      llvm::append_range(table.back(), row.cells());
-    }
-    out << formatted("Worst kernels on {0} with CUDA {1} (sizes in bytes):\n", target.label(),
-                     target.release());
-    printTable(table, "lrrrrl", out);
-    out << "\n";
+  const TargetColumns columns(kernels);
+  if (columns.targets.empty())
+    return;
+  const Target &first = *columns.targets.begin();
+  const bool isAlone = columns.targets.size() == 1;
+  std::vector<Strings> table{{"kernel"}};
+  if (isAlone) {
+    llvm::append_range(table.front(),
+                       llvm::map_range(llvm::drop_end(figureNames), std::mem_fn(&StringRef::str)));
+  } else {
+    table.front().emplace_back();
+    for (const Target &target : columns.targets)
+      table.front().push_back(columns.titleOf(target));
   }
+  for (const Kernel *kernel : kernelsToShow(kernels))
+    if (isAlone) {
+      table.push_back({kernel->id.uniqueLabel()});
+      llvm::append_range(table.back(), KernelRow{kernel, &kernel->targets.front()}.cells());
+    } else {
+      addFigureRows(*kernel, columns, table);
+    }
+  out << formatted("Worst kernels{0}{1} (sizes in bytes):\n", isAlone ? " on " + first.label() : "",
+                   columns.hasToolkits ? "" : " with CUDA " + first.release());
+  printTable(table, isAlone ? "lrrrrl" : "ll" + std::string(columns.targets.size(), 'r'), out);
+  out << "\n";
 }
 
 void printChanges(const Diff &baseline, llvm::raw_ostream &out) {

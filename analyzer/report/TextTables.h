@@ -7,7 +7,8 @@
 
 namespace cuspill {
 
-/// Prints the few worst kernels for each target, ordered by spill, then stack, then registers.
+/// Prints the few worst kernels, ordered by spill, then stack, then registers. Several targets
+/// stand side by side.
 void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out);
 
 void printChanges(const Diff &baseline, llvm::raw_ostream &out);

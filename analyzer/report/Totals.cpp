@@ -59,8 +59,8 @@ std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(S
   return llvm::join(parts, ", ");
 }
 
-std::string totalsOf(const Report &report) {
-  const Strings counts = countsByLevel(report.findings);
+std::string totalsOf(const Report &report, llvm::ArrayRef<Finding> findings) {
+  const Strings counts = countsByLevel(findings);
   const char *clean = report.kernels.empty() ? "nothing to check" : "no findings";
   const bool nothing = report.files == 0 && report.kernels.empty();
   std::string totals = formatted("{0}{1}{2}: {3}", counted(report.kernels.size(), "kernel"),

@@ -21,7 +21,8 @@ size_t comparedKernels(const Report &report);
 std::string describeOmissions(const Diff &diff, llvm::function_ref<std::string(StringRef)> quote);
 
 /// "14 kernels in 3 files: 2 warnings; 1 file could not be analysed".
-std::string totalsOf(const Report &report);
+/// It counts the findings that are given, which are those that the reader sees.
+std::string totalsOf(const Report &report, llvm::ArrayRef<Finding> findings);
 
 /// Groups the problems by message, keeping their order. A missing toolkit is then reported once,
 /// however many files it affects.

@@ -9,6 +9,23 @@
 #include <algorithm>
 
 namespace cuspill {
+namespace {
+
+/// The length and the code of a character that reorders the text around it. Both are zero for any
+/// other.
+std::pair<size_t, unsigned> bidiControlAt(StringRef text) {
+  if (text.starts_with("\xD8\x9C"))
+    return {2, 0x061C};
+  if (!text.starts_with("\xE2"))
+    return {};
+  const unsigned code =
+      0x2000 | (text.bytes_begin()[1] & 0x3FU) << 6 | (text.bytes_begin()[2] & 0x3FU);
+  const bool reorders = code == 0x200E || code == 0x200F || (code >= 0x202A && code <= 0x202E) ||
+                        (code >= 0x2066 && code <= 0x2069);
+  return reorders ? std::pair<size_t, unsigned>(3, code) : std::pair<size_t, unsigned>();
+}
+
+} // namespace
 
 std::string counted(int64_t count, StringRef noun) {
   return formatted("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
@@ -92,6 +109,11 @@ std::string printable(StringRef text) {
   const std::string valid = validUtf8(text);
   std::string result;
   for (size_t at = 0; at < valid.size(); ++at) {
+    if (const auto [bytes, code] = bidiControlAt(StringRef(valid).substr(at)); bytes != 0) {
+      result += "\\u" + llvm::utohexstr(code, /*LowerCase=*/true, 4);
+      at += bytes - 1;
+      continue;
+    }
     // U+0080 to U+009F are controls too: U+009B does what ESC [ does.
     const bool wide = valid[at] == '\xC2' && static_cast<unsigned char>(valid[at + 1]) < 0xA0;
     const auto byte = static_cast<unsigned char>(valid[wide ? ++at : at]);

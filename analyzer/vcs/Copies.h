@@ -1,6 +1,7 @@
 // Makes a patched copy of the work tree, and compares two copies of a file.
 #pragma once
 
+#include "model/Diff.h"
 #include "model/Snapshot.h"
 
 namespace cuspill {
@@ -8,8 +9,9 @@ namespace cuspill {
 /// The work tree with other texts for some files. The keys are absolute paths without links.
 Expected<Snapshot> snapshotWith(std::map<std::string, std::string> texts);
 
-/// The sorted lines of the file `after` that differ from those of `before`, or that follow a
-/// deletion. White space does not count. Empty if there is no file `before`.
-std::vector<unsigned> changedLines(const std::string &before, const std::string &after);
+/// How the file `after` differs from `before`, under the given name. White space does not count.
+/// Empty if there is no file `before`.
+std::vector<Hunk> hunksBetween(const std::string &before, const std::string &after,
+                               const std::string &name);
 
 } // namespace cuspill

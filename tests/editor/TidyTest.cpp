@@ -24,6 +24,18 @@ Strings findingsIn(StringRef output, const Sandbox &sandbox) {
   return found;
 }
 
+/// The same from cuspill's JSON, which keeps each check as clang-tidy does.
+Strings findingsOf(const Result &result) {
+  Strings found;
+  for (const Json &each : result.json()["findings"].items())
+    if (each["level"].text() != "note")
+      found.push_back(formatted("{0}:{1}:{2}: {3} [{4}]", each["file"].text(),
+                                each["line"].number(), each["column"].number(),
+                                each["message"].text(), each["check"].text()));
+  llvm::sort(found);
+  return found;
+}
+
 class Tidy : public testing::Test {
 protected:
   /// As CMake writes an nvcc command, which Clang cannot read.
@@ -86,14 +98,12 @@ TEST_F(Tidy, ReportsWhatTheCommandLineReports) {
   const std::string selection = "-p build " + llvm::join(files, " ");
   const Strings estimates = findings(selection);
   EXPECT_THAT(estimates, AllOf(SizeIs(testing::Ge(5U)), Each(HasSubstr("estimated"))));
-  EXPECT_EQ(estimates,
-            findingsIn(sandbox.cuspill("check --estimate-only " + selection).out, sandbox));
+  EXPECT_EQ(estimates, findingsOf(sandbox.check("--estimate-only " + selection)));
 
   const Strings measurements =
       findings(selection + " '--config={CheckOptions: {cuspill.Measure: true}}'");
   EXPECT_THAT(measurements, Contains(HasSubstr("'ring<80>' cannot start")));
-  EXPECT_EQ(measurements,
-            findingsIn(sandbox.cuspill("check --no-cache " + selection).out, sandbox));
+  EXPECT_EQ(measurements, findingsOf(sandbox.check("--no-cache " + selection)));
 }
 
 TEST_F(Tidy, SaysNothingOfACleanFile) {

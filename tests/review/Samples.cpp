@@ -41,7 +41,9 @@ Report estimated(Report report) {
   return report;
 }
 
-std::string printed(StringRef format, const Report &report) {
+std::string printed(StringRef format, Report report) {
+  if (report.ofEachKernel.empty())
+    report.ofEachKernel = report.findings;
   std::string text;
   llvm::raw_string_ostream out(text);
   for (const Format &candidate : formats())

@@ -18,7 +18,7 @@ Report reportOn(const Kernel &kernel);
 /// The same as Clang alone would give it.
 Report estimated(Report report);
 
-std::string printed(StringRef format, const Report &report);
+std::string printed(StringRef format, Report report);
 
 /// A repository whose kernel `fits` has its tile in a header, and whose kernel `old` spills.
 void commitProject(const Sandbox &sandbox);

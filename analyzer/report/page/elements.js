@@ -1,8 +1,12 @@
-/* exported data, byId, element, shape */
+/* exported data, byId, counted, placeText, element, shape, fill */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
+
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+// A place is a file's number and a line.
+const placeText = ([file, line]) => `${data.files[file].path}:${line}`;
 
 // Strings become text nodes. Nothing on this page is ever parsed as markup.
 function filled(node, attributes, children) {
@@ -20,4 +24,9 @@ function element(tag, attributes = {}, ...children) {
 
 function shape(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren();
+  return filled(node, {}, children);
 }

@@ -1,4 +1,4 @@
-/* global data, byId, element, setUpTable, showKernel */
+/* global data, byId, element, view, closeKernel, followAddress, kernels, setUpTable, drawTable, drawOverview, drawKernel */
 
 function folded(title, attributes, ...contents) {
   return element("details", attributes, element("summary", {}, title), contents);
@@ -18,17 +18,39 @@ function showRemarks() {
     data.removed?.length > 0 && folded(`Removed kernels: ${data.removed.length}`, {}, list(data.removed))));
 }
 
-// The address names the open kernel, so that it can be passed on and the back button closes it.
-function followAddress() {
-  const kernel = data.kernels[/^#kernel-(\d+)$/.exec(location.hash)?.[1]];
-  if (kernel) showKernel(kernel);
-  else byId("kernel").close();
+const byLinkName = new Map(kernels.map((kernel) => [kernel.id, kernel]));
+let shown = {};
+
+// A kernel that has gone is looked for by its name, which its other instantiations have too.
+function drawList() {
+  const lost = view.kernel.replace(/~[0-9a-f]+$/, "");
+  byId("missing").hidden = !lost;
+  byId("missing").textContent = `The link's kernel is not in this report. These kernels match its name, ${lost}.`;
+  drawOverview();
+  drawTable({ filter: lost || view.filter });
+  if (lost) byId("table-title").scrollIntoView();
+  if (shown.kernel)
+    [...byId("kernels").querySelectorAll("a.name")].find((a) => a.dataset.kernel === shown.kernel.id)?.focus({ preventScroll: true });
+}
+
+function draw() {
+  const kernel = byLinkName.get(view.kernel);
+  byId("list").hidden = Boolean(kernel);
+  byId("kernel").hidden = !kernel;
+  document.title = kernel ? `${kernel.name} – cuspill report` : "cuspill report";
+  if (kernel) {
+    drawKernel(kernel);
+    if (kernel !== shown.kernel) scrollTo(0, 0);
+    byId("kernel-name").focus({ preventScroll: true });
+    document.querySelector(".line.chosen")?.scrollIntoView({ block: "center" });
+  } else {
+    drawList();
+  }
+  shown = { kernel, width: innerWidth };
 }
 
 showRemarks();
 setUpTable();
-addEventListener("hashchange", followAddress);
-byId("kernel").addEventListener("close", () => {
-  if (!byId("kernel").open) history.replaceState(null, "", "#");
-});
-followAddress();
+addEventListener("keydown", ({ key }) => key === "Escape" && shown.kernel && closeKernel());
+addEventListener("resize", () => shown.width !== innerWidth && draw());
+followAddress(draw);

@@ -1,174 +1,142 @@
-/* global data, byId, element */
-/* exported figures, figureCell, setUpTable */
+/* global data, byId, counted, placeText, element, fill, view, go, link */
+/* global columns, figureCell, targetsOf, labelOf, worseFirst, isAbout, cannotStart, spills */
+/* exported kernels, chosenColumn, rowsOf, kernelLink, setUpTable, drawTable */
 
-// A figure that a binary does not record is null.
-const transition = (before, now, unit = "") =>
-  before === undefined || before === now ? `${now ?? "?"}${unit}` : `${before ?? "?"}${unit} → ${now ?? "?"}${unit}`;
-
-function measuredFigure(title, key, more) {
-  return {
-    title,
-    value: (target) => target.measured[key] ?? 0,
-    text: (target) => transition(target.before?.[key], target.measured[key]),
-    ...more,
-  };
-}
-
-// `value` sorts and `text` shows a measurement; `guess` gives both for an estimate.
-const figures = [
-  measuredFigure("Registers", "registers", {
-    guess: ({ registers, low, high }) => [registers, `≈ ${registers} (${low}–${high})`],
-  }),
-  measuredFigure("Spill", "spill_store_bytes", {
-    guess: ({ spill }) => (spill ? [1, "≈ likely"] : [0, "≈ no"]),
-    bad: (target) => target.spills,
-  }),
-  measuredFigure("Stack", "stack_bytes", {
-    guess: (estimate) => [estimate.stack_bytes, `≈ ${estimate.stack_bytes}`],
-    bad: (target) => target.measured.stack_bytes > target.runtime_frame_bytes,
-  }),
-  measuredFigure("Shared", "shared_bytes"),
-  {
-    title: "Occupancy",
-    lowIsBad: true,
-    value: (target) => target.occupancy?.percent,
-    text({ occupancy, percentBefore }) {
-      if (!occupancy) return "?";
-      if (occupancy.blocks_per_sm === 0) return "cannot start";
-      return (occupancy.upper_bound ? "≤" : "") + transition(percentBefore, occupancy.percent, "%");
-    },
-    bad: (target) => target.occupancy?.blocks_per_sm === 0,
-  },
-];
-
-function sortValueOf(figure, target) {
-  if (target?.measured) return figure.value(target);
-  return target?.estimate ? figure.guess?.(target.estimate)[0] : undefined;
-}
-
-function figureCell(figure, target) {
-  const classes = ["figure", figure === figures[0] && "first", target?.status];
-  let text = "";
-  if (target?.measured) {
-    text = figure.text(target);
-    if (figure === figures[0] && target.stage !== "final") text += ` (${target.stage})`;
-    classes.push(figure.bad?.(target) && "bad", (text === "0" || text === "?") && "quiet");
-  } else if (target?.estimate) {
-    text = figure.guess?.(target.estimate)[1] ?? "";
-    classes.push("estimated");
-  }
-  return element("td", { class: classes.filter(Boolean).join(" ") }, text);
-}
-
+const rowsOnAPage = 100;
 const levels = ["note", "warning", "error"];
-const statuses = [undefined, "changed", "improved", "new", "worse"];
-const most = (values) => values.reduce((a, b) => Math.max(a, b ?? 0), 0);
+const kernels = data.kernels.map((kernel) => ({
+  ...kernel,
+  place: kernel.at ? placeText(kernel.at) : kernel.source,
+  targets: targetsOf(kernel),
+  tags: kernel.tags.map((at) => data.tags[at]),
+}));
 
-function rowOf(kernel, number) {
-  const findings = kernel.findings.map((at) => data.findings[at]);
-  const worst = (figure) => most(kernel.targets.map((target) => sortValueOf(figure, target)));
-  const columns = [];
-  for (const target of kernel.targets) columns[target.column] = target;
-  const words = [kernel.name, kernel.signature, kernel.place, kernel.source];
-  return {
-    kernel,
-    number,
-    findings,
-    columns,
-    level: most(findings.map((finding) => levels.indexOf(finding.level) + 1)),
-    status: most(kernel.targets.map((target) => statuses.indexOf(target.status))),
-    registers: worst(figures[0]),
-    spill: worst(figures[1]),
-    stack: worst(figures[2]),
-    words: [...words, ...findings.map((finding) => finding.check)].join("\n").toLowerCase(),
+const tagsOn = (kernel, target) => kernel.tags.filter((tag) => !target || isAbout(tag, target));
+const selections = {
+  "": ["All kernels", () => true],
+  findings: ["With a finding", (target, kernel) => tagsOn(kernel, target).length > 0],
+  spill: ["That spill", spills],
+  loop: ["That spill in a loop", ({ inLoops }) => inLoops > 0],
+  stack: ["With a stack of their own", ({ ownStack, estimate }) => ownStack || estimate?.stack > 0],
+  launch: ["That cannot start", cannotStart],
+  ...(data.baseline !== undefined && {
+    worse: ["That got worse", (target) => target.status === "worse" || (target.status === "new" && spills(target))],
+    changed: ["That changed", ({ status }) => status !== undefined],
+  }),
+};
+
+const chosenColumn = () => data.targets.findIndex(({ label }) => label === view.target);
+const compiledIn = (kernel) => (kernel.place.startsWith(kernel.source) ? "" : ` in ${kernel.source}`);
+const tagText = ({ check, file, known, estimated }) =>
+  `${estimated ? "≈ " : ""}${check.replace(/^cuspill-/, "")}${file ? ` in ${file}` : ""}${known ? " (known)" : ""}`;
+const gravity = (tags) => Math.max(0, ...tags.map(({ level, known }) => (known ? 0 : levels.indexOf(level))));
+
+// "spill" is the worst first, and "-spill" the other way round. What is not known comes last.
+function orderOf(sort) {
+  const key = sort.replace(/^-/, "");
+  const sign = key === sort ? 1 : -1;
+  const column = columns.find((each) => each.key === key);
+  if (key === "name") return (a, b) => sign * names.compare(a.kernel.name, b.kernel.name);
+  if (!column) return (a, b) => (b.gravity === 2) - (a.gravity === 2) || worseFirst(a.target, b.target);
+  return (a, b) => {
+    const [first, second] = [column.sortValue(a.target), column.sortValue(b.target)];
+    if (first === undefined || second === undefined) return (first === undefined) - (second === undefined);
+    return sign * (column.lowIsBad ? first - second : second - first);
   };
 }
+const names = new Intl.Collator("en", { numeric: true });
 
-const worstFirst = (a, b) =>
-  b.level - a.level || b.spill - a.spill || b.stack - a.stack || b.registers - a.registers;
+// One row for each kernel that matches. The filter sees what the row shows, and nothing else.
+function rowsOf({ only = "", filter = "", registers = "", sort = "" }) {
+  const column = chosenColumn();
+  const selects = Object.hasOwn(selections, only) ? selections[only][1] : () => true;
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean).map((word) => word.replace(/^cuspill-(?=.)/, ""));
+  const [fewest, most] = registers.split("-").map(Number);
+  const inRange = ({ now, estimate }) =>
+    registers === "" || (fewest <= (now ?? estimate)?.registers && (now ?? estimate).registers <= most);
+  const worstOfSort = orderOf(sort.replace(/^-/, ""));
+  const rows = [];
+  for (const kernel of kernels) {
+    let row;
+    for (const target of kernel.targets) {
+      if ((column >= 0 && target.column !== column) || !inRange(target) || !selects(target, kernel)) continue;
+      const other = { kernel, target };
+      if (!row || (worstOfSort(other, row) || worseFirst(target, row.target)) < 0) row = other;
+    }
+    if (!row) continue;
+    row.tags = tagsOn(kernel, column >= 0 && row.target);
+    row.gravity = gravity(row.tags);
+    const text = words.length > 0 &&
+      [kernel.name, kernel.place, compiledIn(kernel), ...row.tags.map(tagText)].join(" ").toLowerCase();
+    if (words.every((word) => text.includes(word))) rows.push(row);
+  }
+  return rows.sort(orderOf(sort));
+}
 
-const selections = [
-  ["all kernels", () => true],
-  ["with findings", (row) => row.findings.length > 0],
-  ["that spill", (row) => row.kernel.targets.some((t) => (t.measured ? t.spills : t.estimate?.spill))],
-  ["with a stack", (row) => row.stack > 0],
-  ...(data.baseline === undefined ? [] : [["that changed", (row) => row.status > 0]]),
-];
+function kernelLink({ kernel, target }) {
+  return link({ kernel: kernel.id, on: labelOf(target), line: "" }, { class: "name", "data-kernel": kernel.id }, kernel.name);
+}
 
-function bodyRow(row) {
-  const { kernel, findings } = row;
-  const level = levels[row.level - 1];
-  const count = findings.filter((finding) => finding.level === level).length;
-  const others = findings.length > count && element("span", { class: "quiet" }, ` +${findings.length - count}`);
-  const estimated = findings.every((finding) => finding.estimated) ? "≈ " : "";
+function rowElement(row) {
+  const { kernel, target } = row;
+  const tags = new Map(row.tags.toSorted((a, b) => gravity([b]) - gravity([a])).map((tag) => [tagText(tag), tag]));
   return element("tr", {},
-    element("th", { scope: "row" },
-      element("a", { href: `#kernel-${row.number}` }, kernel.name),
-      element("div", { class: "quiet" }, kernel.place)),
-    element("td", {},
-      level && element("span", { class: level }, `${estimated}${count} ${level}${count > 1 ? "s" : ""}`),
-      others),
-    data.baseline !== undefined && element("td", {}, statuses[row.status]),
-    data.targets.map((_, at) => figures.map((figure) => figureCell(figure, row.columns[at]))));
+    element("th", { scope: "row" }, kernelLink(row),
+      element("div", { class: "quiet" }, kernel.place, compiledIn(kernel)),
+      element("div", {}, [...tags].map(([text, { level, known }]) =>
+        [element("span", { class: `tag ${known ? "note" : level}`, title: level }, text), " "]))),
+    element("td", { "data-title": "Target" }, labelOf(target),
+      target.status && [" ", element("span", { class: `tag ${target.status}` }, target.status)]),
+    columns.map((column) => figureCell(column, target)));
+}
+
+function heading({ key, title, lowIsBad }) {
+  const reversed = view.sort === `-${key}`;
+  const ascends = Boolean(lowIsBad) !== reversed;
+  const click = () => {
+    go({ sort: view.sort === key ? `-${key}` : key, page: "" });
+    byId(`sort-${key}`).focus({ preventScroll: true });
+  };
+  return element("th", {
+    scope: "col",
+    class: key !== "name" && "figure",
+    "aria-sort": (reversed || view.sort === key) && (ascends ? "ascending" : "descending"),
+  }, element("button", { type: "button", id: `sort-${key}`, click }, title));
+}
+
+function drawTable({ everyRow = false, filter = view.filter } = {}) {
+  const rows = rowsOf({ ...view, filter });
+  const pages = Math.max(Math.ceil(rows.length / rowsOnAPage), 1);
+  const page = Math.min(Math.max(Number.parseInt(view.page, 10) || 1, 1), pages);
+  const first = everyRow ? 0 : (page - 1) * rowsOnAPage;
+  const shown = everyRow ? rows : rows.slice(first, first + rowsOnAPage);
+  if (byId("search").value !== filter) byId("search").value = filter;
+  byId("only").value = Object.hasOwn(selections, view.only) ? view.only : "";
+  byId("order").value = view.sort.replace(/^-/, "");
+  byId("count").textContent = rows.length === shown.length
+    ? counted(rows.length, "kernel")
+    : `${first + 1}–${first + shown.length} of ${counted(rows.length, "kernel")}`;
+  for (const [id, to] of [["previous", page - 1], ["next", page + 1]]) {
+    byId(id).disabled = to < 1 || to > pages;
+    byId(id).hidden = pages === 1;
+    byId(id).onclick = () => go({ page: to > 1 ? `${to}` : "" });
+  }
+  fill(byId("range"), view.registers &&
+    link({ registers: "", page: "" }, { class: "tag", title: "Show all again" }, `${view.registers} registers ×`));
+  fill(byId("kernels").tHead, element("tr", {},
+    heading({ key: "name", title: "Kernel", lowIsBad: true }), element("th", { scope: "col" }, "Target"), columns.map(heading)));
+  fill(byId("kernels").tBodies[0], shown.map(rowElement));
 }
 
 function setUpTable() {
-  // A browser takes seconds to lay out thousands of rows.
-  const pageRows = 100;
-  const rows = data.kernels.map(rowOf).sort(worstFirst);
-  const collator = new Intl.Collator("en", { numeric: true });
-  let sorted = rows;
-  let page = 0;
-
-  function show(wantedPage) {
-    const terms = byId("search").value.toLowerCase().split(/\s+/);
-    const selected = selections[byId("only").selectedIndex][1];
-    const matching = sorted.filter((row) => selected(row) && terms.every((term) => row.words.includes(term)));
-    page = wantedPage;
-    const start = page * pageRows;
-    const shown = matching.slice(start, start + pageRows);
-    byId("kernels").tBodies[0].replaceChildren(...shown.map(bodyRow));
-    byId("kernels").parentElement.scrollTop = 0;
-    byId("count").textContent =
-      shown.length === 0 ? "no kernels" : `${start + 1}–${start + shown.length} of ${matching.length}`;
-    byId("previous").disabled = page === 0;
-    byId("next").disabled = start + pageRows >= matching.length;
-  }
-
-  // Rows without a value come last in either direction.
-  function sortBy(head, key, ascendingFirst) {
-    const current = head.getAttribute("aria-sort");
-    const ascending = current ? current === "descending" : ascendingFirst;
-    for (const other of byId("kernels").tHead.querySelectorAll("th")) other.removeAttribute("aria-sort");
-    head.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-    const order = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-    const known = rows.filter((row) => key(row) !== undefined);
-    known.sort((a, b) => (ascending ? 1 : -1) * order(key(a), key(b)));
-    sorted = known.concat(rows.filter((row) => key(row) === undefined));
-    show(0);
-  }
-
-  function heading(title, attributes, key, ascendingFirst = false) {
-    const click = () => sortBy(head, key, ascendingFirst);
-    const head = element("th", { scope: "col", ...attributes }, element("button", { type: "button", click }, title));
-    return head;
-  }
-
-  byId("kernels").tHead.append(
-    element("tr", {},
-      heading("Kernel", { rowspan: 2, class: "corner" }, (row) => row.kernel.name, true),
-      heading("Findings", { rowspan: 2, "aria-sort": "descending" }, (row) => row.level),
-      data.baseline !== undefined && heading("Change", { rowspan: 2 }, (row) => row.status),
-      data.targets.map(({ label, toolkit }) =>
-        element("th", { scope: "colgroup", colspan: figures.length, class: "first", title: `CUDA ${toolkit}` }, label))),
-    element("tr", {},
-      data.targets.map((_, at) => figures.map((figure) =>
-        heading(figure.title, { class: figure === figures[0] ? "figure first" : "figure" },
-          (row) => sortValueOf(figure, row.columns[at]), figure.lowIsBad)))));
-  byId("only").append(...selections.map(([title]) => element("option", {}, title)));
-  byId("search").addEventListener("input", () => show(0));
-  byId("only").addEventListener("change", () => show(0));
-  byId("previous").addEventListener("click", () => show(page - 1));
-  byId("next").addEventListener("click", () => show(page + 1));
-  show(0);
+  const option = (value, text) => element("option", { value }, text);
+  fill(byId("only"), Object.entries(selections).map(([key, [title]]) => option(key, title)));
+  fill(byId("order"), option("", "The worst first"), option("name", "By name"),
+    columns.map(({ key, title }) => option(key, `By ${title.toLowerCase()}`)));
+  const choose = (changes, how) => go({ ...changes, page: "", kernel: "", on: "", line: "" }, how);
+  byId("only").addEventListener("change", ({ target }) => choose({ only: target.value }));
+  byId("order").addEventListener("change", ({ target }) => choose({ sort: target.value }));
+  byId("search").addEventListener("input", ({ target }) => choose({ filter: target.value }, { typing: true }));
+  addEventListener("beforeprint", () => drawTable({ everyRow: true }));
+  addEventListener("afterprint", () => drawTable());
 }

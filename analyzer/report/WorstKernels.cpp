@@ -1,0 +1,37 @@
+#include "report/WorstKernels.h"
+
+#include "report/Rows.h"
+
+namespace cuspill {
+
+std::vector<const Kernel *> byCost(llvm::ArrayRef<Kernel> kernels) {
+  std::vector<std::pair<Cost, const Kernel *>> costs;
+  for (const Kernel &kernel : kernels)
+    costs.emplace_back(costOf(kernel), &kernel);
+  std::ranges::stable_sort(costs, std::greater(), [](const auto &entry) { return entry.first; });
+  const auto sorted = llvm::make_second_range(costs);
+  return {sorted.begin(), sorted.end()};
+}
+
+TargetColumns::TargetColumns(llvm::ArrayRef<Kernel> kernels) {
+  for (const Kernel &kernel : kernels)
+    for (const TargetFacts &facts : kernel.targets)
+      targets.insert(facts.target);
+  hasToolkits = llvm::any_of(
+      targets, [&](const Target &target) { return target.toolkit != targets.begin()->toolkit; });
+}
+
+std::string TargetColumns::titleOf(const Target &target) const {
+  return labelOf(target, hasToolkits);
+}
+
+std::vector<const TargetFacts *> TargetColumns::of(const Kernel &kernel) const {
+  std::vector<const TargetFacts *> row;
+  for (const Target &target : targets) {
+    const auto facts = std::ranges::find(kernel.targets, target, &TargetFacts::target);
+    row.push_back(facts == kernel.targets.end() ? nullptr : &*facts);
+  }
+  return row;
+}
+
+} // namespace cuspill
