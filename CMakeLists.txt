@@ -43,6 +43,7 @@ include(cmake/Components.cmake)
 add_subdirectory(analyzer)
 add_subdirectory(integration/cmake)
 include(cmake/Packaging.cmake)
+include(cmake/Portable.cmake)
 
 if(CUSPILL_BUILD_TESTS)
   enable_testing()

@@ -36,7 +36,10 @@ inputs:
     description: Tells this analysis from the workflow's others, in code scanning and the artifact's name
     default: cuspill
   executable:
-    description: A cuspill to run. By default the action builds its own, with a conda client on PATH
+    description: A cuspill to run. Without this or a package, the action builds its own, with a conda client on PATH
+    default: ""
+  package:
+    description: A tarball of cuspill to run - a file, or URL#sha256=HASH. The job must install a CUDA toolkit
     default: ""
 
 outputs:
@@ -58,7 +61,7 @@ runs:
         restore-keys: cuspill-${{ inputs.category }}-
 
     - name: Build cuspill
-      if: inputs.executable == ''
+      if: inputs.executable == '' && inputs.package == ''
       shell: bash
       env:
         XDG_CACHE_HOME: ${{ runner.temp }}/cuspill-cache
@@ -80,6 +83,7 @@ runs:
         INPUT_OLD_BINARIES: ${{ inputs.old-binaries }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_EXECUTABLE: ${{ inputs.executable }}
+        INPUT_PACKAGE: ${{ inputs.package }}
       run: '"$GITHUB_ACTION_PATH/integration/github/check.sh"'
 
     - name: Save the caches

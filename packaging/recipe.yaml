@@ -37,6 +37,7 @@ requirements:
 tests:
   - script:
       - cuspill --version
+      - cuspill-time --version
       - cuspill-tidy --list-checks | grep cuspill-register-spill
 
 about:

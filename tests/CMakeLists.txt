@@ -53,6 +53,16 @@ set_source_files_properties(e2e/SetUpTest.cpp e2e/VerboseTest.cpp review/CMakeTe
                             ${binaries_sources} PROPERTIES COMPILE_DEFINITIONS
   "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_CMAKE=\"${CMAKE_COMMAND}\";CUSPILL_CTEST=\"${CMAKE_CTEST_COMMAND}\"")
 
+# The wheel and the tarball can be made only from conda-forge's LLVM.
+cmake_path(GET llvm_libdir PARENT_PATH llvm_prefix)
+if(EXISTS ${llvm_prefix}/conda-meta)
+  add_dependencies(review_tests portable)
+  set_source_files_properties(review/PackageTest.cpp PROPERTIES COMPILE_DEFINITIONS
+    "CUSPILL_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUSPILL_ENVIRONMENT=\"${llvm_prefix}\"")
+else()
+  set_source_files_properties(review/PackageTest.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+
 cuspill_library(fuzz SOURCES fuzz/Readers.cpp LINKS cuspill_commands PCH tests)
 if(CUSPILL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(cuspill-fuzz $<TARGET_OBJECTS:cuspill_fuzz>)

@@ -148,6 +148,11 @@ Expected<Arguments> parseArguments(llvm::ArrayRef<std::string> words, Settings d
   for (const auto &[one, other] : exclusive)
     if (llvm::is_contained(given, one) && llvm::is_contained(given, other))
       return failure("{0} and {1} cannot be given together", one, other);
+  const auto isHtml = [](const Output &output) { return output.format->name == "html"; };
+  // A merge may be asked for HTML.
+  if (llvm::is_contained(given, "--shard") || isHtml(arguments.output.main) ||
+      llvm::any_of(arguments.output.reports, isHtml))
+    arguments.request.depth.listsSass = true;
   if (Error error = expectComplete(arguments))
     return error;
   return arguments;

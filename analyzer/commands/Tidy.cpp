@@ -81,15 +81,7 @@ Expected<TidyArguments> ownArguments() {
   return parseTidyArguments(Strings(words.begin(), words.end()));
 }
 
-} // namespace
-
-Expected<int> runTidy(const Context &context, const std::string &clangTidy, const Strings &words) {
-  const Installation &installation = context.settings.installation;
-  Strings command{findClangTidy(clangTidy, parentOf(installation.executable)),
-                  "--load=" +
-                      resolvePath("../lib/libcuspill-tidy.so", parentOf(installation.executable))};
-  if (Error error = expectModuleLoads(command))
-    return error;
+Expected<int> runTranslated(const Context &context, Strings command, const Strings &words) {
   auto arguments = parseTidyArguments(words);
   if (!arguments)
     return arguments.takeError();
@@ -127,6 +119,31 @@ Expected<int> runTidy(const Context &context, const std::string &clangTidy, cons
   for (const std::string &file : arguments->files)
     command.push_back(resolveFolderOf(file));
   return runAttached(command);
+}
+
+} // namespace
+
+Expected<Strings> clangTidyWithModule(const Installation &installation,
+                                      const std::string &clangTidy) {
+  const std::string folder = parentOf(installation.executable);
+  Strings command{findClangTidy(clangTidy, folder),
+                  "--load=" + resolvePath("../lib/libcuspill-tidy.so", folder)};
+  if (Error error = expectModuleLoads(command))
+    return error;
+  return command;
+}
+
+int runTidy(const std::string &executable,
+            llvm::function_ref<Expected<Strings>(const Installation &)> command,
+            const Strings &words) {
+  stopChildrenOnSignal();
+  const Context context(defaultSettings(joinPath(parentOf(executable), "cuspill")));
+  auto start = command(context.settings.installation);
+  auto status = start ? runTranslated(context, std::move(*start), words) : start.takeError();
+  if (status)
+    return *status;
+  llvm::errs() << "cuspill-tidy: error: " << printable(llvm::toString(status.takeError())) << "\n";
+  return Trouble;
 }
 
 Expected<Selection> selectionOfClangTidy(const std::optional<std::string> &origin,

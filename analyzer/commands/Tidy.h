@@ -7,9 +7,16 @@
 
 namespace cuspill {
 
-/// Runs clang-tidy with the module loaded, and with compile commands that it can read. `clangTidy`
-/// is the one that the build found, or empty. Returns clang-tidy's status.
-Expected<int> runTidy(const Context &context, const std::string &clangTidy, const Strings &words);
+/// The words that start a stock clang-tidy with the module loaded. `clangTidy` is the one that the
+/// build found, or empty.
+Expected<Strings> clangTidyWithModule(const Installation &installation,
+                                      const std::string &clangTidy);
+
+/// The whole of cuspill-tidy. It runs the clang-tidy that `command` gives with compile commands
+/// that it can read, and returns its status. `executable` is cuspill-tidy's own path.
+int runTidy(const std::string &executable,
+            llvm::function_ref<Expected<Strings>(const Installation &)> command,
+            const Strings &words);
 
 /// The database or the flags that this process, which is a clang-tidy, was started with. `origin`
 /// is the database that its command was translated from, if it was. `configured` is from

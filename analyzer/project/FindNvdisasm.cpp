@@ -2,6 +2,7 @@
 
 #include "support/Files.h"
 #include "support/Log.h"
+#include "support/PipPackages.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -27,6 +28,8 @@ Strings candidatesFor(const Toolchain &toolchain, const Installation &installati
             "/")) // A relative one could lead into a folder that is only being viewed.
       folders.push_back(folder.str());
   folders.push_back(parentOf(installation.executable));
+  for (const std::string &folder : nvidiaPipFolders())
+    folders.push_back(joinPath(folder, "bin"));
   for (const std::string &nvcc : installedNvccs())
     folders.push_back(parentOf(nvcc));
   Strings candidates;
@@ -57,8 +60,8 @@ Strings findNvdisasm(const Toolchain &toolchain, const Installation &installatio
 }
 
 std::string howToGetNvdisasm(const Toolchain &toolchain) {
-  return formatted("install it with 'conda install -c conda-forge cuda-nvdisasm={0}' or from "
-                   "NVIDIA's cuda-nvdisasm package, and put it on PATH",
+  return formatted("install it with 'conda install -c conda-forge cuda-nvdisasm={0}', or from "
+                   "NVIDIA's cuda-nvdisasm package for pip or for your system",
                    majorOf(toolchain));
 }
 

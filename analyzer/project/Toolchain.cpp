@@ -3,6 +3,7 @@
 #include "support/Cache.h"
 #include "support/Files.h"
 #include "support/Log.h"
+#include "support/PipPackages.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -164,6 +165,8 @@ Strings installedNvccs() {
   for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
     if (const char *home = std::getenv(variable))
       candidates.push_back(joinPath(home, "bin/nvcc"));
+  for (const std::string &folder : nvidiaPipFolders())
+    candidates.push_back(joinPath(folder, "bin/nvcc"));
   candidates.emplace_back("/usr/local/cuda/bin/nvcc");
 #ifdef CUSPILL_FALLBACK_NVCC
   candidates.emplace_back(CUSPILL_FALLBACK_NVCC);
@@ -187,7 +190,8 @@ Expected<std::string> defaultNvcc() {
   const Strings found = installedNvccs();
   if (found.empty())
     return failure(
-        "no CUDA toolkit found; put nvcc on PATH, set CUDA_HOME, or name it with --nvcc");
+        "no CUDA toolkit found; put nvcc on PATH, set CUDA_HOME, or name it with --nvcc; "
+        "pip installs one as 'cuda-toolkit[nvcc,cccl,cudart]'");
   return resolveFolderOf(found.front());
 }
 

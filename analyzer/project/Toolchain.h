@@ -36,8 +36,8 @@ struct Toolchain {
   bool supports(Arch arch) const;
 };
 
-/// The nvcc to use when no build names one: on PATH, else under CUDA_HOME, CUDA_PATH or
-/// /usr/local/cuda, else the one that cuspill was built beside.
+/// The nvcc to use when no build names one: on PATH, else under CUDA_HOME or CUDA_PATH, else
+/// pip's, else under /usr/local/cuda, else the one that cuspill was built beside.
 Expected<std::string> defaultNvcc();
 
 /// Every distinct nvcc in those places and in /usr/local/cuda-*, the default first.

@@ -4,6 +4,7 @@
 set -euo pipefail
 
 cuspill=${INPUT_EXECUTABLE:-$GITHUB_ACTION_PATH/build/bin/cuspill}
+[[ -z $INPUT_PACKAGE ]] || cuspill=$("$GITHUB_ACTION_PATH/integration/unpack" "$INPUT_PACKAGE")
 reports=$(mktemp -d "$RUNNER_TEMP/cuspill-reports.XXXXXX")
 
 command=check

@@ -26,6 +26,17 @@ TEST(Init, FindsTheBuildAndWritesAConfigurationThatWorks) {
   EXPECT_THAT(namesOf(config.architectures), ElementsAre("sm_86"));
 }
 
+TEST(Toolkits, OneThatPipInstalledIsFoundThoughItIsNotOnThePath) {
+  Sandbox sandbox;
+  const std::string folder = "venv/lib/python3.12/site-packages/nvidia/cu13/bin";
+  sandbox.shell(formatted("mkdir -p {0} && mv '{1}' {0}/nvcc", folder, sandbox.wrapNvcc("")));
+  sandbox.environment = {{"VIRTUAL_ENV", sandbox.path("venv")},
+                         {"PATH", "/usr/bin:/bin"},
+                         {"CUDA_HOME", std::nullopt},
+                         {"CUDA_PATH", std::nullopt}};
+  EXPECT_THAT(sandbox.cuspill("doctor --no-cache").out, HasSubstr(folder + "/nvcc"));
+}
+
 TEST(Help, NamesEveryCommandAndOptionWithinAHundredColumns) {
   const Sandbox sandbox;
   const std::string help = sandbox.cuspill("--help").out;

@@ -31,6 +31,8 @@ TEST(Action, ItAndItsWorkflowPassActionlint) {
                            "uses: OWNER/cuspill@REVISION", "uses: ./"));
   sandbox.write(".github/workflows/shards.yml",
                 sandbox.read(sourcePath("integration/github/shards.yml")));
+  sandbox.write(".github/workflows/release.yml",
+                sandbox.read(sourcePath(".github/workflows/release.yml")));
   sandbox.commit();
   sandbox.shell("shellcheck '" + sourcePath("integration/github/check.sh") + "'");
   const ProcessOutput lint = runIn(sandbox, {testTool("bin/actionlint")});
