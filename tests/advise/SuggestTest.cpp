@@ -160,11 +160,10 @@ TEST_F(Suggest, AGoalIsMetWithoutASpillOrSaidToBeOutOfReach) {
       sandbox.cuspill("suggest k.cu --arch 90 --kernel unroll_96 --max-registers 32 --budget 6");
   EXPECT_THAT(result.err,
               HasSubstr("no change brings 'unroll_96' to 32 registers without a spill"));
-  EXPECT_THAT(
-      result.out,
-      AllOf(StartsWith("Tried for 'unroll_96' on sm_90:\n  Add __maxnreg__(32)\n      registers "),
-            HasSubstr("spill 0 → "), HasSubstr("; it does not reach the goal\n"),
-            testing::EndsWith("There is no change to suggest.\n")));
+  EXPECT_THAT(result.out, AllOf(StartsWith("Tried for 'unroll_96' on sm_90:\n"),
+                                HasSubstr("to __maxnreg__(32)\n      registers 64 → 32, spill "),
+                                HasSubstr("; it does not reach the goal\n"),
+                                testing::EndsWith("There is no change to suggest.\n")));
 }
 
 TEST_F(Suggest, ApplyKeepsEncodingLineEndsAndPermissions) {
