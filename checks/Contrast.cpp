@@ -72,6 +72,7 @@ Findings contrastTargets(const Kernel &kernel, const Policy &policy, Comparable 
   const TargetFacts &worst = *targets.front().facts;
   Finding finding =
       findingOn(kernel, targets, kernel.location, describe(kernel, worst, *gap.better));
+  finding.explainsSpill = worst.spillBytes() > gap.better->spillBytes();
   const bool capsDiffer = worst.cap.registers != gap.better->cap.registers;
   for (const TargetFacts &facts : kernel.targets)
     if (facts.verdict() && (&facts == &worst || comparable(worst.target, facts.target)))

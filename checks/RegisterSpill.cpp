@@ -84,6 +84,9 @@ Findings checkRegisterSpill(const Kernel &kernel, const Policy &policy) {
                describeLoops(*spills, kernel.location);
   Finding finding = findingOn(kernel, targets, kernel.location, std::move(message));
   finding.weight = weightOf(targets);
+  // The first target is the one that the notes are about.
+  std::ranges::stable_partition(finding.targets,
+                                [&](const Target &each) { return each == worst.target; });
   finding.notes.push_back(capNote(kernel, worst));
   if (spills != nullptr)
     llvm::append_range(finding.notes, whatIsSpilled(*spills));

@@ -133,6 +133,15 @@ std::vector<Note> culprits(const Kernel &kernel, const Compared &target,
   return notes;
 }
 
+/// Growth is judged on estimates, but the measured figures are shown where there are any.
+std::string describeGrown(const Cause &cause, const TargetFacts &facts) {
+  const PeakCauses found = facts.peakCauses().value_or(PeakCauses());
+  for (const Cause &same : found.causes)
+    if (same.kind == cause.kind && same.location.sameLine(cause.location))
+      return causeWithShare(same, found);
+  return causeWithShare(cause, facts.estimate.value_or(Estimate{}));
+}
+
 /// Notes on the causes and variables in memory that are new or have grown since the record.
 std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
                           const TargetRecord &record) {
@@ -158,16 +167,13 @@ std::vector<Note> reasons(const Kernel &kernel, const Compared &target,
     llvm::append_range(notes, reasonNotes(variable));
   }
   for (const Cause &cause : llvm::ArrayRef(target.comparison.grownCauses).take_front(mostCauses))
-    notes.push_back({formatted("new or heavier: {0} (an estimated {1})",
-                               describeCause(cause, target.facts.estimate.value_or(Estimate{})),
-                               counted(cause.registers, "register")),
-                     cause.location});
+    notes.push_back({"new or heavier: " + describeGrown(cause, target.facts), cause.location});
   return notes;
 }
 
 /// The line that gives it other template arguments, else a callable's own line. Otherwise an edited
-/// line that is also a reason, else a culprit, else the kernel's first edited line, else the
-/// kernel.
+/// line that is also a reason, else a culprit, else the kernel's first edited line, else an edited
+/// definition, else the kernel.
 Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::ArrayRef<Note> reasons,
                  llvm::ArrayRef<Note> culprits) {
   if (comparison.newArguments.known() && !comparison.newArguments.library)
@@ -181,6 +187,10 @@ Location placeOf(const Kernel &kernel, const Comparison &comparison, llvm::Array
   for (const Note &culprit : culprits)
     if (culprit.location.known() && !culprit.location.library)
       return culprit.location;
+  // Other template arguments on an unchanged line come from a definition.
+  if (!comparison.editedNames.empty() &&
+      (comparison.changedLines.empty() || !comparison.formerLabel.empty()))
+    return comparison.editedNames.front().location;
   return comparison.changedLines.empty() ? kernel.location : comparison.changedLines.front();
 }
 
@@ -205,6 +215,9 @@ Finding worseThanRecord(const Kernel &kernel, llvm::ArrayRef<Affected> targets,
   if (!comparison.formerLabel.empty())
     finding.notes.push_back(
         {formatted("in the baseline it is '{0}'", comparison.formerLabel), kernel.location});
+  constexpr size_t mostNames = 3;
+  for (const auto &[name, location] : llvm::ArrayRef(comparison.editedNames).take_front(mostNames))
+    finding.notes.push_back({formatted("it uses '{0}', which was edited here", name), location});
 
   llvm::append_range(finding.notes, why);
   if (!finding.location.sameLine(kernel.location))

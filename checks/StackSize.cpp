@@ -67,7 +67,7 @@ Finding unbounded(const Kernel &kernel, const UnboundedStack &any) {
   finding.topic = formatted("{0}", static_cast<int>(stack.kind));
   for (const Location &place : llvm::ArrayRef(places).take_front(mostPlaces))
     if (place != places.front())
-      finding.notes.push_back({"and here", place});
+      finding.notes.push_back({"this line leaves the stack unbounded too", place});
   finding.notes.push_back({costOf(stack, *worst.measured)});
   return finding;
 }

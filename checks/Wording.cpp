@@ -37,7 +37,7 @@ std::vector<Note> indexNotes(const LocalVariable &variable) {
                                       shortened(variable.callee));
   for (const Location &line : variable.indexedAt)
     if (notes.size() < mostNotes && !line.library && !line.sameLine(variable.forcedAt))
-      notes.push_back({"and here", line});
+      notes.push_back({"it is indexed at run time here too", line});
   return notes;
 }
 

@@ -3,7 +3,9 @@
 # packaging/portable adds the few shared libraries that remain.
 
 file(GLOB archives ${llvm_libdir}/libLLVM*.a ${llvm_libdir}/libclang*.a)
-add_executable(portable EXCLUDE_FROM_ALL analyzer/cli/PortableMain.cpp analyzer/tidy/ModuleMain.cpp)
+# Toolchain.cpp is compiled again, without the path of this machine's nvcc.
+add_executable(portable EXCLUDE_FROM_ALL analyzer/cli/PortableMain.cpp analyzer/tidy/ModuleMain.cpp
+  analyzer/project/Toolchain.cpp)
 target_include_directories(portable PRIVATE analyzer .)
 target_include_directories(portable SYSTEM PRIVATE ${llvm_includedir})
 

@@ -1,6 +1,7 @@
 #include "baseline/Compare.h"
 
 #include "baseline/CompareTarget.h"
+#include "baseline/Edits.h"
 #include "baseline/Mismatch.h"
 #include "baseline/Records.h"
 #include "gpu/Occupancy.h"
@@ -21,25 +22,6 @@ const TargetRecord *recordFor(const KernelRecord &kernel, const Target &target) 
   };
   const auto best = std::ranges::max_element(kernel.targets, {}, likeness);
   return best != kernel.targets.end() && std::get<0>(likeness(*best)) ? &*best : nullptr;
-}
-
-/// The lines that the kernel has code from, and those between its declaration and its last line.
-bool isPartOf(const Kernel &kernel, const TargetFacts &facts, const std::string &file,
-              llvm::ArrayRef<unsigned> codeLines, unsigned line) {
-  if (llvm::binary_search(codeLines, line))
-    return true;
-  if (file != kernel.location.file)
-    return false;
-  const Location &bounds = facts.bounds.location;
-  const unsigned first = bounds.known() && bounds.file == file
-                             ? std::min(bounds.line, kernel.location.line)
-                             : kernel.location.line;
-  return first <= line && line <= codeLines.back();
-}
-
-bool hasOtherArguments(const Kernel &kernel, const std::string &formerName) {
-  return !formerName.empty() && unqualifiedName(formerName) == unqualifiedName(kernel.id.name) &&
-         withoutLambdaDetails(formerName) != withoutLambdaDetails(kernel.id.name);
 }
 
 std::optional<Change> changeOf(const Kernel &kernel, const TargetFacts &facts,
@@ -261,11 +243,7 @@ private:
           "where the baseline does not record a kernel's spills, only its stack, "
           "registers and shared memory are compared");
     if (!comparison.regressions.empty()) {
-      comparison.changedLines = editedLinesOf(kernel, facts);
-      if (hasOtherArguments(kernel, comparison.formerName))
-        comparison.newArguments = instantiatingLineOf(kernel);
-      if (reference.changedLines.contains(comparison.newArguments.file))
-        comparison.changedLines.push_back(comparison.newArguments);
+      edits.addTo(comparison, kernel, facts);
       if (diff.hunks.empty())
         diff.hunks = reference.hunks;
     }
@@ -297,46 +275,6 @@ private:
     return {static_cast<unsigned>(sources.size()), {omissions.begin(), omissions.end()}};
   }
 
-  std::vector<Location> editedLinesOf(const Kernel &kernel, const TargetFacts &facts) const {
-    std::vector<Location> edited;
-    for (const auto &[file, codeLines] : facts.measured->sourceLines)
-      if (const auto changed = reference.changedLines.find(file);
-          changed != reference.changedLines.end())
-        for (const unsigned line : changed->second)
-          if (isPartOf(kernel, facts, file, codeLines, line))
-            edited.push_back({.file = file, .line = line});
-    return edited;
-  }
-
-  /// The edited line that launches or instantiates the kernel. A baseline file does not tell what
-  /// was edited, so there it is the kernel's only launch.
-  Location instantiatingLineOf(const Kernel &kernel) const {
-    std::vector<Location> lines{kernel.origin.boundsArgument, kernel.origin.call};
-    for (const KernelLaunch &launch : kernel.launches)
-      llvm::append_values(lines, launch.location, launch.caller, launch.statement);
-    if (reference.kind == BaselineKind::File)
-      return kernel.launches.size() == 1 && !kernel.launcher.known()
-                 ? kernel.launches.front().location
-                 : Location();
-    const auto editedIn = [&](const std::string &file) {
-      const auto found = reference.changedLines.find(file);
-      return found == reference.changedLines.end() ? llvm::ArrayRef<unsigned>()
-                                                   : llvm::ArrayRef(found->second);
-    };
-    for (const Location &line : lines)
-      if (llvm::binary_search(editedIn(line.file), line.line))
-        return line;
-    // An explicit instantiation is no launch, and a launch may have several lines.
-    for (const std::string &file : {kernel.id.source, kernel.location.file})
-      for (const unsigned number : editedIn(file)) {
-        const StringRef text = results.sources.lineAt({file, number}).value_or("");
-        if (const size_t at = text.find(unqualifiedName(kernel.id.name) + "<");
-            at != StringRef::npos)
-          return {file, number, static_cast<unsigned>(at + 1)};
-      }
-    return {};
-  }
-
   void noteRemoved(const RecordRef &record, const Gpu &gpu) {
     const std::string &source = record.unit->source;
     if ((!results.analysedSources.contains(source) &&
@@ -354,6 +292,7 @@ private:
   const Reference &reference;
   const Results &results;
   const Configs &configs;
+  EditFinder edits{reference, results.sources};
   Diff diff;
   std::set<Omission> omissions;
   std::vector<Current> current;

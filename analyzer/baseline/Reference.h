@@ -34,6 +34,8 @@ struct Reference {
   std::vector<Reference> otherParents;
   /// For a revision, the edits behind `changedLines`.
   std::vector<Hunk> hunks;
+  /// For a revision, the edited files that each source includes.
+  std::map<std::string, std::set<std::string>> editedHeaders;
 };
 
 } // namespace cuspill

@@ -15,8 +15,11 @@ int main(int argc, char **argv) {
   using namespace cuspill;
   constexpr StringRef resources = "--extra-arg-before=-resource-dir=";
   const StringRef first = argc > 1 ? argv[1] : "";
-  if (first.starts_with(resources))
-    return clang::tidy::clangTidyMain(argc, const_cast<const char **>(argv));
+  if (first.starts_with(resources)) {
+    std::vector<const char *> arguments(argv, argv + argc + 1);
+    arguments.front() = "cuspill-tidy";
+    return clang::tidy::clangTidyMain(argc, arguments.data());
+  }
   static int anchor;
   const std::string self = llvm::sys::fs::getMainExecutable(argv[0], &anchor);
   if (first != "--as-cuspill-tidy")

@@ -56,7 +56,7 @@ Report reportOf(const Context &context, const CheckRequest &request, const Plan 
   if (const auto &shard = plan.selection.shard) {
     report.shard = {shard->index,      shard->count,   plan.run,
                     request.showKnown, report.kernels, report.findings};
-    report.shard->tree = digestOfCode(report.root);
+    report.shard->tree = codeTreeOf(report.root);
     if (report.baseline)
       llvm::transform(report.baseline->moved, std::back_inserter(report.shard->movedHere),
                       movedKey);

@@ -6,7 +6,8 @@
 #include "project/Includers.h"
 #include "support/FileKinds.h"
 #include "support/Log.h"
-#include "vcs/Copies.h"
+#include "vcs/Hunks.h"
+
 #include <llvm/ADT/Sequence.h>
 
 namespace cuspill {
@@ -27,14 +28,15 @@ public:
         reference{.kind = BaselineKind::Revision, .name = name, .remarks = Remarks(inputs.root)} {}
 
   Reference run() {
-    const std::set<std::string> unchanged = unchangedSources();
+    const auto exposures = findExposures(context, plan.units, plan.snapshot, changedPaths());
+    const std::set<std::string> unchanged = unchangedSources(exposures);
     measured = unchanged;
     for (const Kernel &kernel : results.kernels)
       if (unchanged.contains(kernel.id.source))
         kernels.push_back(kernel);
       else
         addChangedLines(kernel);
-    addEditedHeaders();
+    addEditedHeaders(exposures);
     llvm::sort(reference.hunks);
     measureFormerSelves(unchanged);
     measure(sourcesThatLostKernels());
@@ -51,11 +53,10 @@ public:
 private:
   /// Those whose command and every dependency are the same in the revision. A commit's sources are
   /// selected because they differ, and what a device link brings in is no dependency.
-  std::set<std::string> unchangedSources() {
+  std::set<std::string> unchangedSources(llvm::ArrayRef<Exposure> exposures) {
     if (plan.selection.mode == SelectionMode::ChangedFiles)
       return {};
     std::set<std::string> sources = results.analysedSources;
-    const auto exposures = findExposures(context, plan.units, plan.snapshot, former.differences());
     for (const auto [unit, exposure] : llvm::zip(plan.units, exposures))
       if (exposure.any() || !exposure.failure.empty() || unit.command().options.relocatable ||
           !former.hasSameCommand(unit))
@@ -92,12 +93,16 @@ private:
   }
 
   /// A header of constants or macros changes a kernel, though no code comes from it.
-  void addEditedHeaders() {
-    constexpr size_t mostHeaders = 20;
+  void addEditedHeaders(llvm::ArrayRef<Exposure> exposures) {
+    constexpr size_t mostHeaders = 100;
     std::set<std::string> files;
-    for (const std::string &path : changedPaths())
-      if (isHeader(path) && files.size() < mostHeaders)
-        files.insert(inputs.relative(path));
+    for (const auto [unit, exposure] : llvm::zip(plan.units, exposures))
+      for (const unsigned at : exposure.paths)
+        if (const std::string file = inputs.relative(changedPaths()[at]);
+            files.size() < mostHeaders || files.contains(file)) {
+          files.insert(file);
+          reference.editedHeaders[unit.source].insert(file);
+        }
     addEditsOf(files);
   }
 

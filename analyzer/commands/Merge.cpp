@@ -3,6 +3,7 @@
 #include "baseline/Compare.h"
 #include "commands/MakeReport.h"
 #include "report/ShardFile.h"
+#include "vcs/TreeDigest.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -23,14 +24,12 @@ Error expectOneRun(llvm::ArrayRef<Report> reports, const Strings &names) {
       return failure("{0} and {1} are both shard {2}/{3}", other->second, name, shard.index,
                      shard.count);
   }
-  std::map<std::string, std::string> namesByTree;
-  for (const auto [report, name] : llvm::zip(reports, names))
-    if (!report.shard->tree.empty())
-      namesByTree.try_emplace(report.shard->tree, name);
-  if (namesByTree.size() > 1)
-    return failure("{0} and {1} are shards of different commits: a header, or other code of the "
-                   "project, differs",
-                   namesByTree.begin()->second, namesByTree.rbegin()->second);
+  // Each pair is compared, because a third shard may lack the file in which two differ.
+  for (size_t later = 1; later < reports.size(); ++later)
+    for (size_t at = 0; at < later; ++at)
+      if (const auto file = firstDifference(reports[at].shard->tree, reports[later].shard->tree))
+        return failure("{0} and {1} are shards of different commits: {2} differs", names[at],
+                       names[later], *file);
   constexpr size_t mostNamed = 8;
   Strings missing;
   for (unsigned index = 1; index <= first.count && missing.size() < mostNamed; ++index)
@@ -71,6 +70,28 @@ std::optional<Coverage> mergedCoverage(llvm::ArrayRef<Report> parts) {
   return whole;
 }
 
+/// Lines are quoted from this checkout, so a file that is not the one analysed must not be read.
+void hideOtherTexts(const CodeTree &analysed, Report &report) {
+  std::set<StringRef> quoted;
+  for (const Kernel &kernel : report.kernels)
+    quoted.insert(kernel.location.file);
+  Strings hidden;
+  const CodeTree here = asFoundUnder(report.root, analysed);
+  for (const auto [then, now] : llvm::zip(analysed.files, here.files))
+    if (!then.digest.empty() && then.digest != now.digest) {
+      report.sources.replace(then.path, "");
+      if (quoted.contains(then.path))
+        hidden.push_back(then.path);
+    }
+  // It is no notice of the report, which is the same wherever it is merged.
+  if (!hidden.empty())
+    llvm::errs() << printable(formatted(
+        "cuspill: note: no line of {0}{1} is quoted, since this folder lacks the text that was "
+        "analysed; merge in a checkout of the shards' commit\n",
+        hidden.front(),
+        hidden.size() > 1 ? " or of " + counted(hidden.size() - 1, "other file") : ""));
+}
+
 /// The report that the whole run would have given.
 Report merged(std::vector<Report> parts) {
   Report whole{.root = parts.front().root, .sources = Sources(parts.front().root)};
@@ -91,6 +112,7 @@ Report merged(std::vector<Report> parts) {
       whole.baseline = std::move(part.baseline);
     }
   }
+  hideOtherTexts(parts.front().shard->tree, whole);
   keepDistinct(whole.problems);
   keepDistinct(whole.notices);
   if (whole.baseline) {

@@ -1,35 +1,19 @@
 #include "engine/RunTimeCode.h"
 
-#include <clang/Basic/LangOptions.h>
-#include <clang/Lex/Lexer.h>
+#include "support/Tokens.h"
+
 #include <llvm/Support/Regex.h>
 
 namespace cuspill {
-namespace {
-
-std::optional<unsigned> lineOfIdentifier(const std::string &text,
-                                         llvm::function_ref<bool(StringRef)> wanted) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
-  language.LineComment = language.RawStringLiterals = true;
-  const char *start = text.c_str();
-  clang::Lexer lexer({}, language, start, start, start + text.size());
-  clang::Token token;
-  do {
-    lexer.LexFromRawLexer(token);
-    if (token.is(clang::tok::raw_identifier) && wanted(token.getRawIdentifier()))
-      return std::count(start, lexer.getBufferLocation(), '\n') + 1;
-  } while (token.isNot(clang::tok::eof));
-  return std::nullopt;
-}
-
-} // namespace
 
 std::optional<unsigned> lineOfNvrtcCall(const std::string &text) {
   constexpr StringRef function = "nvrtcCompileProgram";
   if (!StringRef(text).contains(function))
     return std::nullopt;
-  return lineOfIdentifier(text, [&](StringRef name) { return name == function; });
+  for (const SourceToken &token : tokensOf(text))
+    if (token.text == function)
+      return token.line;
+  return std::nullopt;
 }
 
 bool isOptixProgram(StringRef name) {
@@ -39,7 +23,9 @@ bool isOptixProgram(StringRef name) {
 }
 
 bool namesOptixProgram(const std::string &text) {
-  return lineOfIdentifier(text, isOptixProgram).has_value();
+  return llvm::any_of(tokensOf(text), [](const SourceToken &token) {
+    return token.isWord && isOptixProgram(token.text);
+  });
 }
 
 } // namespace cuspill

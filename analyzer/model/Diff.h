@@ -41,6 +41,12 @@ enum class RegressionKind : uint8_t {
 /// Whether it fails the gate. The other kinds only warn.
 inline bool isCertain(RegressionKind kind) { return kind <= RegressionKind::Occupancy; }
 
+/// A macro, a constant or a type alias, at the line of its definition that was edited.
+struct EditedName {
+  std::string name;
+  Location location;
+};
+
 /// A kernel on one target, compared with its record.
 struct Comparison {
   /// Absent for a new kernel.
@@ -74,6 +80,10 @@ struct Comparison {
   std::string formerLabel;
   /// If its template arguments are not the record's, the line that gives them.
   Location newArguments;
+  /// Those that its code or its launch names, directly or through other definitions.
+  std::vector<EditedName> editedNames;
+  /// If no edit is known to concern it, the first ones in the files that its compile reads.
+  std::vector<Location> otherEdits;
 
   bool hasCertainRegression() const { return llvm::any_of(regressions, isCertain); }
 };

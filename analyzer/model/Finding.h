@@ -39,7 +39,7 @@ struct Finding {
   /// Severity relative to other findings of the same check. A group shows the message of the
   /// finding with the highest weight.
   unsigned weight = 0;
-  /// It names a cause of its kernel's spill, and nothing that is wrong by itself.
+  /// It names a cause of its kernel's spill, such as an array or a target, and nothing else.
   bool explainsSpill = false;
 
   /// The names of the targets' architectures, each once.

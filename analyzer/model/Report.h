@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/BinaryContents.h"
+#include "model/CodeTree.h"
 #include "model/Diff.h"
 #include "model/Finding.h"
 #include "model/Sources.h"
@@ -22,9 +23,8 @@ struct Shard {
   Findings findings;
   /// The movedKey of each kernel that has moved into this shard from another source.
   Strings movedHere;
-  /// A hash of all the project's code, headers included. Empty if an earlier release wrote the
-  /// shard.
-  std::string tree;
+  /// Empty if an earlier release wrote the shard.
+  CodeTree tree;
 };
 
 /// How a shard file names a kernel of the baseline.

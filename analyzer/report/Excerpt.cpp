@@ -50,11 +50,8 @@ std::vector<Annotation> annotationsOf(const Kernel &kernel, const TargetFacts &f
     add(memory, {formatted("{0} {1} in local memory: {2} bytes", quotedName(variable),
                            hedged(facts, "lives", "live"), variable.bytes),
                  variable.location});
-    const std::vector<Note> notes = reasonNotes(variable);
-    for (const auto [at, note] : llvm::enumerate(notes))
-      add(memory, {at == 0 ? formatted("{0}: {1}", quotedName(variable), note.message)
-                           : formatted("{0} is indexed at run time here too", quotedName(variable)),
-                   note.location});
+    for (const Note &note : reasonNotes(variable))
+      add(memory, {formatted("{0}: {1}", quotedName(variable), note.message), note.location});
   }
   if (causesExplain(facts))
     for (const Note &note : causeNotes(facts))

@@ -1,8 +1,14 @@
 #include "report/Folding.h"
 
+#include "checks/GroupFindings.h"
+#include "checks/Rules.h"
 #include "checks/Wording.h"
 #include "report/KernelIndex.h"
 #include "support/Files.h"
+
+#include <llvm/ADT/MapVector.h>
+
+#include <set>
 
 namespace cuspill {
 namespace {
@@ -11,36 +17,82 @@ constexpr StringRef spillCheck = "cuspill-register-spill";
 constexpr StringRef arrayCheck = "cuspill-local-array";
 
 /// The check's name stays in sight, since that is what a configuration or a NOLINT needs.
-void addCause(const Finding &cause, Finding &spill) {
-  const auto notes = llvm::reverse(spill.notes);
-  auto note =
+std::string checkOf(const Finding &finding) { return formatted(" [{0}]", finding.check); }
+
+/// A spill's notes are about its worst kernel, and mostly name its causes already.
+void addCause(const Finding &cause, const Finding &spill, std::vector<Note> &shown) {
+  const auto notes = llvm::reverse(shown);
+  const auto note =
       llvm::find_if(notes, [&](const Note &each) { return each.location == cause.location; });
-  Note &shown =
-      note != notes.end() ? *note : spill.notes.emplace_back(cause.message, cause.location);
-  shown.message += formatted(" [{0}]", cause.check);
+  if (note != notes.end() && cause.location != spill.location &&
+      llvm::is_contained(cause.kernels, spill.kernels.front()))
+    note->message += checkOf(cause);
+  else
+    shown.push_back({cause.message + checkOf(cause), cause.location});
 }
 
-/// A cause stays if it is graver than the spill, or if a kernel that it is about has no spill
-/// shown.
-Findings withCausesFolded(Findings findings) {
-  std::map<KernelId, size_t> spills;
+/// Where both have a note on the same thing, the regression's says more and stays.
+void addSpill(const Finding &spill, Finding &regression) {
+  const size_t own = regression.notes.size();
+  for (const Note &note : spill.notes) {
+    const auto saysIt = [&](const Note &each) {
+      return each.location == note.location && StringRef(each.message).contains(note.message);
+    };
+    if (llvm::none_of(llvm::ArrayRef(regression.notes).take_front(own), saysIt))
+      regression.notes.push_back(note);
+  }
+  regression.notes.insert(regression.notes.begin(),
+                          {spill.message + checkOf(spill), spill.location});
+}
+
+/// The position of each kernel's finding of that check.
+std::map<KernelId, size_t> positionsOf(StringRef check, const Findings &findings) {
+  std::map<KernelId, size_t> positions;
   for (const auto [at, finding] : llvm::enumerate(findings))
-    if (finding.check == spillCheck)
+    if (finding.check == check)
       for (const KernelId &kernel : finding.kernels)
-        spills[kernel] = at;
-  const auto isFolded = [&](const Finding &finding) {
-    return finding.explainsSpill && llvm::all_of(finding.kernels, [&](const KernelId &kernel) {
-             return spills.contains(kernel) && findings[spills.at(kernel)].level >= finding.level;
-           });
+        positions[kernel] = at;
+  return positions;
+}
+
+bool coversSpill(const Finding &regression, const Finding &spill) {
+  const auto hasAll = [](const auto &whole, const auto &part) {
+    return llvm::all_of(part, [&](const auto &each) { return llvm::is_contained(whole, each); });
   };
-  for (const Finding &finding : findings)
-    // The spill's notes are about its worst kernel, and another's cause would confuse them.
-    if (isFolded(finding))
-      if (Finding &spill = findings[spills.at(finding.kernels.front())];
-          llvm::is_contained(finding.kernels, spill.kernels.front()))
-        addCause(finding, spill);
+  return !spill.known && regression.level >= spill.level &&
+         hasAll(regression.kernels, spill.kernels) && hasAll(regression.targets, spill.targets);
+}
+
+/// A spill goes into the regression that brought it, and its causes go with it. A cause stays if it
+/// is graver than the spill, or if a kernel that it is about has no spill shown.
+Findings withSpillsFolded(Findings findings) {
+  const auto spills = positionsOf(spillCheck, findings);
+  const auto regressions = positionsOf(regressionCheck, findings);
+  std::set<size_t> folded;
+  std::map<size_t, size_t> regressionOfSpill;
+  for (const auto &[kernel, at] : spills)
+    if (const auto regression = regressions.find(kernel);
+        regression != regressions.end() &&
+        coversSpill(findings[regression->second], findings[at]) && folded.insert(at).second) {
+      addSpill(findings[at], findings[regression->second]);
+      regressionOfSpill[at] = regression->second;
+    }
+  for (const auto [at, finding] : llvm::enumerate(findings)) {
+    const auto isUnderSpill = [&](const KernelId &kernel) {
+      return spills.contains(kernel) && findings[spills.at(kernel)].level >= finding.level;
+    };
+    if (!finding.explainsSpill || !llvm::all_of(finding.kernels, isUnderSpill))
+      continue;
+    const size_t spill = spills.at(finding.kernels.front());
+    addCause(
+        finding, findings[spill],
+        findings[regressionOfSpill.contains(spill) ? regressionOfSpill.at(spill) : spill].notes);
+    folded.insert(at);
+  }
   Findings kept;
-  llvm::copy_if(findings, std::back_inserter(kept), std::not_fn(isFolded));
+  for (const auto [at, finding] : llvm::enumerate(findings))
+    if (!folded.contains(at))
+      kept.push_back(std::move(finding));
   return kept;
 }
 
@@ -68,43 +120,46 @@ std::optional<SmallArray> smallArrayOf(Finding &finding, const KernelIndex &inde
   return std::nullopt;
 }
 
+/// It gives no sum, because arrays whose scopes are disjoint share their stack.
 Finding joined(llvm::ArrayRef<SmallArray> arrays) {
   const SmallArray &first = arrays.front();
-  const auto bytesOn = [&](const TargetFacts &facts) {
-    unsigned bytes = 0;
-    for (const LocalVariable &variable : facts.inMemory)
-      if (llvm::any_of(arrays, [&](const SmallArray &each) {
-            return each.variable->location == variable.location;
-          }))
-        bytes += variable.bytes;
-    return bytes;
-  };
   Finding finding = *first.finding;
-  Strings names;
+  for (Note &note : finding.notes)
+    note.message = formatted("{0}: {1}", quotedName(*first.variable), note.message);
+  llvm::MapVector<std::pair<StringRef, unsigned>, unsigned> counts;
   for (const SmallArray &array : arrays) {
-    names.push_back(quotedName(*array.variable));
     const LocalVariable &variable = *array.variable;
-    finding.notes.push_back({formatted("{0} takes {1} bytes{2}", names.back(), variable.bytes,
-                                       variable.forcedAt.known() && &array != &first
-                                           ? ", for the same reason at " +
-                                                 lineName(variable.forcedAt, variable.location)
-                                           : ""),
-                             variable.location});
+    ++counts[{variable.name, variable.bytes}];
+    if (&array != &first)
+      finding.notes.push_back(
+          {formatted("{0} is there for the same reason{1}", quotedName(variable),
+                     variable.forcedAt.known()
+                         ? ", at " + lineName(variable.forcedAt, variable.location)
+                         : ""),
+           variable.location});
   }
-  finding.message = formatted(
-      "{0} {1} in local memory in {2}: {3}", listed(names),
-      first.facts->verdict() ? "live" : "are estimated to live", quotedName(*first.kernel),
-      amountsOn(*first.kernel, affectedTargets(*first.kernel, bytesOn), "bytes per thread"));
+  Strings names;
+  for (const auto &[array, count] : counts)
+    names.push_back(count == 1 ? formatted("'{0}' ({1} bytes)", array.first, array.second)
+                               : formatted("{0} arrays named '{1}' ({2} bytes each)", count,
+                                           array.first, array.second));
+  const auto targets = affectedTargets(*first.kernel, [&](const TargetFacts &facts) {
+    return llvm::count(finding.targets, facts.target);
+  });
+  finding.message = formatted("{0} {1} in local memory in {2} on {3}", listed(names),
+                              first.facts->verdict() ? "live" : "are estimated to live",
+                              quotedName(*first.kernel), labelsOf(*first.kernel, targets));
   return finding;
 }
 
 Findings withSmallArraysJoined(Findings findings, const KernelIndex &index) {
-  using Key = std::tuple<std::vector<KernelId>, MemoryReason, Level, Evidence, bool>;
+  using Key =
+      std::tuple<std::vector<KernelId>, std::vector<Target>, MemoryReason, Level, Evidence, bool>;
   std::map<Key, std::vector<SmallArray>> groups;
   for (Finding &finding : findings)
     if (const auto array = smallArrayOf(finding, index))
-      groups[{finding.kernels, array->variable->reason, finding.level, finding.evidence,
-              finding.known}]
+      groups[{finding.kernels, finding.targets, array->variable->reason, finding.level,
+              finding.evidence, finding.known}]
           .push_back(*array);
   for (const std::vector<SmallArray> &arrays : llvm::make_second_range(groups)) {
     if (arrays.size() > 1)
@@ -150,9 +205,16 @@ Findings foldedForReaders(const Report &report) {
   return foldedForReaders(report.findings, KernelIndex(report.kernels));
 }
 
+size_t hiddenForReaders(const Report &report) {
+  Findings known;
+  if (report.knownFindings > 0)
+    llvm::copy_if(report.ofEachKernel, std::back_inserter(known), std::mem_fn(&Finding::known));
+  return foldedForReaders(groupFindings(std::move(known)), KernelIndex(report.kernels)).size();
+}
+
 Findings foldedForReaders(Findings findings, const KernelIndex &index) {
   findings =
-      withToolkitsJoined(withSmallArraysJoined(withCausesFolded(std::move(findings)), index));
+      withToolkitsJoined(withSmallArraysJoined(withSpillsFolded(std::move(findings)), index));
   std::ranges::stable_partition(
       findings, [](const Finding &finding) { return finding.level == Level::Error; });
   return findings;

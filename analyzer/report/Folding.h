@@ -12,4 +12,7 @@ namespace cuspill {
 Findings foldedForReaders(const Report &report);
 Findings foldedForReaders(Findings findings, const KernelIndex &index);
 
+/// How many messages are left out because the baseline has them too.
+size_t hiddenForReaders(const Report &report);
+
 } // namespace cuspill

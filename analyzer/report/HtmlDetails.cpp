@@ -5,7 +5,6 @@
 
 #include "report/Excerpt.h"
 #include "report/SassListing.h"
-#include "support/FileKinds.h"
 
 namespace cuspill {
 namespace {
@@ -95,29 +94,19 @@ Array HtmlDetails::curvesOf(const Kernel &kernel, const TargetFacts &facts) {
   return Array(numbers);
 }
 
-/// If none of a worse kernel's own lines was edited, the cause is elsewhere in its files or in a
-/// header.
-void HtmlDetails::addEdits(const Kernel &kernel, const Comparison &comparison, Object &entry) {
-  constexpr size_t mostOthers = 6;
-  std::vector<const Hunk *> own;
-  std::vector<const Hunk *> others;
-  for (const Hunk &hunk : report.baseline->hunks) {
-    const auto isInIt = [&](const Location &line) {
-      return line.file == hunk.file && line.line >= hunk.line &&
-             line.line < hunk.line + std::max(hunk.count, 1U);
-    };
-    if (llvm::any_of(comparison.changedLines, isInIt))
-      own.push_back(&hunk);
-    else if (hunk.file == kernel.id.source || isHeader(hunk.file))
-      others.push_back(&hunk);
-  }
-  std::ranges::stable_partition(others, [&](const Hunk *hunk) {
-    return hunk->file == kernel.id.source || hunk->file == kernel.location.file;
-  });
-  entry["editsAreOwn"] = !own.empty();
+void HtmlDetails::addEdits(const Comparison &comparison, Object &entry) {
+  std::vector<Location> lines = comparison.changedLines;
+  for (const EditedName &edited : comparison.editedNames)
+    lines.push_back(edited.location);
+  llvm::append_range(lines, comparison.otherEdits);
+  entry["editsAreOwn"] = comparison.otherEdits.empty();
   Array edits;
-  for (const Hunk &hunk : llvm::make_pointee_range(
-           own.empty() ? llvm::ArrayRef(others).take_front(mostOthers) : llvm::ArrayRef(own))) {
+  for (const Hunk &hunk : report.baseline->hunks) {
+    if (llvm::none_of(lines, [&](const Location &line) {
+          return line.file == hunk.file && line.line >= hunk.line &&
+                 line.line < hunk.line + std::max(hunk.count, 1U);
+        }))
+      continue;
     sources.show({hunk.file, hunk.line}, hunk.count);
     Array removed;
     for (const std::string &line : hunk.removed)
@@ -186,7 +175,7 @@ size_t HtmlDetails::detailsOf(const Kernel &kernel, const TargetFacts &facts) {
                {"curves", hasKnownLimits(facts.target.arch) ? curvesOf(kernel, facts) : Array()},
                {"edits", Array()}};
   if (comparison != nullptr && !comparison->regressions.empty())
-    addEdits(kernel, *comparison, entry);
+    addEdits(*comparison, entry);
   if (facts.machineCode() != nullptr)
     addMachineCode(kernel, facts, entry);
   return details.numberOf(std::move(entry));

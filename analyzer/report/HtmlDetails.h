@@ -17,7 +17,7 @@ public:
 
 private:
   llvm::json::Array curvesOf(const Kernel &kernel, const TargetFacts &facts);
-  void addEdits(const Kernel &kernel, const Comparison &comparison, llvm::json::Object &entry);
+  void addEdits(const Comparison &comparison, llvm::json::Object &entry);
   void addMachineCode(const Kernel &kernel, const TargetFacts &facts, llvm::json::Object &entry);
 
   const Report &report;

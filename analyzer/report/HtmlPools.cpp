@@ -64,6 +64,7 @@ void ShownSources::print(StringRef key, llvm::json::OStream &json) const {
         lines[std::to_string(number)] = shownLine(file.lines[number - 1]);
       json.value(llvm::json::Object{
           {"path", printable(isInProject({path, 1, 0, file.isLibrary}) ? path : fileNameOf(path))},
+          {"missing", file.lines.empty() && !file.isLibrary},
           {"lines", std::move(lines)}});
     }
   });

@@ -196,7 +196,7 @@ std::string targetCell(const KernelRow &row) {
   Strings lines;
   for (const auto [name, cell] : llvm::zip(figureNames, row.namedCells()))
     if (!isBlank(cell))
-      lines.push_back(formatted("{0} {1}", name, figureText(cell)));
+      lines.push_back(formatted("{0}: {1}", name, figureText(cell)));
   return llvm::join(lines, "<br>");
 }
 
@@ -258,7 +258,7 @@ Strings itemsOf(llvm::ArrayRef<Finding> findings, size_t mostNotes) {
 
 std::string findingsOf(llvm::ArrayRef<Finding> findings) {
   constexpr size_t mostOpen = 5;
-  constexpr size_t mostNotes = 6;
+  constexpr size_t mostNotes = 8;
   // If there are errors, show only those expanded: the warnings mostly repeat them in more detail.
   const size_t errors = llvm::count_if(findings, [](auto &f) { return f.level == Level::Error; });
   return section(itemsOf(findings, mostNotes), std::min(errors > 0 ? errors : mostOpen, mostOpen),
@@ -289,7 +289,7 @@ void printMarkdown(const Report &report, llvm::raw_ostream &out) {
                  " that the baseline has too");
   if (report.knownFindings > 0)
     out << formatted("\nNot shown: {0} that the baseline has too.\n",
-                     counted(report.knownFindings, "finding"));
+                     counted(hiddenForReaders(report), "finding"));
   if (!report.notices.empty())
     out << "\n---\n" << noticesOf(report);
 }

@@ -54,13 +54,16 @@ Strings KernelRow::cells() const {
 
 Strings KernelRow::namedCells() const {
   Strings named = cells();
-  if (!facts->measured || lowestOccupancy(*kernel, *facts)) {
-    named.emplace_back("-");
-  } else {
+  std::string block = "-";
+  std::string evidence = "-";
+  if (!facts->measured) {
+    evidence = std::exchange(named.back(), "-");
+  } else if (!lowestOccupancy(*kernel, *facts)) {
     named.back() = "-";
-    named.push_back(formatted("{0} threads{1}", largestBlock(*facts, *facts->measured),
-                              stageSuffix(*facts->measured)));
+    block = formatted("{0} threads{1}", largestBlock(*facts, *facts->measured),
+                      stageSuffix(*facts->measured));
   }
+  llvm::append_values(named, block, evidence);
   return named;
 }
 

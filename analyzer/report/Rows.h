@@ -15,8 +15,8 @@ struct KernelRow {
   /// Registers, spill, stack, shared memory and occupancy. Estimated values are marked as such.
   /// So are a spill in a loop, and with a plus, a stack that is unbounded.
   Strings cells() const;
-  /// The same for a table that names each figure. The largest block, which stands in for the
-  /// occupancy if no launch is known, has a sixth cell.
+  /// The same for a table that names each figure. What stands in for the occupancy gets a cell of
+  /// its own: the largest block if no launch is known, and the word "estimated".
   Strings namedCells() const;
 };
 

@@ -339,6 +339,11 @@ static void mapKeys(JsonCodec &io, TargetRecord &v) {
   io.key("stage", v.stage);
 }
 
+static void mapKeys(JsonCodec &io, EditedName &v) {
+  io.key("name", v.name);
+  io.key("location", v.location);
+}
+
 static void mapKeys(JsonCodec &io, Comparison &v) {
   io.key("before", v.before);
   io.key("mismatch", v.mismatch);
@@ -348,6 +353,8 @@ static void mapKeys(JsonCodec &io, Comparison &v) {
   io.key("occupancyAfter", v.occupancyAfter);
   io.laterKey("changedLines", v.changedLines);
   io.laterKey("formerLabel", v.formerLabel);
+  io.laterKey("editedNames", v.editedNames);
+  io.laterKey("otherEdits", v.otherEdits);
 }
 
 static void mapKeys(JsonCodec &io, StoredTarget &v) {
@@ -473,6 +480,16 @@ static void mapKeys(JsonCodec &io, StoredBaseline &v) {
   io.key("isRevision", v.isRevision);
   io.optionalKey("coverage", v.coverage);
   io.laterKey("hunks", v.hunks);
+}
+
+static void mapKeys(JsonCodec &io, CodeTree::File &v) {
+  io.key("path", v.path);
+  io.key("digest", v.digest);
+}
+
+static void mapKeys(JsonCodec &io, CodeTree &v) {
+  io.key("files", v.files);
+  io.key("tracked", v.tracked);
 }
 
 static void mapKeys(JsonCodec &io, StoredShard &v) {

@@ -66,8 +66,8 @@ void printWorstKernels(llvm::ArrayRef<Kernel> kernels, llvm::raw_ostream &out) {
   const bool isAlone = columns.targets.size() == 1;
   std::vector<Strings> table{{"kernel"}};
   if (isAlone) {
-    llvm::append_range(table.front(),
-                       llvm::map_range(llvm::drop_end(figureNames), std::mem_fn(&StringRef::str)));
+    llvm::append_range(table.front(), llvm::map_range(llvm::drop_end(figureNames, 2),
+                                                      std::mem_fn(&StringRef::str)));
   } else {
     table.front().emplace_back();
     for (const Target &target : columns.targets)

@@ -1,5 +1,7 @@
 #include "report/Totals.h"
 
+#include "report/Folding.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -70,7 +72,7 @@ std::string totalsOf(const Report &report, llvm::ArrayRef<Finding> findings) {
   if (nothing)
     totals = "nothing was analysed";
   if (report.knownFindings > 0)
-    totals += formatted("; {0} already in the baseline (--show-known)", report.knownFindings);
+    totals += formatted("; {0} already in the baseline (--show-known)", hiddenForReaders(report));
   if (const size_t files = troubledFiles(report, /*fatal=*/false))
     totals += formatted("; causes are missing for {0}", counted(files, "file"));
   if (const size_t files = troubledFiles(report, /*fatal=*/true); files > 0 && !nothing)

@@ -1,13 +1,19 @@
 #include "report/WorstKernels.h"
 
+#include "gpu/Occupancy.h"
 #include "report/Rows.h"
 
 namespace cuspill {
 
 std::vector<const Kernel *> byCost(llvm::ArrayRef<Kernel> kernels) {
-  std::vector<std::pair<Cost, const Kernel *>> costs;
-  for (const Kernel &kernel : kernels)
-    costs.emplace_back(costOf(kernel), &kernel);
+  std::vector<std::pair<std::pair<bool, Cost>, const Kernel *>> costs;
+  for (const Kernel &kernel : kernels) {
+    const bool cannotStart = llvm::any_of(kernel.targets, [&](const TargetFacts &facts) {
+      const auto occupancy = facts.measured ? lowestOccupancy(kernel, facts) : std::nullopt;
+      return occupancy && occupancy->blocks == 0;
+    });
+    costs.push_back({{cannotStart, costOf(kernel)}, &kernel});
+  }
   std::ranges::stable_sort(costs, std::greater(), [](const auto &entry) { return entry.first; });
   const auto sorted = llvm::make_second_range(costs);
   return {sorted.begin(), sorted.end()};

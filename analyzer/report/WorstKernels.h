@@ -8,13 +8,13 @@
 namespace cuspill {
 
 /// The names of KernelRow::namedCells().
-constexpr std::array<StringRef, 6> figureNames{"registers", "spill",     "stack",
-                                               "shared",    "occupancy", "largest block"};
+constexpr std::array<StringRef, 7> figureNames{"registers", "spill",         "stack",  "shared",
+                                               "occupancy", "largest block", "figures"};
 
 /// Whether one of those cells says nothing that is worth a line.
 inline bool isBlank(StringRef cell) { return cell == "0" || cell == "-" || cell == "~0"; }
 
-/// The worst first, each by its worst target.
+/// Those that cannot start come first, and then the worst, each by its worst target.
 std::vector<const Kernel *> byCost(llvm::ArrayRef<Kernel> kernels);
 
 struct TargetColumns {

@@ -1,10 +1,6 @@
 #include "vcs/Copies.h"
 
-#include "support/Log.h"
 #include "vcs/DiskMirror.h"
-#include "vcs/Git.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 namespace cuspill {
 
@@ -48,31 +44,6 @@ Expected<Snapshot> snapshotWith(std::map<std::string, std::string> texts) {
                      mirror->failures().empty() ? "it is gone"
                                                 : mirror->failures().begin()->second);
   return Snapshot{mirror};
-}
-
-std::vector<Hunk> hunksBetween(const std::string &before, const std::string &after,
-                               const std::string &name) {
-  constexpr size_t mostRemoved = 20;
-  if (!exists(before) || readIfPresent(before) == readIfPresent(after))
-    return {};
-  const auto diff =
-      valueOrLog(run(git("/", {"diff", "--no-index", "--no-ext-diff", "--no-color", "--unified=0",
-                               "--ignore-all-space", "--", before, after})),
-                 "cannot find the changed lines of " + after);
-  std::vector<Hunk> hunks;
-  for (const StringRef line : linesOf(diff ? StringRef(diff->out) : "")) {
-    if (line.starts_with("-") && !hunks.empty() && hunks.back().removed.size() < mostRemoved)
-      hunks.back().removed.push_back(line.drop_front().str());
-    if (!line.starts_with("@@ ")) // @@ -3,2 +3,4 @@
-      continue;
-    const auto [start, length] = line.split(" +").second.split(' ').first.split(',');
-    unsigned first = 0;
-    unsigned count = 1;
-    llvm::to_integer(start, first, 10);
-    llvm::to_integer(length, count, 10);
-    hunks.push_back({name, count == 0 ? first + 1 : first, count});
-  }
-  return hunks;
 }
 
 } // namespace cuspill

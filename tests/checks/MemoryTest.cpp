@@ -14,8 +14,8 @@ TEST(LocalArray, RunTimeIndexKeepsArrayInMemory) {
   EXPECT_THAT(snippet.findings(), ElementsAre("cuspill-local-array at marker 1"));
   EXPECT_EQ(snippet.finding(localArray).message,
             "'bins' lives in local memory in 'k': 64 bytes per thread on sm_90");
-  EXPECT_THAT(snippet.notes(localArray),
-              ElementsAre(HasSubstr("marker 2: it is indexed here"), "4:12: and here"));
+  EXPECT_THAT(snippet.notes(localArray), ElementsAre(HasSubstr("marker 2: it is indexed here"),
+                                                     "4:12: it is indexed at run time here too"));
 }
 
 TEST(LocalArray, EachSideAloneFindsIt) {

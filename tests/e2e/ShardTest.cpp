@@ -73,8 +73,30 @@ TEST_F(Shards, ThoseOfTwoCommitsThatDifferOnlyInAHeaderAreRefused) {
     writeShards(2);
     sandbox.write("churn.cuh", sandbox.read("churn.cuh") + "\n#define MORE\n");
     sandbox.check("--shard 2/2 -o 2.json");
-    expectRefused("1.json 2.json", "different commits");
+    expectRefused("1.json 2.json", "different commits: churn.cuh differs");
   }
+}
+
+TEST_F(Shards, ASparseCheckoutAndACopyWithoutGitAreOfTheSameCommit) {
+  sandbox.write("tool.cpp", "int main() {}\n");
+  sandbox.commit();
+  writeShards(3);
+  sandbox.shell("git sparse-checkout set --no-cone '/*' '!/tool.cpp' && test ! -e tool.cpp");
+  sandbox.check("--shard 2/3 -o 2.json");
+  sandbox.shell("rm -rf .git");
+  sandbox.check("--shard 3/3 -o 3.json");
+  expectAsWhole("1.json 2.json 3.json");
+}
+
+TEST_F(Shards, NoLineIsQuotedFromAFileThatHasChangedSince) {
+  writeShards(2);
+  const Result before = sandbox.cuspill("merge 1.json 2.json");
+  EXPECT_THAT(before.out, HasSubstr("__global__"));
+  EXPECT_THAT(before.err, Not(HasSubstr("quoted")));
+  sandbox.write("old.cu", "// one\n// two\n// three\n" + sandbox.read("old.cu"));
+  const Result after = sandbox.cuspill("merge 1.json 2.json");
+  EXPECT_THAT(after.out, AllOf(HasSubstr("old' spills"), Not(HasSubstr("| // "))));
+  EXPECT_THAT(after.err, HasSubstr("no line of old.cu is quoted"));
 }
 
 TEST_F(Shards, TheWorkflowsStepsFailOnARegressionAndOnAMissingShard) {

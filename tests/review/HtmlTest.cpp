@@ -101,10 +101,29 @@ void go(float *d) { k<72><<<1, 1024>>>(d, 1); k<96><<<1, 1024>>>(d, 1); }
   EXPECT_THAT(states[3]["page"].text(),
               AllOf(HasSubstr("Findings on sm_80"), HasSubstr("It has others on sm_90")));
   EXPECT_THAT(states[6]["rows"].texts(), ElementsAre(StartsWith("sm_80|")));
+  EXPECT_EQ(states[6]["focused"].text(), "sm_80");
   for (const Json &state : states) {
     EXPECT_FALSE(state["tooWide"].boolean()) << state["address"].text();
     EXPECT_GE(state["smallestText"].number(), 11);
   }
+}
+
+TEST(Html, AGainOfAWorseKernelIsShownAsOneAndWhatFailedIsNotClean) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", withChurn(R"(
+__global__ void __launch_bounds__(1024, 1) k(float *d, int n) { churn<44>(d, n); }
+void go(float *d) { k<<<1, 1024>>>(d, 1); })"));
+  sandbox.commit();
+  sandbox.edit("k.cu", "(1024, 1)", "(1024, 2)");
+  const Json page =
+      browse(sandbox.cuspill("check k.cu --arch 90 --against HEAD --format html").out, {})[0];
+  EXPECT_THAT(page["improvedCells"].texts(), ElementsAre(HasSubstr(" → 32"), "50% → 100%"));
+  EXPECT_THAT(page["worseCells"].texts(), ElementsAre(StartsWith("0 → "), StartsWith("0 → ")));
+  EXPECT_THAT(page["worse"].text(), HasSubstr("; better: registers"));
+
+  const Report failed{.problems = {{"broken.cu", Problem::Step::Measure, "no"}}};
+  EXPECT_EQ(browse(printed("html", failed), {})[0]["inLoops"].text(),
+            "Spills in a loop ?That is not known for 1 file.");
 }
 
 Report manyKernels(unsigned count) {

@@ -1,5 +1,5 @@
 /* global data, element */
-/* exported columns, figureCell, targetsOf, labelOf, worseFirst, isAbout, cannotStart, spills */
+/* exported columns, directionOf, figureCell, targetsOf, labelOf, worseFirst, isAbout, cannotStart, spills */
 
 // A kernel on one target: its figures, which kernels share, and the number of its details.
 const targetsOf = (kernel) => kernel.targets.map(([at, details]) => ({ ...data.figures[at], details }));
@@ -48,13 +48,20 @@ const columns = [
   sortValue: (target) => (target.now ? column.value(target) : target.estimate && column.guess?.(target.estimate)[0]),
 }));
 
+// Whether this one figure is "worse" or "improved", whatever the verdict on the kernel.
+function directionOf({ key, lowIsBad }, { before, now }) {
+  const growth = now?.[key] - before?.[key];
+  if (!growth) return undefined;
+  return growth > 0 === Boolean(lowIsBad) ? "improved" : "worse";
+}
+
 function figureCell(column, target) {
   const text = target.now ? column.text(target) : (target.estimate && column.guess?.(target.estimate)[1]) ?? "?";
   const kind = [
     !target.now && "estimated",
     target.now && column.bad?.(target) && "bad",
     (text === "0" || text === "?") && "quiet",
-    text.includes("→") && target.status,
+    directionOf(column, target),
   ];
   return element("td", { class: ["figure", ...kind].filter(Boolean).join(" "), "data-title": column.title }, text);
 }

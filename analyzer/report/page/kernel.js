@@ -12,7 +12,8 @@ function findingItem(finding, target) {
     finding.text, " ", element("span", { class: "quiet" }, `[${finding.check}]`),
     // The notes have the figures of the worst target, which would be wrong here.
     element("ul", {}, elsewhere
-      ? finding.notes.length > 0 && element("li", {}, link({ on: elsewhere, line: "" }, {}, `Its notes are about ${elsewhere}`))
+      ? element("li", {}, `It holds on ${labelOf(target)} too, with the figures above. Its words and notes are for `,
+        link({ on: elsewhere, line: "" }, {}, elsewhere), ", where it is worst.")
       : finding.notes.map((note) => element("li", {}, placeLink(note.at, finding.at), note.at && ": ", note.text)),
     finding.fix && element("li", {}, `A possible fix, which 'cuspill suggest' can confirm: ${finding.fix}`)));
 }
@@ -54,7 +55,7 @@ function drawKernel(kernel) {
   fill(page,
     element("button", { type: "button", id: "close", click: closeKernel }, "← All kernels"),
     element("h2", { id: "kernel-name", class: "name", tabindex: -1 }, kernel.name),
-    element("p", {}, placeLink(kernel.at), ` compiled in ${kernel.source}`),
+    element("p", {}, placeLink(kernel.at), !kernel.place.startsWith(`${kernel.source}:`) && ` compiled in ${kernel.source}`),
     element("details", {}, element("summary", { class: "quiet" }, "Signature"), element("pre", {}, kernel.signature)),
     figuresTable(kernel, target),
     element("ul", { id: "reasons" }, details.reasons.map((text) => element("li", {}, text))),
@@ -65,12 +66,14 @@ function drawKernel(kernel) {
     details.edits.length > 0 && [
       element("h3", {}, `What was edited since ${data.baseline}`),
       !details.editsAreOwn && element("p", { class: "quiet" },
-        "None of its own lines has changed. These are the first edits in its source and in the project's headers."),
+        "None of its own lines has changed. These are the first edits in the files that its compile reads."),
       editListings(details.edits),
     ],
     details.spills && spillLists(details.spills, kernel.at),
     element("h3", {}, `Occupancy on ${label}`),
     (target.now || target.estimate) && occupancyPlot(target, Math.min(page.clientWidth, 720)),
+    kernel.at && data.files[kernel.at[0]].missing && element("p", { class: "quiet" },
+      `The text of ${data.files[kernel.at[0]].path} was not at hand when this page was made.`),
     source.length > 0 && [
       element("h3", {}, `Source, for ${label}`),
       details.pressure?.length > 0 && element("p", { class: "quiet" },

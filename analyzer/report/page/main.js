@@ -7,7 +7,7 @@ function folded(title, attributes, ...contents) {
 function showRemarks() {
   const list = (texts) => element("ul", {}, texts.map((text) => element("li", {}, text)));
   byId("totals").textContent =
-    data.totals + (data.baseline === undefined ? "" : `. Compared with ${data.baseline}`);
+    data.totals + (data.baseline === undefined ? "" : `. The baseline is ${data.baseline}.`);
   byId("remarks").append(element("div", {},
     data.problems.map(({ files, fatal, consequence, message }) =>
       folded(`${files.length === 1 ? files[0] : `${files.length} files`}: ${consequence}`,

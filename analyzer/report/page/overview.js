@@ -1,5 +1,5 @@
 /* global data, byId, counted, element, shape, fill, view, go, link */
-/* global columns, labelOf, spills, kernels, chosenColumn, rowsOf, kernelLink, registerStep, stepOf */
+/* global columns, directionOf, labelOf, spills, kernels, chosenColumn, rowsOf, kernelLink, registerStep, stepOf */
 /* exported drawOverview */
 
 const toTable = () => {
@@ -8,21 +8,25 @@ const toTable = () => {
 };
 const unfiltered = { only: "", filter: "", registers: "", page: "" };
 
-function panel(title, only, { none, describe }) {
+function panel(title, only, { none, describe, unknown = "" }) {
   const mostListed = 5;
   const rows = rowsOf({ only });
   return element("section", { class: "panel", id: `overview-${only}` },
-    element("h2", {}, title, " ", element("span", { class: rows.length > 0 ? "bad" : "quiet" }, `${rows.length}`)),
-    rows.length === 0 && element("p", { class: "quiet" }, none),
+    element("h2", {}, title, " ", element("span", { class: rows.length > 0 ? "bad" : "quiet" },
+      rows.length === 0 && unknown ? "?" : `${rows.length}`)),
+    rows.length === 0 && !unknown && element("p", { class: "quiet" }, none),
     element("ul", {}, rows.slice(0, mostListed).map((row) => element("li", {},
       kernelLink(row), element("div", { class: "quiet" }, `${labelOf(row.target)}: ${describe(row.target)}`)))),
-    rows.length > mostListed && link({ ...unfiltered, only }, { then: toTable }, `Show all ${rows.length}`));
+    rows.length > mostListed && link({ ...unfiltered, only }, { then: toTable }, `Show all ${rows.length}`),
+    unknown && element("p", { class: "quiet" }, unknown));
 }
 
 function whatChanged(target) {
   if (!target.before) return `new, and spills ${counted(target.now.spill, "byte")}`;
-  const changes = columns.map((column) => `${column.title.toLowerCase()} ${column.text(target)}`);
-  return changes.filter((text) => text.includes("→")).join(", ") || "its figures are the same; see its findings";
+  const [worse, better] = ["worse", "improved"].map((direction) => columns
+    .filter((column) => directionOf(column, target) === direction)
+    .map((column) => `${column.title.toLowerCase()} ${column.text(target)}`).join(", "));
+  return (worse || "see its findings") + (better && `; better: ${better}`);
 }
 
 // What is not known must not look clean.
@@ -30,7 +34,10 @@ function whyNoneInLoops() {
   const column = chosenColumn();
   const untraced = kernels.filter(({ targets }) =>
     targets.some((target) => (column < 0 || target.column === column) && (target.inLoops ?? null) === null));
-  return untraced.length > 0 ? `That is not known for ${counted(untraced.length, "kernel")}.` : "";
+  const failed = data.problems.filter(({ fatal }) => fatal).flatMap(({ files }) => files);
+  const unknown = [untraced.length > 0 && counted(untraced.length, "kernel"), failed.length > 0 && counted(new Set(failed).size, "file")];
+  if (unknown.some(Boolean)) return `That is not known for ${unknown.filter(Boolean).join(" and ")}.`;
+  return kernels.length === 0 ? "The report has no kernel." : "";
 }
 
 function binsOf(column) {
@@ -87,16 +94,16 @@ function histogram(column, width) {
 
 function drawOverview() {
   const chosen = chosenColumn();
+  const keepFocus = () => byId("targets").querySelector("[aria-current]").focus({ preventScroll: true });
   fill(byId("targets"), data.targets.length > 1 && ["", ...data.targets.map(({ label }) => label)].map((target, at) =>
-    link({ target, page: "" }, { "aria-current": at - 1 === chosen && "true" }, target || "All targets")),
+    link({ target, page: "" }, { "aria-current": at - 1 === chosen && "true", then: keepFocus }, target || "All targets")),
   view.target && chosen < 0 && element("span", { class: "warning" }, `This report has no target ${view.target}.`));
 
-  const unknown = whyNoneInLoops();
   const inLoops = panel("Spills in a loop", "loop", {
-    none: unknown ? "" : "No loop runs a spill.",
+    none: "No loop runs a spill.",
+    unknown: whyNoneInLoops(),
     describe: ({ now, inLoops: accesses }) => `spills ${counted(now.spill, "byte")}; loops run ${accesses} of the stores and loads`,
   });
-  inLoops.append(element("p", { class: "quiet" }, unknown));
   const plots = element("div", { class: "plots" });
   fill(byId("overview"),
     element("div", { class: "panels" },

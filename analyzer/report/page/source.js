@@ -75,7 +75,7 @@ function editListings(edits) {
     const { path, lines } = data.files[file];
     const today = (line, kind) => line in lines && lineElement(kind ? `+ ${line}` : `${line}`, lines[line], kind);
     return element("section", { class: "listing edit" },
-      element("h4", {}, path),
+      element("h4", {}, path, data.files[file].missing && ", whose new text was not at hand"),
       today(first - 1, ""),
       removed.map((text) => lineElement("−", text, "removed")),
       Array.from({ length: count }, (_, at) => today(first + at, "added")),
