@@ -83,6 +83,8 @@ target_include_directories(cuspill_recorder PRIVATE .)
 target_compile_options(cuspill_recorder PRIVATE -fno-exceptions -fvisibility=hidden)
 target_link_libraries(cuspill_recorder PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(cuspill_recorder PRIVATE -static-libstdc++ -static-libgcc -s)
+add_custom_command(TARGET cuspill_recorder POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFILE=$<TARGET_FILE:cuspill_recorder> -P ${PROJECT_SOURCE_DIR}/cmake/RemoveRpath.cmake)
 set(recorder ${CMAKE_CURRENT_BINARY_DIR}/libcuspill_recorder.so)
 set_source_files_properties(timing/Recorder.cpp PROPERTIES OBJECT_DEPENDS ${recorder}
                             COMPILE_DEFINITIONS "CUSPILL_RECORDER=\"${recorder}\"")

@@ -298,7 +298,7 @@ TEST_F(SassCases, UnboundedStacksAreReportedAtTheirCalls) {
   EXPECT_THAT(findingsOf(result, stack),
               ElementsAre(at(8, "'eval' is recursive"), at(20, "'flux'"), at(23, "alloca")));
   EXPECT_THAT(notesOf(result.json()["findings"].all("check", stack).front()),
-              ElementsAre(at(9, "here"), HasSubstr("each level takes")));
+              ElementsAre(at(9, "unbounded too"), HasSubstr("each level takes")));
   EXPECT_FALSE(result.target("apply", "sm_90a")["stack_bounded"].boolean());
   EXPECT_TRUE(result.target("make", "sm_90a")["stack_bounded"].boolean());
   EXPECT_THAT(check("recursion_stack.cu", "-DMENDED").checks(), IsEmpty());

@@ -86,7 +86,7 @@ TEST(Action, FailsAPullRequestThatSpillsThroughAHeader) {
                       sourcePath("integration/github/matcher.json")});
   EXPECT_THAT(linesOf(annotated.out),
               ElementsAre(testing::Property(
-                  &StringRef::str, testing::StartsWith("kernels.cu 2 cuspill-regression 'fits'"))));
+                  &StringRef::str, testing::StartsWith("churn.cuh 2 cuspill-regression 'fits'"))));
 }
 
 TEST(Action, ABaselineFileTakesThePlaceOfTheBaseBranch) {

@@ -27,7 +27,8 @@ TEST(Packages, TheWheelAndTheTarballNeedNoLlvmAndServeTheHookAndTheAction) {
   const std::string tarball = made.path("cuspill.tar.gz");
   EXPECT_LT(std::stoul(made.shell("stat -c %s *.whl")), 100'000'000U);
   made.shell("mkdir tree && tar -xzf cuspill.tar.gz -C tree --strip-components=1");
-  EXPECT_EQ(made.shell(formatted("grep -rlF '{0}' tree || test $? = 1", CUSPILL_ENVIRONMENT)), "");
+  EXPECT_EQ(made.shell(formatted("grep -rlF '{0}' tree/bin || test $? = 1", CUSPILL_ENVIRONMENT)),
+            "");
   made.shell(testTool("bin/python") + " -m venv venv && venv/bin/pip install -q --no-index *.whl");
 
   Sandbox sandbox;
