@@ -31,6 +31,26 @@ std::vector<Location> usesOf(const Kernel &kernel) {
   return lines;
 }
 
+/// A definition with its file.
+using Found = std::pair<const std::string *, const NamedDefinition *>;
+using DefinitionsByName = std::map<StringRef, std::vector<Found>>;
+
+/// What a word of the file may stand for. A local definition hides the others.
+std::vector<Found> lookUp(const SourceToken &word, StringRef file,
+                          const DefinitionsByName &byName) {
+  const auto named = byName.find(word.text);
+  if (named == byName.end())
+    return {};
+  std::vector<Found> local;
+  std::vector<Found> global;
+  for (const Found &found : named->second)
+    if (const auto &scope = found.second->scope; !scope)
+      global.push_back(found);
+    else if (*found.first == file && scope->contains(word.line))
+      local.push_back(found);
+  return local.empty() ? global : local;
+}
+
 } // namespace
 
 llvm::ArrayRef<unsigned> EditFinder::editedIn(const std::string &file) const {
@@ -105,12 +125,10 @@ std::vector<EditFinder::Passage> EditFinder::passagesOf(const Kernel &kernel,
   return passages;
 }
 
-/// Follows each word of the kernel's text to its definitions, and on from the words of those. A
-/// local definition hides the others.
+/// Follows each word of the kernel's text to its definitions, and on from the words of those.
 std::vector<EditedName> EditFinder::editedNamesOf(const Kernel &kernel, const TargetFacts &facts) {
-  using Found = std::pair<const std::string *, const NamedDefinition *>;
+  DefinitionsByName byName;
   const Strings searched = filesOf(kernel);
-  std::map<StringRef, std::vector<Found>> byName;
   for (const std::string &file : searched)
     for (const NamedDefinition &definition : definitionsOf(file).definitions)
       byName[definition.name.text].emplace_back(&file, &definition);
@@ -120,19 +138,9 @@ std::vector<EditedName> EditFinder::editedNamesOf(const Kernel &kernel, const Ta
   std::vector<Passage> passages = passagesOf(kernel, facts);
   for (size_t at = 0; at < passages.size(); ++at) {
     const Passage passage = passages[at];
-    for (const SourceToken &word : definitionsOf(passage.first).tokensOn(passage.second)) {
-      const auto named = byName.find(word.text);
-      if (named == byName.end())
-        continue;
-      const auto isInScope = [&](const Found &found) {
-        const auto &scope = found.second->scope;
-        return scope && *found.first == passage.first && scope->contains(word.line);
-      };
-      const bool isLocal = llvm::any_of(named->second, isInScope);
-      for (const Found &found : named->second) {
-        const auto &[file, definition] = found;
-        if ((isLocal ? !isInScope(found) : definition->scope.has_value()) ||
-            !seen.insert(definition).second)
+    for (const SourceToken &word : definitionsOf(passage.first).tokensOn(passage.second))
+      for (const auto &[file, definition] : lookUp(word, passage.first, byName)) {
+        if (!seen.insert(definition).second)
           continue;
         passages.emplace_back(*file, definition->lines);
         const SourceToken &name = definition->name;
@@ -141,7 +149,6 @@ std::vector<EditedName> EditFinder::editedNamesOf(const Kernel &kernel, const Ta
             line != lines.end() && definition->lines.contains(*line))
           edited.push_back({name.text.str(), {*file, *line, *line == name.line ? name.column : 0}});
       }
-    }
   }
   return edited;
 }

@@ -15,7 +15,7 @@ using llvm::json::Object;
 /// Why a figure is what it is, where no finding says so.
 Strings reasonsOf(const TargetFacts &facts, const Comparison *comparison, bool hasBaseline) {
   Strings reasons;
-  const auto add = [&](bool holds, std::string text) {
+  const auto add = [&](bool holds, StringRef text) {
     if (holds)
       reasons.push_back(printable(text));
   };

@@ -12,7 +12,8 @@ constexpr unsigned barWidth = 12;
 
 /// Any amount above zero gets at least one mark.
 std::string bar(char mark, unsigned amount, unsigned most) {
-  return std::string(llvm::divideCeil(barWidth * amount, std::max(most, 1U)), mark);
+  std::string marks(llvm::divideCeil(barWidth * amount, std::max(most, 1U)), mark);
+  return marks;
 }
 
 Strings rowOf(const SweepPoint &point, unsigned mostAccesses) {

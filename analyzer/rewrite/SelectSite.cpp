@@ -13,7 +13,6 @@ namespace cuspill {
 namespace {
 
 using llvm::dyn_cast;
-using llvm::dyn_cast_or_null;
 using llvm::isa;
 using Use = ElementUse::Kind;
 
@@ -119,13 +118,12 @@ const clang::Expr *operandOf(const clang::Stmt &update) {
 }
 
 /// Whether `const auto copy = operand;` does all that the assignment would do to evaluate it.
-bool canBeEvaluatedFirst(const clang::Expr &operand, const ArrayAccess &access,
-                         const clang::ASTContext &ast) {
+bool canBeEvaluatedFirst(const clang::Expr &operand, const ArrayAccess &access) {
   const clang::Expr &written = *operand.IgnoreUnlessSpelledInSource();
   return !isa<clang::InitListExpr>(written) &&
          (written.getType()->isScalarType() ||
           (written.isPRValue() &&
-           ast.hasSameUnqualifiedType(written.getType(), access.whole().getType())));
+           clang::ASTContext::hasSameUnqualifiedType(written.getType(), access.whole().getType())));
 }
 
 bool addUpdate(const ArrayAccess &access, const ElementUse &use, const SourceEditor &editor,
@@ -153,7 +151,7 @@ bool addUpdate(const ArrayAccess &access, const ElementUse &use, const SourceEdi
   site.operandFirst =
       !operand->isEvaluatable(editor.ast) &&
       (mayHaveEffects(operand, editor.ast) || mayHaveEffects(access.indexed->getIdx(), editor.ast));
-  return text && (!site.operandFirst || canBeEvaluatedFirst(*operand, access, editor.ast));
+  return text && (!site.operandFirst || canBeEvaluatedFirst(*operand, access));
 }
 
 } // namespace

@@ -93,6 +93,23 @@ private:
   const TrialSource &source;
 };
 
+/// The lower and the higher count.
+using Split = std::pair<unsigned, unsigned>;
+
+/// A warpgroup may be missing from a block, or skip its setmaxnreg. It then frees or takes nothing.
+bool needsEveryWarpgroup(Split today, Split proposed, unsigned lows, unsigned highs,
+                         unsigned entry) {
+  for (unsigned freeing = 0; freeing < lows; ++freeing)
+    for (unsigned taking = 1; taking <= highs; ++taking) {
+      const auto fits = [&](Split split) {
+        return freeing * split.first + taking * split.second <= (freeing + taking) * entry;
+      };
+      if (fits(today) && !fits(proposed))
+        return true;
+    }
+  return false;
+}
+
 } // namespace
 
 std::vector<Rewrite> budgetSplits(const TargetFacts &facts, const TrialSource &source) {
@@ -125,29 +142,15 @@ std::vector<Rewrite> budgetSplits(const TargetFacts &facts, const TrialSource &s
   std::map<unsigned, unsigned> lowByHigh;
   for (unsigned lower = fewest; lower <= entry; lower += registerStep)
     lowByHigh[std::min<unsigned>(
-        llvm::alignDown((entry * groups.size() - lower * lows) / highs, registerStep), most)] =
+        llvm::alignDown((entry * (lows + highs) - lower * lows) / highs, registerStep), most)] =
         lower;
   const bool lowSpills = facts.bindingCap().registers == low.registers;
-  std::vector<std::pair<unsigned, unsigned>> splits;
+  std::vector<Split> splits;
   for (const auto &[higher, lower] : lowByHigh)
     if (lowSpills ? lower > low.registers : higher > high.registers)
       splits.emplace_back(lower, higher);
   if (lowSpills) // The nearest to today's come first.
     std::ranges::reverse(splits);
-
-  // A warpgroup may be missing from a block, or skip its setmaxnreg. It then frees or takes
-  // nothing.
-  const auto needsEveryWarpgroup = [&](unsigned lower, unsigned higher) {
-    const auto fits = [&](unsigned freeing, unsigned to, unsigned taking, unsigned wanted) {
-      return freeing * to + taking * wanted <= (freeing + taking) * entry;
-    };
-    for (unsigned freeing = 0; freeing < lows; ++freeing)
-      for (unsigned taking = 1; taking <= highs; ++taking)
-        if (fits(freeing, low.registers, taking, high.registers) &&
-            !fits(freeing, lower, taking, higher))
-          return true;
-    return false;
-  };
 
   std::vector<Rewrite> found;
   for (const auto &[lower, higher] : llvm::ArrayRef(splits).take_front(mostSplits)) {
@@ -155,7 +158,7 @@ std::vector<Rewrite> budgetSplits(const TargetFacts &facts, const TrialSource &s
         Rewrite{Rewrite::Kind::BudgetSplit,
                 {formatted("Change the setmaxnreg counts from {0} and {1} to {2} and {3}",
                            low.registers, high.registers, lower, higher)}});
-    if (needsEveryWarpgroup(lower, higher))
+    if (needsEveryWarpgroup({low.registers, high.registers}, {lower, higher}, lows, highs, entry))
       rewrite.require(
           {Promise::Kind::Residency,
            formatted("all {0} warpgroups that lower their count do so in every block", lows)});

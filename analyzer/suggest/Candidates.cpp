@@ -25,11 +25,7 @@ public:
     case Kind::ConstantBound:
       return inMemory([&](const LocalVariable &v) { return v.location == rewrite.about; }) ? 90 : 0;
     case Kind::UnrollFully:
-      return inMemory([&](const LocalVariable &v) {
-        return llvm::any_of(v.indexedAt, [&](const Location &at) { return holds(rewrite, at); });
-      })
-                 ? 80
-                 : 0;
+      return indexesMemory(rewrite) ? 80 : 0;
     case Kind::Inline:
       if (inMemory([&](const LocalVariable &v) {
             return v.reason == MemoryReason::PassedToCall && v.forcedAt.sameLine(rewrite.about);
@@ -42,9 +38,7 @@ public:
     case Kind::FloatLiterals:
     case Kind::FastIntrinsics:
     case Kind::MathFlags:
-      return pressed && (rewrite.kind == Kind::FloatLiterals || hasRoutine(CauseKind::PreciseMath))
-                 ? 45 + share(CauseKind::PreciseMath)
-                 : 0;
+      return pressed ? ofMath(rewrite) : 0;
     case Kind::NarrowIndices:
       return pressed ? 45 + share(CauseKind::WideIndex) : 0;
     case Kind::Restrict:
@@ -63,6 +57,18 @@ private:
 
   bool inMemory(llvm::function_ref<bool(const LocalVariable &)> test) const {
     return llvm::any_of(facts.inMemory, test);
+  }
+
+  bool indexesMemory(const Rewrite &loop) const {
+    return inMemory([&](const LocalVariable &v) {
+      return llvm::any_of(v.indexedAt, [&](const Location &at) { return holds(loop, at); });
+    });
+  }
+
+  unsigned ofMath(const Rewrite &rewrite) const {
+    return rewrite.kind == Kind::FloatLiterals || hasRoutine(CauseKind::PreciseMath)
+               ? 45 + share(CauseKind::PreciseMath)
+               : 0;
   }
 
   bool hasRoutine(CauseKind kind, const Location &at = {}) const {

@@ -64,7 +64,8 @@ size_t upsetsOf(llvm::ArrayRef<double> faster, llvm::ArrayRef<double> slower) {
 /// 9 upsets once in 500. That many allow for one disturbed run.
 RunComparison judge(Timing timing, llvm::ArrayRef<double> before, llvm::ArrayRef<double> after) {
   const double change = medianOf(after) / medianOf(before) - 1;
-  const size_t upsets = change < 0 ? upsetsOf(after, before) : upsetsOf(before, after);
+  const auto [faster, slower] = change < 0 ? std::pair(after, before) : std::pair(before, after);
+  const size_t upsets = upsetsOf(faster, slower);
   const bool isLast = timing.runs >= mostRuns;
   const bool isLarge = std::abs(change) >= leastChange;
   const bool isClear = timing.runs >= fewestRuns && isLarge && upsets <= (isLast ? mostRuns : 0);

@@ -95,10 +95,7 @@ Error ProjectCopy::copyFolder(const std::string &folder) const {
     if (parentOf(path) == parentOf(scratch.path()) && fileNameOf(path).starts_with("cuspill-"))
       continue;
     const fs::file_type type = entry->symlink_status(error).type();
-    Error failed = type == fs::file_type::symlink     ? copyLink(path)
-                   : type == fs::file_type::directory ? copyFolder(path)
-                                                      : copyFile(path);
-    if (failed)
+    if (Error failed = copyEntry(path, type))
       return failed;
   }
   return cannotCopy(folder, error);
@@ -121,17 +118,21 @@ Error ProjectCopy::copyFile(const std::string &path) const {
   return cannotCopy(path, error);
 }
 
+Error ProjectCopy::copyEntry(const std::string &path, fs::file_type type) const {
+  if (type == fs::file_type::symlink)
+    return copyLink(path);
+  return type == fs::file_type::directory ? copyFolder(path) : copyFile(path);
+}
+
 Error ProjectCopy::copyLink(const std::string &path) const {
   std::error_code error;
   const fs::path written = fs::read_symlink(path, error);
   const std::string next = (fs::path(parentOf(path)) / written).lexically_normal();
   const bool staysInside = written.is_relative() && isWithin(next, root);
   const std::string resolved = resolvePath(path);
+  const std::string absolute = isWithin(resolved, root) ? rebased(resolved, root, copy) : next;
   if (!error)
-    fs::create_symlink(staysInside                ? written.string()
-                       : isWithin(resolved, root) ? rebased(resolved, root, copy)
-                                                  : next,
-                       rebased(path, root, copy), error);
+    fs::create_symlink(staysInside ? written.string() : absolute, rebased(path, root, copy), error);
   return cannotCopy(path, error);
 }
 

@@ -5,6 +5,8 @@
 #include "support/Files.h"
 #include "support/Process.h"
 
+#include <filesystem>
+
 namespace cuspill {
 
 class ProjectCopy {
@@ -20,11 +22,12 @@ public:
   Process adopt(Process process) const;
 
 private:
-  ProjectCopy(const std::string &root, ScratchFolder scratch);
+  ProjectCopy(const std::string &root, ScratchFolder folder);
 
   std::string redirected(StringRef text) const;
   Error copyFolder(const std::string &folder) const;
   Error copyFile(const std::string &path) const;
+  Error copyEntry(const std::string &path, std::filesystem::file_type type) const;
   Error copyLink(const std::string &path) const;
 
   std::string root;

@@ -20,7 +20,7 @@ public:
   std::vector<TimedChange> changes;
 
 private:
-  Error add(llvm::json::Object &change, const llvm::json::Object &owner);
+  Error add(llvm::json::Object &object, const llvm::json::Object &owner);
 
   /// It is on the heap, so that a move keeps the pointers into it valid.
   std::unique_ptr<llvm::json::Value> document;

@@ -22,11 +22,12 @@ public:
   /// It does not come from version control.
   bool tracks(const std::string & /*path*/) override { return false; }
 
-private:
+protected:
   Expected<std::string> contentsOf(const std::string &path, const Node &node) override {
     return texts.contains(path) ? texts.at(path) : DiskMirror::contentsOf(path, node);
   }
 
+private:
   const std::map<std::string, std::string> texts;
 };
 

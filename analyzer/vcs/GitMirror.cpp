@@ -70,13 +70,7 @@ public:
     });
   }
 
-private:
-  static bool isLarge(const std::string &path) {
-    constexpr uint64_t largestSource = 4 << 20;
-    uint64_t size = 0;
-    return !fs::file_size(path, size) && size > largestSource;
-  }
-
+protected:
   Node classify(const std::string &path) override {
     const bool inside = path != root && isWithin(path, root);
     const std::string name = relativeTo(path, root);
@@ -106,6 +100,20 @@ private:
     return node.submodule ? tree.enter(relativeTo(folder, root)) : Error::success();
   }
 
+  bool isNew(const std::string &path) override {
+    const std::string name = relativeTo(path, root);
+    return name != path && exists(path) && !tracks(name) &&
+           (today.standingOf(name) == Standing::Tracked ||
+            (today.standingOf(name) == Standing::Loose && isSource(name)));
+  }
+
+private:
+  static bool isLarge(const std::string &path) {
+    constexpr uint64_t largestSource = 4 << 20;
+    uint64_t size = 0;
+    return !fs::file_size(path, size) && size > largestSource;
+  }
+
   /// If the file is generated from a template that this state has, it is made to match that.
   Expected<std::string> readUntracked(const std::string &path) {
     if (!templates) {
@@ -133,13 +141,6 @@ private:
     if (known[0] == *wanted)
       return bytes;
     return failure("the build generates it from {0}, which has changed", name);
-  }
-
-  bool isNew(const std::string &path) override {
-    const std::string name = relativeTo(path, root);
-    return name != path && exists(path) && !tracks(name) &&
-           (today.standingOf(name) == Standing::Tracked ||
-            (today.standingOf(name) == Standing::Loose && isSource(name)));
   }
 
   const std::string root;

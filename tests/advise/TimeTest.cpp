@@ -190,7 +190,7 @@ TEST_F(Time, WhatCannotBeTimedIsAnErrorThatNamesTheCause) {
   EXPECT_THAT(errorWith("launch 1000"), HasSubstr("does not rebuild k.cu"));
   tools.write("more.json",
               replaceAll(must(readBytes(stored)), "\"after\": {\n            \"registers\": 8",
-                         "\"after\": {\"registers\": 9"));
+                         R"("after": {"registers": 9)"));
   stored = tools.path("more.json");
   EXPECT_THAT(errorWith("has k; launch 1000 128 8"), HasSubstr("does not rebuild k.cu"));
   sandbox.environment["CUSPILL_CUPTI"] = tools.path("missing.so");
