@@ -35,8 +35,9 @@ std::vector<Location> usesOf(const Kernel &kernel) {
 using Found = std::pair<const std::string *, const NamedDefinition *>;
 using DefinitionsByName = std::map<StringRef, std::vector<Found>>;
 
-/// What a word of the file may stand for. A local definition hides the others.
-std::vector<Found> lookUp(const SourceToken &word, StringRef file,
+/// What a word of the file may stand for. A local definition hides the others, unless the word is
+/// qualified, as in `constexpr int size = Traits::size`.
+std::vector<Found> lookUp(const SourceToken &word, bool isQualified, StringRef file,
                           const DefinitionsByName &byName) {
   const auto named = byName.find(word.text);
   if (named == byName.end())
@@ -46,7 +47,7 @@ std::vector<Found> lookUp(const SourceToken &word, StringRef file,
   for (const Found &found : named->second)
     if (const auto &scope = found.second->scope; !scope)
       global.push_back(found);
-    else if (*found.first == file && scope->contains(word.line))
+    else if (!isQualified && *found.first == file && scope->contains(word.line))
       local.push_back(found);
   return local.empty() ? global : local;
 }
@@ -138,8 +139,10 @@ std::vector<EditedName> EditFinder::editedNamesOf(const Kernel &kernel, const Ta
   std::vector<Passage> passages = passagesOf(kernel, facts);
   for (size_t at = 0; at < passages.size(); ++at) {
     const Passage passage = passages[at];
+    StringRef previous;
     for (const SourceToken &word : definitionsOf(passage.first).tokensOn(passage.second))
-      for (const auto &[file, definition] : lookUp(word, passage.first, byName)) {
+      for (const auto &[file, definition] :
+           lookUp(word, std::exchange(previous, word.text) == "::", passage.first, byName)) {
         if (!seen.insert(definition).second)
           continue;
         passages.emplace_back(*file, definition->lines);

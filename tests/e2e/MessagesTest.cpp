@@ -169,6 +169,22 @@ void go(float *d) { a<cells><<<1, 1024>>>(d, 1); })"));
   EXPECT_THAT(text, Not(HasSubstr("its code has changed")));
 }
 
+TEST(Messages, AnEditedTraitIsFoundBehindALocalOfItsName) {
+  const Sandbox sandbox;
+  sandbox.write("k.cu", withChurn(R"(
+struct Traits { static constexpr int items = 20; };
+template <class T> __global__ void __launch_bounds__(1024) k(float *d, int n) {
+  constexpr int items = T::items;
+  churn<items>(d, n);
+}
+template __global__ void k<Traits>(float *, int);)"));
+  sandbox.commit();
+  sandbox.edit("k.cu", "items = 20", "items = 80");
+  const Json finding = sandbox.check("k.cu --arch 90 --against HEAD").finding("cuspill-regression");
+  EXPECT_THAT(linesOf(sandbox.read("k.cu"))[finding["line"].number() - 1].str(),
+              HasSubstr("items = 80"));
+}
+
 TEST(Messages, TwoToolkitsGiveOneFinding) {
   const Sandbox sandbox;
   sandbox.write("k.cu", withChurn(spilling));
