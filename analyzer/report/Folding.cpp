@@ -31,18 +31,19 @@ void addCause(const Finding &cause, const Finding &spill, std::vector<Note> &sho
     shown.push_back({cause.message + checkOf(cause), cause.location});
 }
 
-/// Where both have a note on the same thing, the regression's says more and stays.
+/// The spill's notes follow its own message, since they may be about another instantiation or
+/// target than the regression's. One that the regression has already is left out.
 void addSpill(const Finding &spill, Finding &regression) {
-  const size_t own = regression.notes.size();
+  const size_t comparable =
+      spill.kernels.front() == regression.kernels.front() ? regression.notes.size() : 0;
+  regression.notes.push_back({spill.message + checkOf(spill), spill.location});
   for (const Note &note : spill.notes) {
     const auto saysIt = [&](const Note &each) {
       return each.location == note.location && StringRef(each.message).contains(note.message);
     };
-    if (llvm::none_of(llvm::ArrayRef(regression.notes).take_front(own), saysIt))
+    if (llvm::none_of(llvm::ArrayRef(regression.notes).take_front(comparable), saysIt))
       regression.notes.push_back(note);
   }
-  regression.notes.insert(regression.notes.begin(),
-                          {spill.message + checkOf(spill), spill.location});
 }
 
 /// The position of each kernel's finding of that check.
