@@ -69,12 +69,14 @@ bool coversSpill(const Finding &regression, const Finding &spill) {
 Findings withSpillsFolded(Findings findings) {
   const auto spills = positionsOf(spillCheck, findings);
   const auto regressions = positionsOf(regressionCheck, findings);
+  std::set<size_t> tried; // One spill may stand for thousands of instantiations.
   std::set<size_t> folded;
   std::map<size_t, size_t> regressionOfSpill;
   for (const auto &[kernel, at] : spills)
     if (const auto regression = regressions.find(kernel);
-        regression != regressions.end() &&
-        coversSpill(findings[regression->second], findings[at]) && folded.insert(at).second) {
+        regression != regressions.end() && tried.insert(at).second &&
+        coversSpill(findings[regression->second], findings[at])) {
+      folded.insert(at);
       addSpill(findings[at], findings[regression->second]);
       regressionOfSpill[at] = regression->second;
     }

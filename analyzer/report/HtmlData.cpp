@@ -4,8 +4,8 @@
 #include "report/Folding.h"
 #include "report/HtmlDetails.h"
 #include "report/ReviewLocation.h"
-#include "report/Rows.h"
 #include "report/Totals.h"
+#include "report/WorstKernels.h"
 #include "support/Files.h"
 
 namespace cuspill {
@@ -61,14 +61,9 @@ class DataPrinter {
 public:
   DataPrinter(const Report &report, llvm::raw_ostream &out)
       : report(report), json(out), index(report.kernels), sources(report.sources),
-        details(report, sources) {
+        details(report, sources), columns(report.kernels) {
     for (const Finding &finding : report.ofEachKernel)
       findingsAbout[finding.kernels.front()].push_back(finding);
-    for (const Kernel &kernel : report.kernels)
-      for (const TargetFacts &facts : kernel.targets)
-        columns.try_emplace(facts.target);
-    for (auto [at, column] : llvm::enumerate(llvm::make_second_range(columns)))
-      column = at;
     if (report.baseline)
       for (const Change &change : report.baseline->changes)
         if (change.after)
@@ -124,13 +119,9 @@ private:
 
   /// The steps of a target are those of blocks of 128 threads, which most larger blocks share.
   void printTargets() {
-    const auto targets = llvm::make_first_range(columns);
-    const bool withToolkit = llvm::any_of(targets, [&](const Target &target) {
-      return target.toolkit != columns.begin()->first.toolkit;
-    });
     json.attributeArray("targets", [&] {
-      for (const Target &target : targets) {
-        Object entry{{"label", printable(labelOf(target, withToolkit))}};
+      for (const Target &target : columns.targets) {
+        Object entry{{"label", printable(columns.titleOf(target))}};
         if (hasKnownLimits(target.arch))
           entry["curve"] = details.curveOf({target}, {.threads = warpgroupSize});
         json.value(std::move(entry));
@@ -141,8 +132,8 @@ private:
   Array columnsOf(const Finding &finding) const {
     Array found;
     for (const Target &target : finding.targets)
-      if (const auto column = columns.find(target); column != columns.end())
-        found.push_back(column->second);
+      if (columns.targets.contains(target))
+        found.push_back(columns.positionOf(target));
     return found;
   }
 
@@ -192,7 +183,7 @@ private:
   }
 
   size_t figuresOn(const Kernel &kernel, const TargetFacts &facts) {
-    Object entry{{"column", columns.at(facts.target)}};
+    Object entry{{"column", columns.positionOf(facts.target)}};
     if (facts.measured) {
       entry["now"] =
           figuresOf({*facts.measured, lowestOccupancy(kernel, facts), facts.abiSaveBytes()});
@@ -237,9 +228,9 @@ private:
   KernelIndex index;
   ShownSources sources;
   HtmlDetails details;
+  TargetColumns columns;
   std::map<KernelId, Findings> findingsAbout;
   std::map<std::pair<KernelId, Target>, const Change *> changes;
-  std::map<Target, size_t> columns;
   ValuePool figures;
   ValuePool findings;
   ValuePool tags;

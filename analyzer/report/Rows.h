@@ -11,7 +11,6 @@ struct KernelRow {
   const Kernel *kernel;
   const TargetFacts *facts;
 
-  Cost cost() const { return costOf(*facts); }
   /// Registers, spill, stack, shared memory and occupancy. Estimated values are marked as such.
   /// So are a spill in a loop, and with a plus, a stack that is unbounded.
   Strings cells() const;

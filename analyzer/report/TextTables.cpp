@@ -45,10 +45,14 @@ std::vector<const Kernel *> kernelsToShow(llvm::ArrayRef<Kernel> kernels) {
 void addFigureRows(const Kernel &kernel, const TargetColumns &columns,
                    std::vector<Strings> &table) {
   std::string label = kernel.id.uniqueLabel();
+  std::vector<Strings> byTarget;
+  for (const TargetFacts *facts : columns.of(kernel))
+    byTarget.push_back(facts ? KernelRow{&kernel, facts}.namedCells()
+                             : Strings(figureNames.size(), "-"));
   for (const auto [at, name] : llvm::enumerate(figureNames)) {
     Strings cells;
-    for (const TargetFacts *facts : columns.of(kernel))
-      cells.push_back(facts ? KernelRow{&kernel, facts}.namedCells()[at] : "-");
+    for (const Strings &figures : byTarget)
+      cells.push_back(figures[at]);
     if (llvm::all_of(cells, isBlank))
       continue;
     table.push_back({std::exchange(label, ""), name.str()});

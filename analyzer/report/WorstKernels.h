@@ -22,6 +22,9 @@ struct TargetColumns {
 
   /// It names the toolkit only if there are several.
   std::string titleOf(const Target &target) const;
+  size_t positionOf(const Target &target) const {
+    return std::distance(targets.begin(), targets.find(target));
+  }
   /// One for each column; null where the kernel is not built.
   std::vector<const TargetFacts *> of(const Kernel &kernel) const;
 
